@@ -1,0 +1,1 @@
+"""Switchboard sends each message to the right tool, and shows why."""

@@ -1,0 +1,1 @@
+"""Language models: a server, the embedded one, or none."""

@@ -1,0 +1,166 @@
+"""What a turn leaves behind. The page, the API, the history and the exports render these and nothing else."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Stage = Literal["user", "correction", "follow-up", "rule", "classifier", "model", "fallback"]
+Span = tuple[int, int]
+"""The start and end of a part of a text, as in a slice."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Call(Record):
+    """One tool to run. `input` is the user's message unchanged, or the calculator's expression."""
+
+    tool: str
+    input: str
+    span: Span | None = None
+    """The part of the message that this call is for, where the message holds several requests."""
+    follows: bool = False
+    """The message continues the turn before it."""
+
+
+class Attempt(Record):
+    """What one stage of the cascade made of the message."""
+
+    stage: Stage
+    decided: bool
+    reason: str
+    """A key of `router/reasons.toml`, which words it in each language."""
+    detail: str = ""
+    elapsed_ms: float = 0
+
+
+class Word(Record):
+    """A part of the message, and how much it weighed for the chosen tool: 1 for the heaviest."""
+
+    text: str
+    span: Span
+    weight: float
+
+
+class Refusal(Record):
+    """Something that a routing model proposed and the guard did not let through."""
+
+    tool: str
+    proposed: str
+    reason: str
+    """A key of `router/reasons.toml`."""
+    detail: str = ""
+
+
+class Source(Record):
+    """A passage of a document."""
+
+    source: str
+    place: str = ""
+    """Its heading, and its page, slide or sheet."""
+    text: str
+    marks: tuple[Span, ...] = ()
+    """The sentences of `text` that support the answer."""
+    score: float = 0
+
+
+class Evidence(Record):
+    """Why the router chose as it did."""
+
+    why: str = ""
+    attempts: tuple[Attempt, ...] = ()
+    words: tuple[Word, ...] = ()
+    example: str | None = None
+    """The chosen tool's example that is most like the message."""
+    passage: Source | None = None
+    reply: str | None = None
+    """The routing model's reply, as it came."""
+    refusals: tuple[Refusal, ...] = ()
+
+
+class Decision(Record):
+    """The router's choice. It has no field that could hold an answer."""
+
+    calls: tuple[Call, ...]
+    stage: Stage
+    confidence: float
+    scores: dict[str, float]
+    evidence: Evidence = Evidence()
+    left_out: int = 0
+    """How many of the message's requests were past the limit on calls."""
+    elapsed_ms: float = 0
+
+
+class Step(Record):
+    """Work inside a tool: a workflow's step or condition, or a specialist's call to an MCP tool."""
+
+    name: str
+    status: Literal["done", "failed", "skipped", "declined"]
+    input: str = ""
+    output: str = ""
+    elapsed_ms: float = 0
+
+
+class Action(Record):
+    """A call that changes something, and so waits for the user's yes."""
+
+    tool: str
+    arguments: dict[str, Any]
+
+
+class File(Record):
+    """A text file for the user to download."""
+
+    name: str
+    media_type: str
+    content: str
+
+
+class Result(Record):
+    """What a tool gave. `value` is for programs and later steps; `text` is Markdown, for people."""
+
+    tool: str
+    ok: bool
+    text: str
+    value: str | None = None
+    elapsed_ms: float = 0
+    call: int = 0
+    """Which of the decision's calls this answers. A workflow gives several results for one call."""
+    memo: dict[str, Any] = {}
+    """What the tool read, as JSON data, for a follow-up to build on."""
+    asks: bool = False
+    """The tool asked a question, and the next message may complete the request."""
+    incomplete: Literal["length", "stopped", "broken"] | None = None
+    offers: str | None = None
+    """Another tool that may do better."""
+    sources: tuple[Source, ...] = ()
+    """The passages that `text` cites as [1], [2] and so on."""
+    steps: tuple[Step, ...] = ()
+    files: tuple[File, ...] = ()
+    waiting: tuple[Action, ...] = ()
+    paused: str | None = Field(default=None, exclude=True, repr=False)
+    """What the tool needs to go on after `waiting` is answered. It is stored apart and never shown."""
+
+
+class Turn(Record):
+    """One message, and all that came of it."""
+
+    id: str
+    query: str
+    decision: Decision
+    results: tuple[Result, ...]
+    answer: str
+    created: datetime
+    timezone: str
+    conversation: str | None = None
+    corrects: str | None = None
+    """The id of the turn that this one answers again, with another tool."""
+    timings: dict[str, float] = {}
+    """Milliseconds spent in `route`, `guard`, `tools` and `compose`."""
+
+    @property
+    def waiting(self) -> tuple[Action, ...]:
+        """The actions that wait for the user's yes."""
+        return tuple(action for result in self.results for action in result.waiting)

@@ -1,0 +1,64 @@
+"""Text in two languages, and users' text inside Markdown."""
+
+import re
+import tomllib
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
+
+from opencc import OpenCC
+
+Language = Literal["en", "zh"]
+
+HAN = re.compile(r"[\u3400-\u9fff]")
+LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
+QUOTED = re.compile(r"\"[^\"]{1,500}\"|“[^“”]{1,500}”|「[^「」]{1,500}」|《[^《》]{1,500}》")
+# Marks that mean something anywhere, then those that do only at the start of a line.
+MARKUP = re.compile(r"[\\`*_~\[\]<>&|]|^( *)(?:[#+=-]|\d+[.)](?= |$))", re.MULTILINE)
+
+
+def language_of(text: str) -> Language:
+    """The language that a message is written in, whatever it quotes. With no letters it is English."""
+    outside = QUOTED.sub(" ", text)
+    own = outside if HAN.search(outside) or LATIN_WORD.search(outside) else text
+    characters = len(HAN.findall(own))
+    return "zh" if characters and characters >= len(LATIN_WORD.findall(own)) else "en"
+
+
+@cache
+def _converter() -> OpenCC:
+    return OpenCC("t2s")
+
+
+def simplified(text: str) -> str:
+    """The text with its traditional characters as simplified ones, so that one vocabulary reads both."""
+    if not HAN.search(text):
+        return text
+    return re.sub(r"[\u3400-\u9fff]+", lambda run: _converter().convert(run[0]), text)
+
+
+def literal(text: str) -> str:
+    """Markdown that shows the text exactly as written."""
+    return MARKUP.sub(lambda mark: f"{mark[0][:-1]}\\{mark[0][-1]}", text)
+
+
+def code(text: str) -> str:
+    """Markdown that shows the text as code, on one line."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{' '.join(text.splitlines())}{padding}{fence}"
+
+
+class Phrases:
+    """A TOML file of sentences: a table for each key, with an `en` and a `zh` template."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @cached_property
+    def table(self) -> dict[str, dict[Language, str]]:
+        return tomllib.loads(self.path.read_text(encoding="utf-8"))
+
+    def __call__(self, key: str, language: Language, /, **values: object) -> str:
+        """Fill a template. Users' text that is bound for Markdown must have passed `literal` or `code`."""
+        return self.table[key][language].format(**values)

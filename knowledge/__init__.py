@@ -1,0 +1,1 @@
+"""Users' documents: reading, splitting, the Chroma index and search."""

@@ -1,0 +1,1 @@
+"""Servers and shortcuts that tests share."""
