@@ -164,3 +164,20 @@ class Turn(Record):
     def waiting(self) -> tuple[Action, ...]:
         """The actions that wait for the user's yes."""
         return tuple(action for result in self.results for action in result.waiting)
+
+
+class Correction(Record):
+    """A user's word that a message belongs to another tool. Its id is that of the corrected turn."""
+
+    id: str
+    text: str
+    tool: str
+    was: str
+    created: datetime
+
+
+class Conversation(Record):
+    id: str
+    title: str
+    """The start of its first message."""
+    updated: datetime

@@ -1,0 +1,75 @@
+"""What a store does. Every id is scoped to its user, so nobody can name what is somebody else's."""
+
+from abc import ABC, abstractmethod
+from datetime import datetime
+
+from agent.records import Conversation, Correction, Turn
+
+FORMAT = 1
+TITLE_LENGTH = 80
+
+
+class StoreError(Exception):
+    """The store cannot be used now. The message names the cause and what to do."""
+
+
+def check_format(found: int, where: str) -> None:
+    if found > FORMAT:
+        raise StoreError(
+            f"The history in {where} has format {found}, and this Switchboard reads format {FORMAT}. "
+            "It was left untouched: upgrade Switchboard."
+        )
+
+
+class Store(ABC):
+    """Safe to call from any thread. A write that has returned survives the death of the process."""
+
+    @abstractmethod
+    def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
+        """Keep a turn, in place of one with the same id, and with it what a waiting turn needs to go on."""
+
+    @abstractmethod
+    def turn(self, user: str, id: str) -> Turn | None: ...
+
+    @abstractmethod
+    def turns(self, user: str, conversation: str | None = None, last: int | None = None) -> list[Turn]:
+        """A conversation's turns, or all of a user's, oldest first."""
+
+    @abstractmethod
+    def take_paused(self, user: str, id: str) -> str | None:
+        """What a waiting turn needs to go on. Only the first caller gets it, whichever replica it is on."""
+
+    @abstractmethod
+    def conversations(self, user: str) -> list[Conversation]:
+        """The latest first."""
+
+    @abstractmethod
+    def delete_conversation(self, user: str, id: str) -> bool:
+        """Delete it with its turns, and say whether it was there."""
+
+    @abstractmethod
+    def add_correction(self, user: str, correction: Correction) -> None:
+        """Keep a correction, in place of one with the same id."""
+
+    @abstractmethod
+    def corrections(self, user: str) -> list[Correction]:
+        """The oldest first."""
+
+    @abstractmethod
+    def undo_correction(self, user: str, id: str) -> bool:
+        """Forget it, and say whether it was there."""
+
+    @abstractmethod
+    def corrections_stamp(self, user: str) -> str | None:
+        """A value that changes whenever the user's corrections do, and is cheap to read."""
+
+    @abstractmethod
+    def count(self, key: str, seconds: int, now: datetime) -> int:
+        """Count one more use of `key` in the current window of so many seconds, and give the total."""
+
+    @abstractmethod
+    def expire(self, before: datetime) -> None:
+        """Delete all that belongs to visitors whose last turn is older than this."""
+
+    @abstractmethod
+    def close(self) -> None: ...

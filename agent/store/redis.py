@@ -1,0 +1,149 @@
+"""The store that several replicas share. docs/deploying.md lists its keys."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
+from uuid import uuid4
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from agent.records import Conversation, Correction, Turn
+from agent.store.base import FORMAT, TITLE_LENGTH, Store, StoreError, check_format
+from knowledge.users import LOCAL
+
+TIMEOUT = 2
+REST = 2
+"""Seconds for which a silent Redis is not tried again, so that a turn pays one time-out and not several."""
+SEEN = "switchboard:seen"
+OF_A_USER = ("turns", "order", "paused", "titles", "updated", "latest", "corrections", "correction-order", "stamp")
+
+
+def _key(user: str, *parts: str) -> str:
+    return ":".join(["switchboard:user", *(quote(part, safe="") for part in (user, *parts))])
+
+
+class RedisStore(Store):
+    def __init__(self, url: str) -> None:
+        self._redis: Any = redis.Redis.from_url(
+            url,
+            decode_responses=True,
+            socket_timeout=TIMEOUT,
+            socket_connect_timeout=TIMEOUT,
+            max_connections=1000,
+            retry=Retry(NoBackoff(), 0),
+        )
+        self._checked = False
+        self._rest_until = 0.0
+
+    def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
+        with self._connected() as db, db.pipeline() as write:
+            number = db.incr("switchboard:number")
+            write.zadd(SEEN, {user: turn.created.timestamp()}, gt=True)
+            write.hset(_key(user, "turns"), turn.id, turn.model_dump_json())
+            write.zadd(_key(user, "order"), {turn.id: number}, nx=True)
+            if paused:
+                write.hset(_key(user, "paused"), turn.id, paused)
+            else:
+                write.hdel(_key(user, "paused"), turn.id)
+            if turn.conversation is not None:
+                write.zadd(_key(user, "order", turn.conversation), {turn.id: number}, nx=True)
+                write.zadd(_key(user, "latest"), {turn.conversation: number})
+                write.hsetnx(_key(user, "titles"), turn.conversation, turn.query.strip()[:TITLE_LENGTH])
+                write.hset(_key(user, "updated"), turn.conversation, turn.created.isoformat())
+            write.execute()
+
+    def turn(self, user: str, id: str) -> Turn | None:
+        with self._connected() as db:
+            record = db.hget(_key(user, "turns"), id)
+        return Turn.model_validate_json(record) if record else None
+
+    def turns(self, user: str, conversation: str | None = None, last: int | None = None) -> list[Turn]:
+        order = _key(user, "order") if conversation is None else _key(user, "order", conversation)
+        return [Turn.model_validate_json(record) for record in self._in_order(_key(user, "turns"), order, last)]
+
+    def take_paused(self, user: str, id: str) -> str | None:
+        with self._connected() as db:
+            paused: str | None
+            paused, _ = db.pipeline().hget(_key(user, "paused"), id).hdel(_key(user, "paused"), id).execute()
+        return paused
+
+    def conversations(self, user: str) -> list[Conversation]:
+        with self._connected() as db:
+            read = db.pipeline().zrevrange(_key(user, "latest"), 0, -1)
+            ids, titles, updated = read.hgetall(_key(user, "titles")).hgetall(_key(user, "updated")).execute()
+        return [Conversation(id=id, title=titles[id], updated=updated[id]) for id in ids]
+
+    def delete_conversation(self, user: str, id: str) -> bool:
+        with self._connected() as db, db.pipeline() as write:
+            if not (turns := db.zrange(_key(user, "order", id), 0, -1)):
+                return False
+            write.hdel(_key(user, "turns"), *turns).hdel(_key(user, "paused"), *turns)
+            write.zrem(_key(user, "order"), *turns).delete(_key(user, "order", id))
+            write.zrem(_key(user, "latest"), id).hdel(_key(user, "titles"), id).hdel(_key(user, "updated"), id)
+            write.execute()
+        return True
+
+    def add_correction(self, user: str, correction: Correction) -> None:
+        with self._connected() as db, db.pipeline() as write:
+            write.zadd(SEEN, {user: correction.created.timestamp()}, gt=True)
+            write.hset(_key(user, "corrections"), correction.id, correction.model_dump_json())
+            write.zadd(_key(user, "correction-order"), {correction.id: db.incr("switchboard:number")})
+            write.set(_key(user, "stamp"), uuid4().hex).execute()
+
+    def corrections(self, user: str) -> list[Correction]:
+        records = self._in_order(_key(user, "corrections"), _key(user, "correction-order"))
+        return [Correction.model_validate_json(record) for record in records]
+
+    def undo_correction(self, user: str, id: str) -> bool:
+        with self._connected() as db, db.pipeline() as write:
+            write.hdel(_key(user, "corrections"), id).zrem(_key(user, "correction-order"), id)
+            removed, *_ = write.set(_key(user, "stamp"), uuid4().hex, xx=True).execute()
+        return bool(removed)
+
+    def corrections_stamp(self, user: str) -> str | None:
+        with self._connected() as db:
+            stamp: str | None = db.get(_key(user, "stamp"))
+        return stamp
+
+    def count(self, key: str, seconds: int, now: datetime) -> int:
+        window = f"switchboard:count:{key}:{int(now.timestamp()) // seconds}"
+        with self._connected() as db:
+            uses, _ = db.pipeline().incr(window).expire(window, seconds).execute()
+        return int(uses)
+
+    def expire(self, before: datetime) -> None:
+        with self._connected() as db:
+            for user in set(db.zrangebyscore(SEEN, "-inf", f"({before.timestamp()}")) - {LOCAL}:
+                keys = [_key(user, "order", id) for id in db.zrange(_key(user, "latest"), 0, -1)]
+                db.pipeline().delete(*keys, *(_key(user, part) for part in OF_A_USER)).zrem(SEEN, user).execute()
+
+    def close(self) -> None:
+        self._redis.close()
+
+    def _in_order(self, records: str, order: str, last: int | None = None) -> list[str]:
+        with self._connected() as db:
+            ids = db.zrange(order, -(last or 0), -1)
+            return [record for record in db.hmget(records, ids) if record] if ids else []
+
+    @contextmanager
+    def _connected(self) -> Iterator[Any]:
+        try:
+            if time.monotonic() < self._rest_until:
+                raise redis.ConnectionError
+            if not self._checked:
+                _, found = self._redis.pipeline().setnx("switchboard:format", FORMAT).get("switchboard:format").execute()
+                check_format(int(found), "Redis")
+                self._checked = True
+            yield self._redis
+        except redis.RedisError as error:
+            if isinstance(error, redis.TimeoutError):
+                self._rest_until = time.monotonic() + REST
+            raise StoreError(
+                f"Redis cannot be used ({type(error).__name__}). See that the server at SWITCHBOARD_REDIS_URL is "
+                "running and has room; Switchboard reconnects by itself."
+            ) from error

@@ -1,0 +1,148 @@
+"""The store of one machine: a SQLite file in the data folder."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from agent.records import Conversation, Correction, Turn
+from agent.store.base import FORMAT, TITLE_LENGTH, Store, StoreError, check_format
+from knowledge.users import LOCAL
+
+DAMAGED = "It is damaged, and was left as it is: restore it from a backup, or move it away to start afresh."
+ADVICE = {
+    sqlite3.SQLITE_FULL: "The disk is full: free some space.",
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
+    sqlite3.SQLITE_NOTADB: DAMAGED,
+    sqlite3.SQLITE_BUSY: "Another program is writing to it: try again.",
+}
+WRITABLE = "See that its folder is writable and its disk has room, or set SWITCHBOARD_DATA_DIR to another."
+
+
+class SqliteStore(Store):
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._connection: sqlite3.Connection | None = None
+
+    def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
+        with self._transaction() as db:
+            db.execute(
+                "INSERT INTO users (user, seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET seen = max(seen, excluded.seen)",
+                (user, turn.created.timestamp()),
+            )
+            [(number,)] = db.execute(
+                "INSERT INTO turns (user, id, conversation, record, paused) VALUES (?, ?, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET record = excluded.record, paused = excluded.paused RETURNING number",
+                (user, turn.id, turn.conversation, turn.model_dump_json(), paused),
+            )
+            if turn.conversation is not None:
+                db.execute(
+                    "INSERT INTO conversations VALUES (?, ?, ?, ?, ?) "
+                    "ON CONFLICT DO UPDATE SET updated = excluded.updated, last_turn = excluded.last_turn",
+                    (user, turn.conversation, turn.query.strip()[:TITLE_LENGTH], turn.created.isoformat(), number),
+                )
+
+    def turn(self, user: str, id: str) -> Turn | None:
+        rows = self._rows("SELECT record FROM turns WHERE user = ? AND id = ?", user, id)
+        return Turn.model_validate_json(rows[0][0]) if rows else None
+
+    def turns(self, user: str, conversation: str | None = None, last: int | None = None) -> list[Turn]:
+        where, values = ("", ()) if conversation is None else ("AND conversation = ?", (conversation,))
+        query = f"SELECT record FROM turns WHERE user = ? {where} ORDER BY number DESC LIMIT ?"
+        return [Turn.model_validate_json(record) for (record,) in reversed(self._rows(query, user, *values, last or -1))]
+
+    def take_paused(self, user: str, id: str) -> str | None:
+        with self._transaction() as db:
+            db.execute("BEGIN IMMEDIATE")
+            row = db.execute("SELECT paused FROM turns WHERE user = ? AND id = ?", (user, id)).fetchone()
+            db.execute("UPDATE turns SET paused = NULL WHERE user = ? AND id = ?", (user, id))
+        return row[0] if row else None
+
+    def conversations(self, user: str) -> list[Conversation]:
+        rows = self._rows("SELECT id, title, updated FROM conversations WHERE user = ? ORDER BY last_turn DESC", user)
+        return [Conversation(id=id, title=title, updated=updated) for id, title, updated in rows]
+
+    def delete_conversation(self, user: str, id: str) -> bool:
+        with self._transaction() as db:
+            db.execute("DELETE FROM turns WHERE user = ? AND conversation = ?", (user, id))
+            return db.execute("DELETE FROM conversations WHERE user = ? AND id = ?", (user, id)).rowcount > 0
+
+    def add_correction(self, user: str, correction: Correction) -> None:
+        with self._transaction() as db:
+            db.execute(
+                "INSERT INTO users VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET corrections_stamp = ?3",
+                (user, correction.created.timestamp(), uuid4().hex),
+            )
+            db.execute("REPLACE INTO corrections VALUES (?, ?, ?)", (user, correction.id, correction.model_dump_json()))
+
+    def corrections(self, user: str) -> list[Correction]:
+        rows = self._rows("SELECT record FROM corrections WHERE user = ? ORDER BY rowid", user)
+        return [Correction.model_validate_json(record) for (record,) in rows]
+
+    def undo_correction(self, user: str, id: str) -> bool:
+        with self._transaction() as db:
+            db.execute("UPDATE users SET corrections_stamp = ? WHERE user = ?", (uuid4().hex, user))
+            return db.execute("DELETE FROM corrections WHERE user = ? AND id = ?", (user, id)).rowcount > 0
+
+    def corrections_stamp(self, user: str) -> str | None:
+        rows = self._rows("SELECT corrections_stamp FROM users WHERE user = ?", user)
+        return rows[0][0] if rows else None
+
+    def count(self, key: str, seconds: int, now: datetime) -> int:
+        ends = (int(now.timestamp()) // seconds + 1) * seconds
+        with self._transaction() as db:
+            db.execute("DELETE FROM counts WHERE ends <= ?", (now.timestamp(),))
+            [(uses,)] = db.execute(
+                "INSERT INTO counts VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET uses = uses + 1 RETURNING uses",
+                (key, ends),
+            )
+        return int(uses)
+
+    def expire(self, before: datetime) -> None:
+        self._rows("DELETE FROM users WHERE user != ? AND seen < ?", LOCAL, before.timestamp())
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._transaction() as db:
+            return db.execute(query, values).fetchall()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock:
+                self._connection = self._connection or self._connect()
+                with self._connection:
+                    yield self._connection
+        except (sqlite3.Error, OSError) as error:
+            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            cause = getattr(error, "strerror", error)
+            advice = ADVICE.get(primary_code, WRITABLE)
+            raise StoreError(f"{self._path.name} in the data folder cannot be used ({cause}). {advice}") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        db = sqlite3.connect(self._path, check_same_thread=False)
+        try:
+            [(found,)] = db.execute("PRAGMA user_version")
+            check_format(found, self._path.name)
+            db.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+            )
+            if found == 0:
+                schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+                db.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
+        except BaseException:
+            db.close()
+            raise
+        return db
