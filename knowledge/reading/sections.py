@@ -1,0 +1,48 @@
+"""What every reader gives, and how that is gathered under its headings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+
+class Unreadable(Exception):
+    """Why a file is refused, in words that follow its name."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """The paragraphs under one heading, on one page, slide or sheet."""
+
+    text: str
+    """Plain prose, with a blank line between paragraphs."""
+    heading: str = ""
+    """With the headings above it: "Travel › Hotels"."""
+    place: str = ""
+    """Such as "page 3", "slide 2" or "sheet Costs"."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph or, with a level of 1 or more, a heading. An empty heading ends the one before it."""
+
+    text: str
+    level: int = 0
+    place: str = ""
+
+
+def sections(blocks: Iterable[Block]) -> list[Section]:
+    runs = groupby(_paragraphs(blocks), key=lambda paragraph: (paragraph.heading, paragraph.place))
+    return [Section("\n\n".join(paragraph.text for paragraph in run), *key) for key, run in runs]
+
+
+def _paragraphs(blocks: Iterable[Block]) -> Iterator[Section]:
+    above: list[Block] = []
+    kept = [block for block in blocks if block.level or block.text.strip()]
+    for block, following in pairwise([*kept, Block("", level=1)]):
+        if block.level:
+            above = [*(heading for heading in above if heading.level < block.level), block]
+        # A heading with nothing under it, such as a title slide's, would be lost unless it counted as text.
+        bare = 0 < following.level <= block.level
+        if block.text.strip() and (bare or not block.level):
+            heading = " › ".join(" ".join(heading.text.split()) for heading in above if heading.text.strip())
+            yield Section(block.text.strip(), heading, block.place)

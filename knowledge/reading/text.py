@@ -1,0 +1,72 @@
+"""Plain text: its encoding, and lines that were wrapped."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from knowledge.reading.sections import Block, Unreadable
+
+# Among all the encodings there are, a short Chinese text passes for Korean or Thai.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+WIDE = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
+LIST_ITEM = re.compile(r"\s*(?:[-*+–]\s|[•·▪●◦■\uf0b7]|\(?\d{1,2}[.)]\s|[(（]?[\d一二三四五六七八九十]{1,3}[、）])")
+SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"'”’)）]*\s*$")
+NARROWEST_WRAP = 36
+"""In columns. Shorter lines, as in an address or a poem, were broken on purpose."""
+
+
+def read_text(data: bytes) -> Iterator[Block]:
+    for paragraph in re.split(r"\n\s*\n", decoded(data)):
+        yield Block(_unwrapped(paragraph.strip("\n").split("\n")))
+
+
+def decoded(data: bytes) -> str:
+    """The text of a file, with one kind of line end."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if match is None or "\0" in (text := str(match)):
+        raise Unreadable("the file is not text in a known encoding; save it as UTF-8")
+    return re.sub(r"\r+\n|\r", "\n", text.removeprefix("\ufeff"))
+
+
+def joined(lines: Iterable[str]) -> str:
+    """Wrapped lines as one. Chinese has no spaces to put back, and nor has a word that broke at its hyphen."""
+    kept = [line.strip() for line in lines if line.strip()]
+    return "".join([*kept[:1], *(_gap(line, following) + following for line, following in pairwise(kept))])
+
+
+def _gap(line: str, following: str) -> str:
+    return "" if WIDE.match(line[-1]) or WIDE.match(following[0]) or re.search(r"\w-$", line[-2:]) else " "
+
+
+def _unwrapped(lines: list[str]) -> str:
+    margin = max(map(_columns, lines))
+    full = [_is_full(line, following, margin) for line, following in pairwise(lines)]
+    # Lines of a log or a list may be of a length too, but none of them stops in the middle of a sentence.
+    if not any(wraps and _runs_on(*pair) for wraps, pair in zip(full, pairwise(lines), strict=True)):
+        return "\n".join(lines)
+    runs = [[lines[0]]]
+    for wraps, line in zip(full, lines[1:], strict=True):
+        if wraps:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    return "\n".join(map(joined, runs))
+
+
+def _columns(line: str) -> int:
+    return len(line.rstrip()) + len(WIDE.findall(line))
+
+
+def _is_full(line: str, following: str, margin: int) -> bool:
+    """Whether the next line's first word would hardly have fitted on this one."""
+    word = re.match(r"\s*([!-~]*)", following)
+    needed = _columns(line) + 1 + len(word[1] if word else "")
+    return needed >= max(NARROWEST_WRAP, 0.85 * margin) and "\t" not in line and not LIST_ITEM.match(following)
+
+
+def _runs_on(line: str, following: str) -> bool:
+    start = following.lstrip()[:1]
+    is_field = re.match(r"\s*\w{1,20}\s?[:：=]", following)
+    return (start.islower() or bool(WIDE.match(start))) and not is_field and not SENTENCE_END.search(line[-8:])
