@@ -1,0 +1,116 @@
+"""Finds a place by its whole name, or inside a text."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from agent.records import Span
+from agent.tools.places.gazetteer import WELL_KNOWN, Gazetteer, prepare
+from agent.tools.places.place import Place, key_of
+
+WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff_]+")
+WITHIN_A_NAME = re.compile(r"[\s,，.'’‘·・&()（）-]{0,3}")
+MOST_WORDS = 16
+"""A Chinese character counts as a word. Enough for 美国加利福尼亚州洛杉矶市."""
+MOST_CHARACTERS = 100
+
+
+class Mention(NamedTuple):
+    place: Place
+    span: Span
+
+
+def find(name: str) -> Place | None:
+    """The largest place of this name. A region or country beside it ("Portland, Maine", 英国伦敦) settles which."""
+    return next(iter(namesakes(name)), None)
+
+
+def namesakes(name: str) -> tuple[Place, ...]:
+    """Every place that the name can mean, the likeliest first."""
+    if len(name) > MOST_CHARACTERS:
+        return ()
+    return _readings(prepare(), _keys(WORD.findall(name)))
+
+
+def longest(text: str, start: int = 0, *, expected: bool = False) -> Mention | None:
+    """The longest name that starts at this position.
+
+    A name that is also an ordinary word (Nice, Mobile, 和平), or a small town's in lower case, counts only
+    after "in" or the like, or where the caller says that a place is `expected`.
+    """
+    gazetteer, words = prepare(), list(islice(_words(text, start), MOST_WORDS))
+    keys = _keys([word[0] for word in words])
+    expected = expected or bool(gazetteer.leads.search(text, max(0, start - 8), start))
+    for count in range(len(words), 0, -1):
+        end = words[count - 1].end()
+        if keys[0] and keys[count - 1] and (places := _readings(gazetteer, keys[:count])):
+            # "London on Friday" is not London, Ontario.
+            runs_on = count > 1 and words[count - 1][0] in gazetteer.never and WORD.search(text, end)
+            is_code = keys[count - 1] in gazetteer.codes
+            if (runs_on and is_code) or _misleads(gazetteer, text[start:end], places[0], expected):
+                continue
+            return Mention(places[0], (start, end))
+    return None
+
+
+def mentions(text: str) -> list[Mention]:
+    """The places named in a text, left to right."""
+    found: list[Mention] = []
+    for word in WORD.finditer(text):
+        if (not found or word.start() >= found[-1].span[1]) and (mention := longest(text, word.start())):
+            found.append(mention)
+    return found
+
+
+def _words(text: str, position: int) -> Iterator[re.Match[str]]:
+    while word := WORD.match(text, position):
+        yield word
+        gap = WITHIN_A_NAME.match(text, word.end())
+        position = gap.end() if gap else word.end()
+
+
+def _keys(words: list[str]) -> list[str]:
+    """A word in a script that the index lacks stays as it is, so that it cannot go unnoticed."""
+    return [key_of(word) or ("" if word.isascii() else word) for word in words]
+
+
+def _misleads(gazetteer: Gazetteer, written: str, place: Place, expected: bool) -> bool:
+    key = key_of(written)
+    if key in gazetteer.never:
+        return written != "US" and not (expected and key == "us")
+    if expected:
+        return False
+    small = place.kind == "city" and place.population < WELL_KNOWN
+    return key in gazetteer.ordinary or (small and written.islower())
+
+
+def _readings(gazetteer: Gazetteer, keys: list[str]) -> tuple[Place, ...]:
+    """The places that the words name, alone or with the areas that they lie in."""
+    if places := _named(gazetteer, "".join(keys)):
+        return places
+    for cut in range(len(keys) - 1, 0, -1):
+        first = _named(gazetteer, "".join(keys[:cut]))
+        if not first:
+            continue
+        rest = _readings(gazetteer, keys[cut:])
+        areas = (*rest, *gazetteer.codes.get("".join(keys[cut:]), ()))
+        # English goes from the small to the large, and Chinese the other way.
+        if places := _inside(first, areas) or _inside(rest, first):
+            return places
+    return ()
+
+
+def _named(gazetteer: Gazetteer, key: str) -> tuple[Place, ...]:
+    if places := gazetteer.index.get(key):
+        return places
+    for suffix, kind in gazetteer.suffixes.items():
+        if key.endswith(suffix):
+            named = gazetteer.index.get(key.removesuffix(suffix), ())
+            if places := tuple(place for place in named if place.kind == kind):
+                return places
+    return ()
+
+
+def _inside(places: tuple[Place, ...], areas: tuple[Place, ...]) -> tuple[Place, ...]:
+    return tuple(place for place in places if any(area is place.region or area is place.country for area in areas))
