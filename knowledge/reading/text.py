@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 from knowledge.reading.sections import Block, Unreadable
 
-# Among all the encodings there are, a short Chinese text passes for Korean or Thai.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+ENCODINGS = ["utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 WIDE = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 LIST_ITEM = re.compile(r"\s*(?:[-*+–]\s|[•·▪●◦■\uf0b7]|\(?\d{1,2}[.)]\s|[(（]?[\d一二三四五六七八九十]{1,3}[、）])")
 SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"'”’)）]*\s*$")
@@ -22,12 +23,22 @@ def read_text(data: bytes) -> Iterator[Block]:
 
 def decoded(data: bytes) -> str:
     """The text of a file, with one kind of line end."""
+    text = data.decode(_encoding(data), errors="replace")
+    if len(CONTROL.findall(text)) + text.count("\ufffd") > max(2, len(text) / 20):
+        raise Unreadable("the file is not text in a known encoding; save it as UTF-8")
+    return re.sub(r"\r+\n|\r", "\n", CONTROL.sub("", text).removeprefix("\ufeff"))
+
+
+def _encoding(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
-        raise Unreadable("the file is not text in a known encoding; save it as UTF-8")
-    return re.sub(r"\r+\n|\r", "\n", text.removeprefix("\ufeff"))
+    # Text hardly ever fits these two by chance, while a guess takes a short GBK note for Big5.
+    for strict, encoding in (("utf_8", "utf_8"), ("gb2312", "gb18030")):
+        with suppress(UnicodeDecodeError):
+            data.decode(strict)
+            return encoding
+    guess = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    return guess.encoding if guess else "utf_8"
 
 
 def joined(lines: Iterable[str]) -> str:
