@@ -40,7 +40,7 @@ class Line:
 
 
 def read_pdf(data: bytes) -> Iterator[Block]:
-    pages = _pages(data)
+    pages = _without_running_lines(_pages(data))
     lines = [line for page in pages for line in page]
     whole = "\n".join(line.text for line in lines)
     _check_text(whole)
@@ -68,6 +68,17 @@ def _pages(data: bytes) -> list[list[Line]]:
     # A cut file may still open, with its later pages missing.
     if not pages or b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
         raise Unreadable("the file is damaged or cut short")
+    return pages
+
+
+def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
+    """A header or footer that most pages repeat is kept on the first of them alone."""
+    edges = [{line for line in (*page[:1], *page[-1:]) if len(line.cells) == 1} for page in pages]
+    counts = Counter(line for edge in edges for line in edge)
+    running = [line for line, count in counts.items() if count > max(2, len(pages) / 2)]
+    for line in running:
+        for page in [page for page in pages if line in page][1:]:
+            page.remove(line)
     return pages
 
 

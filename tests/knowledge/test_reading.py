@@ -196,6 +196,11 @@ def test_a_pdf_keeps_its_pages_headings_and_paragraphs(saved):
     ]
 
 
+def test_a_header_on_every_page_of_a_pdf_is_read_once(saved):
+    pages = [typed(["Yard rules"], top=760) + typed([rule]) for rule in ("Walk.", "Wait.", "Ring.")]
+    assert paragraphs(saved("a.pdf", pdf(*pages))) == ["Yard rules", "Walk.", "Wait.", "Ring."]
+
+
 def test_two_columns_of_a_pdf_are_read_one_after_the_other(saved):
     lines = textwrap.wrap(PROSE, 40)
     assert paragraphs(saved("a.pdf", pdf(typed(lines[:2]) + typed(lines[2:], left=320)))) == [PROSE]
