@@ -1,0 +1,137 @@
+"""Reaching Chroma, in a folder or on a server, and saying what is wrong when that fails."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import chromadb
+import httpx
+from chromadb.api import ClientAPI, ServerAPI
+from chromadb.api.client import Client
+from chromadb.config import Settings, System
+from filelock import FileLock, Timeout
+
+from knowledge.errors import Unavailable
+
+FORMAT = 1
+TIMEOUT = httpx.Timeout(20, connect=2)
+# Chroma does not always recover from a disk that fills up under it, so writing stops short of that.
+SPARE_BYTES = 20 * 1024 * 1024
+
+
+def check_format(found: int, where: object) -> None:
+    if found > FORMAT:
+        raise Unavailable(
+            f"The documents in {where} are stored in format {found}, and this version reads format {FORMAT}. "
+            "They were left untouched: upgrade Switchboard."
+        )
+
+
+class Folder:
+    """Embedded Chroma, which is safe for one process only."""
+
+    is_shared = False
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @contextmanager
+    def connect(self) -> Iterator[ClientAPI]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        marker = self.path / "format.json"
+        if marker.exists():
+            check_format(json.loads(marker.read_bytes())["format"], self)
+        with self._held():
+            if not marker.exists():
+                self.check_room(0)
+                marker.with_suffix(".new").write_text(json.dumps({"format": FORMAT}))
+                marker.with_suffix(".new").replace(marker)
+            client = chromadb.PersistentClient(self.path / "chroma", Settings(anonymized_telemetry=False))
+            with client:  # type: ignore[attr-defined]
+                yield client
+
+    def check_room(self, size: int) -> None:
+        if shutil.disk_usage(self.path).free < size + SPARE_BYTES:
+            raise Unavailable(self._full())
+
+    def explain(self, error: BaseException) -> str:
+        cause = str(error).lower()
+        if "no space" in cause or "disk is full" in cause or "quota" in cause:
+            return self._full()
+        if any(sign in cause for sign in ("readonly", "read-only", "permission denied", "unable to open")):
+            return f"The folder {self} is read-only. Make it writable, or choose another with SWITCHBOARD_DATA_DIR."
+        if "disk i/o" in cause:
+            return f"The disk that holds {self} failed to read or write. Check it and its free space, and try again."
+        return (
+            f"The documents in {self} are damaged, and were left as they are. Restore the folder from a backup, "
+            f"or move it away and add the files again. ({error})"
+        )
+
+    def _full(self) -> str:
+        return f"The disk that holds {self} is full, so nothing was saved. Free some space and try again."
+
+    @contextmanager
+    def _held(self) -> Iterator[None]:
+        holder = self.path / "holder.txt"
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(FileLock(self.path / "documents.lock", timeout=1, thread_local=False))
+            except Timeout:
+                who = holder.read_text(encoding="utf-8") if holder.exists() else ""
+                raise Unavailable(
+                    f"The documents in {self} are in use by {who or 'another process'}. Use that app's Documents tab, "
+                    "stop it, or choose another folder with SWITCHBOARD_DATA_DIR."
+                ) from None
+            with suppress(OSError):  # on a full disk the documents can still be read
+                holder.write_text(f"process {os.getpid()} ({Path(sys.argv[0]).name})", encoding="utf-8")
+            yield
+
+
+class Server:
+    """A Chroma server, which other replicas may be writing to."""
+
+    is_shared = True
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+    def __str__(self) -> str:
+        address = urlsplit(self.url)
+        return f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
+
+    @contextmanager
+    def connect(self) -> Iterator[ClientAPI]:
+        address = httpx.URL(self.url)
+        system = System(
+            Settings(
+                chroma_api_impl="chromadb.api.fastapi.FastAPI",
+                chroma_server_host=str(address.copy_with(username=None, password=None)).rstrip("/") + "/api/v2",
+                chroma_server_http_port=address.port or 0,
+                anonymized_telemetry=False,
+            )
+        )
+        login = (address.username, address.password) if address.username else None
+        # Chroma's own session waits for ever, and would send the documents through any proxy in the environment.
+        headers = {"Content-Type": "application/json"}
+        with httpx.Client(timeout=TIMEOUT, trust_env=False, headers=headers, auth=login) as session:
+            system.instance(ServerAPI)._session = session  # type: ignore[attr-defined, type-abstract]
+            system.start()
+            with Client.from_system(system) as client:
+                yield client
+
+    def check_room(self, size: int) -> None:
+        """The server's disk is its own affair."""
+
+    def explain(self, error: BaseException) -> str:
+        return (
+            f"The Chroma server at {self} does not answer as it should, so the documents cannot be searched or "
+            f"changed. Check it and SWITCHBOARD_CHROMA_URL; nothing here needs a restart. ({str(error)[:200]})"
+        )

@@ -1,0 +1,5 @@
+"""The one fault that is not the user's. Bad input raises ValueError, and a full queue `Busy`."""
+
+
+class Unavailable(RuntimeError):
+    """The documents cannot be used just now. The message names the cause and what to do; the next call tries again."""

@@ -1,0 +1,26 @@
+"""Work that takes turns, with a bound on how much may wait."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from knowledge.status import Busy
+
+
+class Queue:
+    """Lets one thread work at a time, and turns away those that find no place."""
+
+    def __init__(self, work: str, places: int) -> None:
+        self._work = work
+        self._places = threading.Semaphore(places)
+        self._working = threading.Lock()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        if not self._places.acquire(blocking=False):
+            raise Busy(f"Too many {self._work} are waiting. Try again in a moment.")
+        try:
+            with self._working:
+                yield
+        finally:
+            self._places.release()
