@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.tools import BaseTool
 
 from agent.text import Language
 from knowledge.status import Status
@@ -16,6 +17,10 @@ class ModelError(Exception):
     """The model gave no text. The message names the cause and what to do, in plain text, and holds no key."""
 
 
+class TooLong(ModelError):
+    """The messages do not fit the model's context."""
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str
@@ -24,12 +29,18 @@ class Reply:
     incomplete: Literal["length", "broken"] | None = None
     cause: str = ""
     """Why a broken reply broke."""
+    message: AIMessage | None = None
+    """The reply as LangChain has it, with any tool calls."""
 
 
 class Model(ABC):
     """A model server, the embedded model, or none."""
 
     is_server: bool = False
+    is_small: bool = False
+    """Too small to be trusted with facts or translations. Known once the model has loaded."""
+    prompt_tokens: int = 3500
+    """What a prompt with its history should fit in: local models slow sharply past about 4,000 tokens."""
 
     @property
     @abstractmethod
@@ -43,10 +54,14 @@ class Model(ABC):
         user: str = LOCAL,
         language: Language = "en",
         max_tokens: int | None = None,
+        tools: Sequence[BaseTool] = (),
         emit: Callable[[str], None] | None = None,
         queued: Callable[[bool], None] | None = None,
     ) -> Reply:
-        """Stream a reply to `emit`, once the model has loaded. Cancelling the call ends the generation."""
+        """Stream a reply to `emit`, once the model has loaded. Cancelling the call ends the generation.
+
+        Raises `ModelError` where there is no text to keep, and `Busy` where too many calls are waiting.
+        """
 
     def start(self) -> None:  # noqa: B027
         """Begin to load in the background."""

@@ -1,0 +1,65 @@
+"""An OpenAI-compatible model server."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from agent.models.faults import Fault
+from agent.models.queue import Queue
+from agent.models.streaming import StreamingModel
+from agent.settings import Settings
+
+if TYPE_CHECKING:
+    from agent.models.server_chat import ServerChat
+
+OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_MODEL = "gpt-5.4-mini"
+RUNNING, WAITING = 128, 256
+RETRY_SECONDS = 15
+SHORTEST_SECRET = 12
+"""Shorter keys are placeholders such as `ollama`, which a reply may well mention."""
+SMALL_MODEL = re.compile(r"(?<![a-z\d.])(?:\d{2,3}m|[0-2](?:\.\d+)?b)(?![a-z\d])", re.IGNORECASE)
+"""A size under three billion parameters in a name: SmolLM2-360M, qwen2.5:0.5b."""
+
+
+class Server(StreamingModel):
+    is_server = True
+
+    def __init__(self, settings: Settings, permit: Callable[[str], bool]) -> None:
+        self._url = settings.openai_base_url or OPENAI_URL
+        self._is_openai = self._url == OPENAI_URL
+        self._model = settings.model or (OPENAI_MODEL if self._is_openai else None)
+        self._key = settings.openai_api_key.get_secret_value().strip() if settings.openai_api_key else ""
+        self._timeout = settings.model_timeout
+        self._options = settings.model_options
+        self._permit = permit
+        self._chat: ServerChat | None = None
+        super().__init__(
+            self._model or "model server",
+            Queue(RUNNING, WAITING),
+            secret=self._key if len(self._key) >= SHORTEST_SECRET else "",
+            retry_seconds=min(RETRY_SECONDS, self._timeout),
+        )
+
+    def _load(self) -> "ServerChat":
+        from agent.models.server_chat import Endpoint
+
+        self._chat = Endpoint(self._url, self._key, self._timeout).connect(self._model)
+        self._status = replace(self._status, name=self._chat.model_name)
+        self.is_small = bool(SMALL_MODEL.search(self._chat.model_name))
+        return self._chat
+
+    async def _arguments(self, user: str, max_tokens: int | None) -> dict[str, Any]:
+        if not await asyncio.to_thread(self._permit, user):
+            raise Fault("capped")
+        if max_tokens is None or self._options.keys() & {"max_tokens", "max_completion_tokens"}:
+            return {"extra_body": self._options}
+        # OpenAI rejects the older name, and several other servers ignore the newer.
+        limit = "max_completion_tokens" if self._is_openai else "max_tokens"
+        return {"extra_body": {limit: max_tokens, **self._options}}
+
+    async def close(self) -> None:
+        if self._chat:
+            await self._chat.root_async_client.close()

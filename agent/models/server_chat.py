@@ -1,0 +1,139 @@
+"""langchain-openai's chat model, with each failure turned into a fault that holds no key. Slow to import."""
+
+import math
+import re
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+import openai
+from langchain_core.outputs import ChatGenerationChunk
+from langchain_openai import ChatOpenAI
+from pydantic import Field, SecretStr
+
+from agent.models.draft import HIDDEN
+from agent.models.faults import Fault, brief
+from agent.web import is_loopback
+
+CONNECT_SECONDS = 5
+# No status code is kept for this, and each server has its own words.
+TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|(prompt|input) is too long|too many (input )?tokens|range of input length",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str = field(repr=False)
+    key: str = field(repr=False)
+    timeout: float
+
+    @property
+    def host(self) -> str:
+        """The address without the login, path or query, any of which may hold a secret."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    def connect(self, model: str | None) -> "ServerChat":
+        """The chat model of this name, or the server's only one."""
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise Fault("key_unusable")
+        try:
+            return self._chat(model or self._only_model())
+        except Fault:
+            raise
+        except openai.NotFoundError:
+            raise Fault("no_models", host=self.host) from None
+        except Exception as error:
+            raise self.fault(error) from None
+
+    def _chat(self, model: str) -> "ServerChat":
+        proxied = not is_loopback(self.url)
+        return ServerChat(
+            endpoint=self,
+            model=model,
+            base_url=self.url,
+            api_key=SecretStr(self.key or "none"),
+            openai_proxy=None,
+            http_client=openai.DefaultHttpxClient(trust_env=proxied),
+            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=proxied),
+            http_socket_options=(),
+            timeout=openai.Timeout(self.timeout, connect=min(CONNECT_SECONDS, self.timeout)),
+            stream_chunk_timeout=self.timeout,  # unlike `timeout`, not put off by keep-alive comments
+            max_retries=0,  # the client's own would wait minutes for a Retry-After
+            use_responses_api=False,
+        )
+
+    def _only_model(self) -> str:
+        with self._chat("any").root_client as client:
+            models = sorted(model.id for model in client.models.list().data or ())
+        if len(models) == 1:
+            return str(models[0])
+        raise Fault("several_models" if models else "no_models", host=self.host, models=", ".join(models[:30]))
+
+    def fault(self, error: Exception, model: str = "") -> Fault:
+        """What an exception of the client means to the user."""
+        cause = type(_first_transport_error(error)).__name__
+        if cause.startswith(("Connect", "Proxy")) and isinstance(error, openai.APIConnectionError):
+            return Fault("unreachable", host=self.host)
+        if isinstance(error, TimeoutError | openai.APITimeoutError):
+            return Fault("silent", host=self.host, seconds=self.timeout)
+        if isinstance(error, openai.APIConnectionError):
+            return Fault("cut", retry_after=0)
+        if TOO_LONG.search(str(error)):
+            return Fault("too_long")
+        if isinstance(error, openai.APIStatusError):
+            return self._refusal(error, model)
+        return Fault("call_failed", host=self.host, detail=self._detail(error))
+
+    def _refusal(self, error: openai.APIStatusError, model: str) -> Fault:
+        status, wait = error.status_code, _retry_after(error)
+        values: dict[str, Any] = {"host": self.host, "status": status, "detail": self._detail(error)}
+        if status == 429:
+            key = "rate_limited_for" if wait else "rate_limited"
+            return Fault(key, retry_after=wait, seconds=math.ceil(wait), **values)
+        if status >= 500:
+            return Fault("server_failed", retry_after=wait, **values)
+        key = {401: "key_rejected", 404: "unknown_model", 413: "too_long"}.get(status, "refused")
+        return Fault(key, model=model, **values)
+
+    def _detail(self, error: Exception) -> str:
+        body = getattr(error, "body", None) or error
+        text = str(body.get("message") or body.get("detail") or body) if isinstance(body, dict) else str(body)
+        if self.key:
+            # Servers echo a key whole, or its first characters before a mask.
+            text = re.sub(rf"{re.escape(self.key)}|{re.escape(self.key[:8])}\S*", HIDDEN, text)
+        return brief(text)
+
+
+def _first_transport_error(error: BaseException) -> BaseException:
+    while isinstance(error, openai.APIError) and error.__cause__:
+        error = error.__cause__
+    return error
+
+
+def _retry_after(error: openai.APIStatusError) -> float:
+    header = error.response.headers.get("retry-after", "")
+    return float(header) if re.fullmatch(r"\d{1,9}(\.\d+)?", header) else 0
+
+
+class ServerChat(ChatOpenAI):
+    """Faults are named here, below LangChain's callbacks, so that a key which the server echoes is in no trace."""
+
+    endpoint: Endpoint = Field(exclude=True, repr=False)
+
+    async def _astream(self, *args: Any, **kwargs: Any) -> AsyncIterator[ChatGenerationChunk]:
+        finish, fault = None, None
+        try:
+            async with aclosing(cast(AsyncGenerator[ChatGenerationChunk], super()._astream(*args, **kwargs))) as chunks:
+                async for chunk in chunks:
+                    finish = (chunk.generation_info or {}).get("finish_reason") or finish
+                    yield chunk
+        except Exception as error:
+            fault = self.endpoint.fault(error, self.model_name)
+        if finish == "content_filter":
+            raise Fault("filtered")
+        if finish is None:
+            raise fault or Fault("cut", retry_after=0)

@@ -1,0 +1,148 @@
+"""What the server and the embedded model share: loading in the background, the queue, and retries."""
+
+import asyncio
+import threading
+import time
+from abc import abstractmethod
+from collections.abc import AsyncGenerator, Callable, Sequence
+from concurrent.futures import Future
+from contextlib import aclosing
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+from langchain_core.messages import AIMessageChunk, BaseMessage
+from langchain_core.tools import BaseTool
+
+from agent.models.base import Model, Reply
+from agent.models.draft import Draft
+from agent.models.faults import Fault, say
+from agent.models.queue import Queue
+from agent.text import Language
+from knowledge.status import Status
+from knowledge.users import LOCAL
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+BACKOFF_SECONDS = (0.25, 1.0)
+MOST_CHARACTERS = 200_000
+"""Ends a model that has fallen into a loop, on a server that sets no limit of its own."""
+
+
+def _ignore(_: object) -> None:
+    """Stands in where nobody is listening."""
+
+
+class StreamingModel(Model):
+    """A LangChain chat model, so that tracing sees each call."""
+
+    def __init__(self, name: str, queue: Queue, *, secret: str = "", retry_seconds: float = 0) -> None:
+        self._status = Status(name, "idle")
+        self._queue = queue
+        self._secret = secret
+        self._retry_seconds = retry_seconds
+        self._loading: Future[BaseChatModel] | None = None
+        self._starting = threading.Lock()
+
+    @abstractmethod
+    def _load(self) -> "BaseChatModel":
+        """Runs in a background thread. Raises a `Fault`."""
+
+    @abstractmethod
+    async def _arguments(self, user: str, max_tokens: int | None) -> dict[str, Any]:
+        """What the chat model needs for one call, besides the messages. Raises a `Fault` to refuse the call."""
+
+    @property
+    def status(self) -> Status:
+        return self._status
+
+    def start(self) -> None:
+        self._begin_loading()
+
+    async def write(
+        self,
+        messages: Sequence[BaseMessage],
+        *,
+        user: str = LOCAL,
+        language: Language = "en",
+        max_tokens: int | None = None,
+        tools: Sequence[BaseTool] = (),
+        emit: Callable[[str], None] | None = None,
+        queued: Callable[[bool], None] | None = None,
+    ) -> Reply:
+        try:
+            async with self._queue.turn(queued or _ignore, refusal=say("busy", language)):
+                chat = await self._loaded(queued or _ignore)
+                arguments = await self._arguments(user, max_tokens)
+                stream = partial((chat.bind_tools(tools) if tools else chat).astream, messages, **arguments)
+                draft, fault = await self._try(stream, emit or _ignore)
+            self._note(fault)
+            return draft.reply(fault, language)
+        except Fault as fault:
+            raise fault.error(language) from None
+
+    def _note(self, fault: Fault | None) -> None:
+        """Keep the status true to the last call. A fault of one message says nothing about the model."""
+        if fault and fault.key not in ("too_long", "filtered"):
+            self._status = replace(self._status, state="failed", detail=str(fault))
+        elif self._status.state == "failed":
+            self._status = replace(self._status, state="ready", detail="")
+
+    async def _try(self, stream: Callable[[], Any], emit: Callable[[str], None]) -> tuple[Draft, Fault | None]:
+        """Ask, and ask again after a passing fault, while nothing has been shown and the time allows."""
+        deadline = time.monotonic() + self._retry_seconds
+        pauses = iter(BACKOFF_SECONDS)
+        while True:
+            draft = Draft(emit, self._secret)
+            try:
+                await _read(stream(), draft)
+            except Fault as fault:
+                pause = next(pauses, None)
+                if draft.shown or pause is None or fault.retry_after is None:
+                    return draft, fault
+                pause = max(pause, fault.retry_after)
+                if time.monotonic() + pause > deadline:
+                    return draft, fault
+                await asyncio.sleep(pause)
+            else:
+                return draft, None
+
+    async def _loaded(self, queued: Callable[[bool], None]) -> "BaseChatModel":
+        loading = self._begin_loading()
+        if loading.done():
+            return loading.result()
+        queued(True)
+        try:
+            return await asyncio.wrap_future(loading)
+        finally:
+            queued(False)
+
+    def _begin_loading(self) -> "Future[BaseChatModel]":
+        """Load once; and again after a failure, since the network or the server may be back."""
+        with self._starting:
+            if self._loading is None or (self._loading.done() and self._loading.exception()):
+                self._status = Status(self._status.name, "loading")
+                self._loading = Future()
+                self._loading.set_running_or_notify_cancel()  # one caller's stop must not cancel it for all
+                threading.Thread(target=self._load_into, args=[self._loading], name="model", daemon=True).start()
+            return self._loading
+
+    def _load_into(self, loading: "Future[BaseChatModel]") -> None:
+        try:
+            chat = self._load()
+        except Exception as error:
+            self._status = Status(self._status.name, "failed", str(error))
+            loading.set_exception(error)
+        else:
+            self._status = replace(self._status, state="ready", progress=None)
+            loading.set_result(chat)
+
+
+async def _read(stream: Any, draft: Draft) -> None:
+    async with aclosing(cast(AsyncGenerator[AIMessageChunk], stream)) as chunks:
+        async for chunk in chunks:
+            draft.add(chunk)
+            if len(draft.raw) > MOST_CHARACTERS:
+                draft.finish = "length"
+                return
