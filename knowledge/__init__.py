@@ -3,6 +3,6 @@
 from knowledge.errors import Unavailable
 from knowledge.files import files_in
 from knowledge.library import Knowledge
-from knowledge.records import Coverage, Document, Passage
+from knowledge.records import Coverage, Document, Findings, Passage
 
-__all__ = ["Coverage", "Document", "Knowledge", "Passage", "Unavailable", "files_in"]
+__all__ = ["Coverage", "Document", "Findings", "Knowledge", "Passage", "Unavailable", "files_in"]

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from knowledge.entries import Entry, Record
+from knowledge.entries import Entry, Record, key_of
 from knowledge.errors import Unavailable
-from knowledge.index import Segment, Shelf, restocked
+from knowledge.index import Segment, Shelf, only, restocked
+from knowledge.records import Document
 from knowledge.users import LOCAL
 
 if TYPE_CHECKING:
@@ -29,9 +30,13 @@ class Catalogue:
         with self._lock:
             self.store.close()
 
-    def shelf(self, user: str) -> Shelf:
-        """The passages that a user may see."""
+    def shelf(self, user: str, within: Document | None = None) -> Shelf:
+        """The passages that a user may see, or those of one document among them."""
         shelves = self._shelves
+        if within:
+            owner = LOCAL if within.shared else user
+            record = self.records.get(key_of(owner, within.id))
+            return only(shelves.get(owner, ()), record.version) if record else ()
         return shelves.get(LOCAL, ()) + (shelves.get(user, ()) if user != LOCAL else ())
 
     def visible(self, user: str) -> list[Record]:

@@ -37,8 +37,8 @@ class Record:
     @property
     def document(self) -> Document:
         added = datetime.fromtimestamp(self.added, UTC)
-        shared, uploaded = self.owner == LOCAL, self.id.startswith(UPLOAD)
-        return Document(self.id, self.name, self.size, self.passages, added, shared, uploaded)
+        shared, in_folder = self.owner == LOCAL, self.id.startswith(FOLDER)
+        return Document(self.id, self.name, self.size, self.passages, added, shared, in_folder)
 
 
 def key_of(owner: str, id: str) -> str:

@@ -59,6 +59,11 @@ class Segment:
     def of(cls, record: Record, entries: Sequence[Entry]) -> "Segment":
         return cls([Item.of(record, entry) for entry in entries], np.stack([entry.vector for entry in entries]))
 
+    def cosines(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
+        # `@` would wake a second pool of threads, which then competes with the encoder's.
+        cosines: NDArray[np.float32] = np.einsum("ij,j->i", self.vectors, vector)
+        return cosines
+
     def postings(self, words: NDArray[np.uint32]) -> tuple[Integers, Integers, Integers]:
         """For each passage that holds one of the words: which word, which passage, and how often."""
         starts = self._words.searchsorted(words)
@@ -76,6 +81,12 @@ class Segment:
 
 Shelf = tuple[Segment, ...]
 """One owner's passages."""
+
+
+def only(shelf: Shelf, version: str) -> Shelf:
+    """One document's part of a shelf."""
+    holding = (segment for segment in shelf if version in segment.versions)
+    return tuple(part for segment in holding for part in segment.without(segment.versions - {version}))
 
 
 def restocked(shelf: Shelf, added: Sequence[Segment], removed: Collection[str]) -> Shelf:

@@ -8,14 +8,17 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from knowledge import search
+from knowledge import coverage
 from knowledge.catalogue import Catalogue
 from knowledge.encoder import Encoder
 from knowledge.entries import FOLDER, Record, embedded, key_of
 from knowledge.errors import Unavailable
 from knowledge.files import File, check_quota, files_in, named
+from knowledge.matching import Query, Survey
+from knowledge.overview import overview
 from knowledge.queue import Queue
-from knowledge.records import Coverage, Document, Passage
+from knowledge.records import Coverage, Document, Findings, Passage
+from knowledge.search import ranked
 from knowledge.splitting import split
 from knowledge.status import Status
 from knowledge.users import LOCAL
@@ -106,13 +109,33 @@ class Knowledge:
 
     def search(self, query: str, k: int = 4, *, user: str = LOCAL) -> list[Passage]:
         """The best `k` passages, however weak, best first."""
-        if k < 1:
-            raise ValueError(f"k must be at least 1, and is {k}")
-        return search.search(self._for(user).shelf(user), query, self._encoder.embed(query), k)
+        return list(self.find(query, k, user=user).passages)
 
     def coverage(self, question: str, *, user: str = LOCAL) -> Coverage:
         """How likely it is that the user's documents cover a question."""
-        return search.coverage(self._for(user).shelf(user), question, self._encoder.embed(question))
+        findings = self.find(question, 1, user=user)
+        return Coverage(findings.probability, next(iter(findings.passages), None))
+
+    def find(
+        self, query: str, k: int = 4, *, earlier: str = "", within: Document | None = None, user: str = LOCAL
+    ) -> Findings:
+        """`search` and `coverage` at once, perhaps `within` one document, or following an `earlier` question."""
+        if k < 1:
+            raise ValueError(f"k must be at least 1, and is {k}")
+        if not (shelf := self._for(user).shelf(user, within)):
+            return Findings()
+        survey = Survey(shelf, Query.of(query, self._encoder.embed(query)))
+        ranking = ranked(survey, k)
+        probability = coverage.probability(survey, ranking)
+        if earlier:
+            survey = Survey(shelf, survey.query.after(Query.of(earlier, self._encoder.embed(earlier))))
+            ranking = ranked(survey, k)
+        passages = tuple(found.passage for found in ranking[:k])
+        return Findings(passages, probability, coverage.mentioned(survey, ranking[0]))
+
+    def overview(self, document: Document, *, user: str = LOCAL) -> list[Passage]:
+        """A few passages from across a document, in its order. Their best sentences sum it up."""
+        return overview(self._for(user).shelf(user, document))
 
     def expire(self) -> None:
         """Remove the visitors' uploads that are past their time."""

@@ -17,7 +17,8 @@ class Document:
     added: datetime
     shared: bool
     """Everybody can search it. If not, it is the asking visitor's own."""
-    uploaded: bool
+    in_folder: bool
+    """It comes from the documents folder."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,15 @@ class Passage:
     """How well it fits the query, from 0 to 1."""
     sentences: tuple[Sentence, ...] = ()
     """Its sentences in their order, each with how well it fits."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    passages: tuple[Passage, ...] = ()
+    probability: float = 0
+    """That the user's documents cover the query."""
+    mentioned: float = 0
+    """The share of the query's keywords that the best passage holds, where rare ones count for more."""
 
 
 @dataclass(frozen=True)
