@@ -1,0 +1,24 @@
+"""Forecasts from Open-Meteo."""
+
+from functools import partial
+
+from agent.settings import Settings
+from agent.tools.base import Tool, examples_beside
+from agent.tools.weather.answering import answer, parse
+from agent.tools.weather.pieces import cut
+from agent.tools.weather.service import OpenMeteo
+
+
+def tool(settings: Settings) -> Tool:
+    service = OpenMeteo(settings.weather_url, settings.geocoding_url)
+    return Tool(
+        name="weather",
+        description="The weather now or in the next 16 days, anywhere: rain, snow, temperature, wind, what to wear.",
+        icon="🌦️",
+        examples=examples_beside(__file__),
+        showcase={"en": "Do I need an umbrella in London tomorrow?", "zh": "上海这个周末天气怎么样？"},
+        parse=parse,
+        answer=partial(answer, service),
+        prepare=partial(cut, "weather in Paris tomorrow"),  # loads the places and both grammars
+        close=service.close,
+    )

@@ -1,0 +1,132 @@
+"""From a question to the result, or to the reason why there is none."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from agent.records import Result
+from agent.text import literal
+from agent.tools.base import Reading, Request
+from agent.tools.dates import DateError, write_date
+from agent.tools.places import Place
+from agent.tools.weather.forecast import MOST_DAYS
+from agent.tools.weather.locating import locate
+from agent.tools.weather.periods import Period, periods
+from agent.tools.weather.question import Question, claim, read
+from agent.tools.weather.report import Report, covered, say
+from agent.tools.weather.service import OpenMeteo, ServiceError
+from agent.tools.weather.wording import Wording
+
+LONGEST_MESSAGE = 1000
+MOST_PLACES = 4
+MOST_PERIODS = 7
+
+
+class Unanswered(Exception):
+    """Carries a key of phrases.toml and the plain text that fills it."""
+
+    def __init__(self, key: str, **values: object) -> None:
+        super().__init__(key)
+        self.key, self.values = key, {name: literal(str(value)) for name, value in values.items()}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The answer for one place."""
+
+    text: str
+    value: str
+    memo: dict[str, Any]
+
+
+def parse(request: Request) -> Reading | None:
+    if (claimed := claim(request)) is None:
+        return None
+    question, follows = claimed
+    parts = (say("summary", request.language), *question.places, *question.days, *question.hours)
+    return Reading(" · ".join(parts), follows=follows)
+
+
+async def answer(service: OpenMeteo, request: Request) -> Result:
+    question, language = Question(), request.language
+    try:
+        question = await asyncio.to_thread(_question, request)  # The place data may still be loading.
+        answers = [
+            await _answer(question, place, service, request) for place in await _places(question, service, request)
+        ]
+    except Unanswered as reason:
+        asks = reason.key in ("which_place", "unknown_place")
+        memo = question.model_copy(update={"places": ()} if asks else {}).model_dump(mode="json")
+        return Result(tool="weather", ok=False, text=say(reason.key, language, **reason.values), asks=asks, memo=memo)
+    except ServiceError as error:
+        text = say(error.cause, language, detail=literal(error.detail))
+    except DateError as error:
+        text = error.text(language)
+    else:
+        text = "\n\n".join([*(answer.text for answer in answers), say("credit", language)])
+        memo = question.model_dump(mode="json") | answers[0].memo
+        return Result(tool="weather", ok=True, text=text, value=answers[0].value, memo=memo)
+    memo = question.model_dump(mode="json") | ({"place": question.places[0]} if question.places else {})
+    return Result(tool="weather", ok=False, text=text, memo=memo)
+
+
+def _question(request: Request) -> Question:
+    earlier = request.earlier("weather")
+    if earlier and earlier.memo.get("settled"):  # A workflow has read the message already.
+        return Question.model_validate(earlier.memo)
+    if len(request.text) > LONGEST_MESSAGE:
+        raise Unanswered("too_long", limit=f"{LONGEST_MESSAGE:,}")
+    wording = Wording.of(request.text)
+    follows = request.follows or bool(earlier and earlier.asks)
+    question = read(request, wording, follows=follows)
+    if lacking := wording.said("lacking"):
+        raise Unanswered("lacking", words=lacking[0])
+    if "past" in wording.kinds:
+        raise Unanswered("past")
+    if unread := wording.unread_times or (() if question.days else wording.said("next_day")):
+        raise Unanswered("unread_time", words=" ".join(unread), days=MOST_DAYS)
+    return question
+
+
+async def _places(question: Question, service: OpenMeteo, request: Request) -> list[Place]:
+    if not question.places:
+        raise Unanswered("which_place")
+    if len(question.places) > MOST_PLACES:
+        raise Unanswered("too_many", places=MOST_PLACES, times=MOST_PERIODS)
+    found = []
+    for name in question.places:
+        if (place := await locate(name, service, request.now)) is None:
+            raise Unanswered("unknown_place", name=name)
+        found.append(place)
+    return found
+
+
+async def _answer(question: Question, place: Place, service: OpenMeteo, request: Request) -> Answer:
+    now = request.now.astimezone(ZoneInfo(place.zone))
+    asked = periods(question, now)
+    _check_range(asked, now.date(), request)
+    report = Report(question, place, await service.forecast(place, now), now, request.language)
+    entries = [covered(period, report.forecast, now) for period in asked]
+    if not all(entries):
+        raise Unanswered("no_data")
+    first = entries[0][0]
+    memo = {
+        "place": place.label("en"),
+        "last_day": asked[-1].last.date().isoformat(),
+        "conditions": first.model_dump(mode="json", by_alias=True),
+    }
+    return Answer("\n\n".join(map(report.write, asked)), report.line(first), memo)
+
+
+def _check_range(asked: list[Period], today: date, request: Request) -> None:
+    if len(asked) > MOST_PERIODS:
+        raise Unanswered("too_many", places=MOST_PLACES, times=MOST_PERIODS)
+    last = today + timedelta(MOST_DAYS - 1)
+    for period in asked:
+        if period.first.date() > last:
+            wanted, end = (write_date(day, request.language) for day in (period.first.date(), last))
+            raise Unanswered("too_far", date=wanted, days=MOST_DAYS, last=end)
+        if period.last.date() < today:
+            raise Unanswered("past")

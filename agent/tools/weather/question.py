@@ -1,0 +1,116 @@
+"""Reads what a message asks of the forecast, and what it takes over from the turn before."""
+
+import re
+from datetime import date, datetime, timedelta
+
+from agent.records import Record
+from agent.tools import dates, places
+from agent.tools.base import Request
+from agent.tools.weather.pieces import gate
+from agent.tools.weather.wording import PLACES, TOPICS, Wording
+
+TIMES = {"time", "hourly", "week", "next_day", "present"}
+UNITS = {"fahrenheit", "celsius"}
+FILLERS = {"lead", "weak_lead", "there", "here", "follow", "courtesy", "plain"}
+LONGEST_PLAIN = 160
+
+
+class Question(Record):
+    """It is kept as the result's `memo`. Places and times stay words, to be resolved together."""
+
+    places: tuple[str, ...] = ()
+    days: tuple[str, ...] = ()
+    hours: tuple[str, ...] = ()
+    """Times with no day of their own, such as "in the evening", and lengths, such as "5 days"."""
+    outlook: str = ""
+    """`hourly` or `week`, where no more was said of the time."""
+    moment: datetime | None = None
+    """Set by a workflow, which knows the time to the minute."""
+    topic: str = "general"
+    fahrenheit: bool = False
+
+
+def claim(request: Request) -> tuple[Question, bool] | None:
+    """The question and whether it follows on, if the message is plainly worded and can be read whole."""
+    text, earlier = request.text, request.earlier("weather")
+    if earlier and earlier.asks and "workflow" in earlier.memo:
+        earlier = None  # The reply is the workflow's to take.
+    if len(text) > LONGEST_PLAIN or not (earlier or gate().search(text.lower())):
+        return None
+    wording = Wording.of(text)
+    if earlier and (_continues(wording) or (earlier.asks and is_place_reply(wording))):
+        return read(request, wording, follows=True), True
+    topics = wording.kinds.intersection(TOPICS)
+    is_anchored = "general" in topics or wording.kinds & (PLACES | {"time", "present", "here", "there"})
+    if topics and is_anchored and wording.kinds <= topics | PLACES | TIMES | UNITS | FILLERS:
+        question = read(request, wording, follows=False)
+        return question, bool(question.places and not wording.places and request.history)
+    return None
+
+
+def _continues(wording: Wording) -> bool:
+    """Whether it gives a new place, time, unit or topic, and nothing else: "and tomorrow?", 那上海呢."""
+    topics = {kind for kind in wording.kinds if kind.removeprefix("loose_") in TOPICS}
+    news = PLACES | TIMES | UNITS | (topics if "follow" in wording.kinds else set())
+    if wording.kinds >= {"follow", "lead"} and wording.places and all(map(str.istitle, wording.said("unknown"))):
+        news |= {"unknown"}
+    # "What is today?" and 东京几点 are new questions, though all their words may stand in one about the weather.
+    asks_anew = any(word.lower() not in ("the", "on", "的", "it") for word in wording.said("plain")) and not topics
+    return bool(wording.kinds & news) and wording.kinds <= news | FILLERS and not asks_anew
+
+
+def is_place_reply(wording: Wording) -> bool:
+    """Whether a message does no more than name a place, known or not."""
+    unknown = wording.said("unknown")
+    if re.search(r"[?？]", wording.text) and unknown:
+        return False
+    is_short = len(unknown) <= 2 and all(len(name.split()) <= 3 or name[0].isupper() for name in unknown)
+    allowed = PLACES | {"unknown", "time", "lead", "weak_lead", "courtesy"}
+    return is_short and wording.kinds <= allowed and bool(wording.places)
+
+
+def read(request: Request, wording: Wording, *, follows: bool) -> Question:
+    earlier = request.earlier("weather")
+    before = Question.model_validate(earlier.memo) if earlier and follows else Question()
+    changes = {
+        "places": wording.places or _place_meant(request, wording, follows),
+        "topic": wording.topic or before.topic,
+        "fahrenheit": "fahrenheit" in wording.kinds or (before.fahrenheit and "celsius" not in wording.kinds),
+    }
+    if wording.kinds & TIMES:
+        changes |= _times(wording, before, earlier.memo.get("last_day") if earlier else None)
+    return before.model_copy(update=changes)
+
+
+def _times(wording: Wording, before: Question, last_day: str | None) -> dict[str, object]:
+    """A new day replaces the time before it, while a new time of day keeps the day."""
+    said = {text: dates.read(text.replace("-day", " day")) for text in wording.said("time")}
+    days = [text for text, when in said.items() if isinstance(when, dates.When) and (when.day or when.offset)]
+    hours = [text.replace("-day", " day") for text, when in said.items() if text not in days and when != dates.When()]
+    if "next_day" in wording.kinds and last_day:
+        days.append(str(date.fromisoformat(last_day) + timedelta(1)))
+    keeps_day = not days and (hours or "hourly" in wording.kinds)
+    outlook = next((kind for kind in ("hourly", "week") if kind in wording.kinds and wording.topic != "sun"), "")
+    return {
+        "days": before.days if keeps_day else tuple(days),
+        "hours": tuple(hours),
+        "outlook": outlook,
+        "moment": None,
+    }
+
+
+def _place_meant(request: Request, wording: Wording, follows: bool) -> tuple[str, ...]:
+    """The place of a message that names none. Where an unknown word might be one, it is safer to ask."""
+    points_back = follows or "there" in wording.kinds
+    if "unknown" in wording.kinds and "there" not in wording.kinds:
+        return ()
+    weather, time = request.earlier("weather"), request.earlier("time")
+    if weather and follows and weather.memo.get("places"):
+        return tuple(weather.memo["places"])
+    if request.span and "here" not in wording.kinds and len(beside := places.mentions(request.message)) == 1:
+        return (beside[0].place.label("en"),)  # "the time in Tokyo and the weather there"
+    if weather and weather.memo.get("places") and (points_back or "here" not in wording.kinds):
+        return tuple(weather.memo["places"])
+    if time and time.memo.get("place") and (points_back or "follow" in wording.kinds):
+        return (time.memo["place"],)
+    return ()
