@@ -45,6 +45,7 @@ class Gazetteer:
         self.ordinary = frozenset(names["ordinary"].split())
         self.never = frozenset(names["never"].split())
         self.suffixes: dict[str, str] = names["suffixes"]
+        self.endings = tuple(self.suffixes)
         self.leads = re.compile(names["leads"], re.IGNORECASE)
         self.index: dict[str, tuple[Place, ...]] = {}
         self.codes: dict[str, tuple[Place, ...]] = {}

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from agent.records import Span
 from agent.tools.places.gazetteer import WELL_KNOWN, Gazetteer, prepare
 from agent.tools.places.place import Place, key_of
 
-WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff_]+")
+WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff_]{1,40}")
 WITHIN_A_NAME = re.compile(r"[\s,，.'’‘·・&()（）-]{0,3}")
 MOST_WORDS = 16
 """A Chinese character counts as a word. Enough for 美国加利福尼亚州洛杉矶市."""
@@ -30,7 +31,7 @@ def namesakes(name: str) -> tuple[Place, ...]:
     """Every place that the name can mean, the likeliest first."""
     if len(name) > MOST_CHARACTERS:
         return ()
-    return _readings(prepare(), _keys(WORD.findall(name)))
+    return _readings(prepare(), [_key(word) for word in WORD.findall(name)])
 
 
 def longest(text: str, start: int = 0, *, expected: bool = False) -> Mention | None:
@@ -40,8 +41,10 @@ def longest(text: str, start: int = 0, *, expected: bool = False) -> Mention | N
     after "in" or the like, or where the caller says that a place is `expected`.
     """
     gazetteer, words = prepare(), list(islice(_words(text, start), MOST_WORDS))
-    keys = _keys([word[0] for word in words])
+    keys = [_key(word[0]) for word in words]
     expected = expected or bool(gazetteer.leads.search(text, max(0, start - 8), start))
+    if not any(_named(gazetteer, key) for key in accumulate(keys)):
+        return None
     for count in range(len(words), 0, -1):
         end = words[count - 1].end()
         if keys[0] and keys[count - 1] and (places := _readings(gazetteer, keys[:count])):
@@ -70,9 +73,10 @@ def _words(text: str, position: int) -> Iterator[re.Match[str]]:
         position = gap.end() if gap else word.end()
 
 
-def _keys(words: list[str]) -> list[str]:
+@lru_cache(maxsize=4096)
+def _key(word: str) -> str:
     """A word in a script that the index lacks stays as it is, so that it cannot go unnoticed."""
-    return [key_of(word) or ("" if word.isascii() else word) for word in words]
+    return key_of(word) or ("" if word.isascii() else word)
 
 
 def _misleads(gazetteer: Gazetteer, written: str, place: Place, expected: bool) -> bool:
@@ -90,7 +94,8 @@ def _readings(gazetteer: Gazetteer, keys: list[str]) -> tuple[Place, ...]:
     if places := _named(gazetteer, "".join(keys)):
         return places
     for cut in range(len(keys) - 1, 0, -1):
-        first = _named(gazetteer, "".join(keys[:cut]))
+        # An empty key is "and": Melbourne and Florida are two places, though Florida has a Melbourne.
+        first = _named(gazetteer, "".join(keys[:cut])) if keys[cut - 1] and keys[cut] else ()
         if not first:
             continue
         rest = _readings(gazetteer, keys[cut:])
@@ -104,6 +109,8 @@ def _readings(gazetteer: Gazetteer, keys: list[str]) -> tuple[Place, ...]:
 def _named(gazetteer: Gazetteer, key: str) -> tuple[Place, ...]:
     if places := gazetteer.index.get(key):
         return places
+    if not key.endswith(gazetteer.endings):
+        return ()
     for suffix, kind in gazetteer.suffixes.items():
         if key.endswith(suffix):
             named = gazetteer.index.get(key.removesuffix(suffix), ())

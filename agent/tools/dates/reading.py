@@ -1,0 +1,53 @@
+"""Reads an expression that is a whole text, or finds those inside one."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from agent.records import Span
+from agent.tools.dates import holidays
+from agent.tools.dates.grammar import Chart, Grammar, Rules
+from agent.tools.dates.meanings import MEANINGS
+from agent.tools.dates.when import Duration, When
+
+# On their own inside a text, these are far more often ordinary words: "the sun", "the first", 冷一点.
+ORDINARY = frozenset(
+    {"sun", "sat", "wed", "mon", "lent", "a second", "the first", "the second", "on sun", "一点", "一时"}
+)
+
+
+class Mention(NamedTuple):
+    value: When | Duration
+    span: Span
+
+
+def rules() -> Rules:
+    """The rules for numbers, days and times, which a larger grammar can build on."""
+    files = (Path(__file__).with_name(name) for name in ("numbers.toml", "expressions.toml"))
+    tables = {name: table for file in files for name, table in tomllib.loads(file.read_text(encoding="utf-8")).items()}
+    return tables | {"holiday": {key: holiday["reads"] for key, holiday in holidays.listed().items()}}
+
+
+@cache
+def _grammar() -> Grammar:
+    return Grammar(rules(), MEANINGS)
+
+
+def read(text: str) -> When | Duration | None:
+    chart = Chart(_grammar(), text.strip().rstrip("?!？！。"))
+    return chart.matches("expression", 0).get(len(chart.tokens))
+
+
+def scan(text: str) -> list[Mention]:
+    """The expressions in a text, left to right, each as long as it can be."""
+    chart = Chart(_grammar(), text)
+    found, start = [], 0
+    while start < len(chart.tokens):
+        matches = chart.matches("expression", start)
+        end = max(matches, default=start + 1)
+        span = chart.tokens[start].start, chart.tokens[end - 1].end
+        if matches and text[slice(*span)].lower() not in ORDINARY:
+            found.append(Mention(matches[end], span))
+        start = end
+    return found
