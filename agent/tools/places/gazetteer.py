@@ -184,6 +184,10 @@ def _area(kind: Literal["region", "country"], names: list[str], seat: Place, tow
 _loaded = cache(Gazetteer)
 
 
+def is_ready() -> bool:
+    return _loaded.cache_info().currsize > 0
+
+
 def prepare() -> Gazetteer:
     """Load the data, once. A request that comes meanwhile waits for it."""
     with LOADING:

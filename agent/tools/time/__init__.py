@@ -1,0 +1,21 @@
+"""The time tool: clocks and calendars the world over, from offline data.
+
+A request is cut into pieces (pieces.py, vocabulary.toml), read as a question (questions.py, conversation.py),
+and answered (clocks.py, calendars.py).
+"""
+
+from agent.tools.base import Tool, examples_beside
+from agent.tools.time.replies import answer, parse, prepare
+
+
+def tool() -> Tool:
+    return Tool(
+        name="time",
+        description="The time or date anywhere, time zones and conversions, weekdays, and days until or between dates.",
+        icon="🕒",
+        answer=answer,
+        parse=parse,
+        prepare=prepare,
+        examples=examples_beside(__file__),
+        showcase={"en": "What time is it in Tokyo?", "zh": "距离春节还有多少天？"},
+    )

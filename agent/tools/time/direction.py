@@ -1,0 +1,69 @@
+"""In a conversion, which zone the clock time is in and where it is wanted."""
+
+from typing import NamedTuple
+
+from agent.tools.time.pieces import Piece
+from agent.tools.time.sentence import Sentence
+from agent.tools.time.zones import Here, Where
+
+ASKING = frozenset({"TIME", "DATE", "WHEN", "WHAT"})
+
+
+class Ends(NamedTuple):
+    source: Where
+    targets: tuple[Where, ...]
+    doubt: str = ""
+    """EITHER_WAY for "what is 3pm in Tokyo", which some mean the other way round."""
+
+
+def ends_of(said: Sentence) -> Ends | None:
+    clock = next(piece for piece in said.moments if piece.value.clock)
+    source = _source(said, clock)
+    targets = tuple(piece.value for piece in said.places if piece is not source)
+    if len(targets) > 1 and not said.has("AND"):
+        return None
+    if source:
+        return Ends(source.value, targets or (Here(),)) if targets or source.value != Here() else None
+    in_doubt = len(targets) == 1 and said.before(said.places[0]) == "IN" and said.places[0].start > clock.start
+    return Ends(Here(), targets, "EITHER_WAY" if in_doubt else "")
+
+
+def _source(said: Sentence, clock: Piece) -> Piece | None:
+    if marked := next((piece for piece in said.places if said.before(piece) == "FROM"), None):
+        return marked
+    candidates = [piece for piece in said.places if said.before(piece) not in ("TO", "CONVERT", "AND")]
+    leading = next((piece for piece in reversed(candidates) if piece.start < clock.start), None)
+    trailing = next((piece for piece in candidates if piece.start > clock.start), None)
+    if leading and not _is_asked_about(said, leading, clock):
+        return leading
+    if trailing and _belongs_to_clock(said, trailing, clock):
+        return trailing
+    # With one end named as the target, the other is the source wherever it stands: "3pm, EST to PST".
+    return candidates[0] if len(candidates) == 1 and said.has("TO", "CONVERT") and len(said.places) == 2 else None
+
+
+def _is_asked_about(said: Sentence, place: Piece, clock: Piece) -> bool:
+    """Of a place before the clock time: "what time is it in Tokyo at 3pm", but not 东京下午三点是几点."""
+    gap = said.between(place.end, clock.start)
+    if gap & {"IF", "WHEN", *ASKING}:
+        return not said.between(clock.end, said.pieces[-1].end) & {"TIME", "DATE"}
+    if "IF" in said.between(0, place.start) or said.between(clock.end, said.pieces[-1].end) & ASKING:
+        return False
+    if place is not said.places[0] or any(said.before(other) == "TO" for other in said.places):
+        return False
+    introduced = "IN" in gap or clock.text.lower().startswith(("at ", "@")) or " at " in clock.text.lower()
+    return introduced or (said.before(place) == "IN" and bool(said.between(0, place.start) & ASKING))
+
+
+def _belongs_to_clock(said: Sentence, place: Piece, clock: Piece) -> bool:
+    """Of a place after the clock time: "3pm EST", but not "at 3pm, what time is it in Tokyo"."""
+    gap = said.between(clock.end, place.start)
+    if gap & ASKING:
+        return False
+    if len(said.places) > 1:
+        return said.before(said.places[1]) != "AND" or not gap
+    if not clock.text.isascii() and said.between(place.end, said.pieces[-1].end) & ASKING:
+        return False  # 下午三点东京是几点
+    supposed = said.between(0, clock.start) & {"IF"} and said.has("TIME", "DATE")
+    asked_after = said.between(place.end, said.pieces[-1].end) & ASKING
+    return not gap & {"IN", "IS"} or bool(supposed or asked_after)

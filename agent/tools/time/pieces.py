@@ -1,0 +1,143 @@
+"""Cuts a request into pieces: days and times, places and zones, and the labelled words of vocabulary.toml."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from agent.tools import places
+from agent.tools.dates import Duration, When, reading
+from agent.tools.dates.days import Month, Year
+from agent.tools.dates.grammar import Chart, Grammar
+from agent.tools.dates.meanings import MEANINGS, same
+from agent.tools.time import zones
+
+IANA_NAME = re.compile(r"[A-Za-z]+(?:/[A-Za-z_-]+){1,2}")
+BRACKETS = str.maketrans("()（）[]", "      ")
+NAME_OVERLAP = 3
+"""How many tokens at either end of a name may be words of the vocabulary: "the" Hague, 那霸."""
+BEFORE_A_PLACE = frozenset({"to", "from", "between", "and", "of", "vs"})
+
+
+class Piece(NamedTuple):
+    label: str
+    """MOMENT, PLACE, UNREAD, or a label of vocabulary.toml."""
+    value: Any
+    start: int
+    end: int
+    text: str
+
+
+def _toml(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+class Cues(NamedTuple):
+    """See cues.toml."""
+
+    cue: re.Pattern[str]
+    aside: re.Pattern[str]
+    sum: re.Pattern[str]
+    other_subjects: frozenset[str]
+
+
+@cache
+def cues() -> Cues:
+    table = _toml("cues.toml")
+    patterns = (re.compile(table[name], re.ASCII) for name in ("cue", "aside", "sum"))
+    return Cues(next(patterns), next(patterns), next(patterns), frozenset(table["other_subjects"].split()))
+
+
+@cache
+def grammar() -> Grammar:
+    named = zones.names()
+    rules = {**reading.rules(), **_toml("vocabulary.toml"), "zone_name": {pattern: pattern for pattern in named}}
+    # Here "from March to June" has two ends to count between; it is not one run of days.
+    rules["period"] = {meaning: patterns for meaning, patterns in rules["period"].items() if meaning != "through"}
+    meanings: dict[str, Callable[..., Any]] = {pattern: partial(same, zone) for pattern, zone in named.items()}
+    meanings |= {
+        "offset": zones.offset,
+        "this_year": partial(MEANINGS["whole_year"], Year()),
+        "this_month": partial(MEANINGS["whole_month"], Month(shift=0)),
+        "this_week": partial(MEANINGS["whole_week"], 0),
+    }
+    return Grammar(rules, MEANINGS | meanings)
+
+
+class Cutter:
+    """Finds the cut that leaves the fewest tokens unread, and of those the one with the fewest pieces."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.chart = Chart(grammar(), text.translate(BRACKETS))
+        self.tokens = self.chart.tokens
+        self._ending_at = {token.end: position + 1 for position, token in enumerate(self.tokens)}
+        self._plain = self._cut(frozenset())
+
+    @property
+    def without_places(self) -> list[Piece]:
+        return self._pieces(self._plain)
+
+    def with_places(self) -> list[Piece]:
+        """Names are looked up only around what the vocabulary left unread."""
+        unread = [start for start, _, value in self._plain if value is None]
+        if not unread:
+            return self.without_places
+        starts = frozenset(start - back for start in unread for back in range(NAME_OVERLAP + 1))
+        return self._pieces(self._cut(starts, min(unread[-1] + NAME_OVERLAP, len(self.tokens) - 1)))
+
+    def _cut(self, name_starts: frozenset[int], last_of_names: int = 0) -> list[tuple[int, int, Any]]:
+        # For each position reached: the unread tokens and pieces so far, and the step that led there.
+        best: dict[int, tuple[tuple[int, int], int, Any]] = {0: ((0, 0), 0, None)}
+        for start in range(len(self.tokens)):
+            if start not in best:
+                continue
+            unread, count = best[start][0]
+            steps = list(self.chart.matches("piece", start).items())
+            if start in name_starts:
+                steps += self._names(start, last_of_names)
+            for end, value in steps or [(start + 1, None)]:
+                cost = unread + (value is None), count + 1
+                if end not in best or cost < best[end][0]:
+                    best[end] = cost, start, value
+        cut, end = [], len(self.tokens)
+        while end:
+            _, start, value = best[end]
+            cut.append((start, end, value))
+            end = start
+        return cut[::-1]
+
+    def _names(self, start: int, last: int) -> Iterator[tuple[int, Any]]:
+        position = self.tokens[start].start
+        written = IANA_NAME.match(self.text, position)
+        if written and written.end() in self._ending_at and (zone := zones.by_iana_name(written[0])):
+            yield self._ending_at[written.end()], zone
+        before = [token.text for token in self.tokens[max(start - 2, 0) : start]]
+        expected = before == ["in", "the"] or not BEFORE_A_PLACE.isdisjoint(before[-1:])
+        mention = places.longest(self.text[: self.tokens[last].end], position, expected=expected)
+        if mention and mention.span[1] in self._ending_at:
+            yield self._ending_at[mention.span[1]], mention.place
+
+    def _pieces(self, cut: list[tuple[int, int, Any]]) -> list[Piece]:
+        pieces: list[Piece] = []
+        for first, after, value in cut:
+            label, start, end = _label(value), self.tokens[first].start, self.tokens[after - 1].end
+            if label == "OPENING":
+                label = "FILLER" if all(piece.label in ("FILLER", "AND", "AGAIN") for piece in pieces) else "UNREAD"
+            if label == "UNREAD" and pieces and pieces[-1].label == "UNREAD":
+                start = pieces.pop().start
+            pieces.append(Piece(label, value, start, end, self.text[start:end]))
+        return pieces
+
+
+def _label(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case When():
+            return "MOMENT"
+        case None | Duration():
+            return "UNREAD"
+    return "PLACE"

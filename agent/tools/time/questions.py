@@ -1,0 +1,235 @@
+"""Works out which question a sentence asks. Each reader accounts for every piece, or gives up."""
+
+from dataclasses import dataclass, replace
+
+from agent.tools.dates import Lean, When
+from agent.tools.dates.days import FromToday, InMonth, Weekday
+from agent.tools.dates.holidays import Holiday
+from agent.tools.places import Place
+from agent.tools.time.direction import ends_of
+from agent.tools.time.pieces import cues
+from agent.tools.time.sentence import NOW, Sentence
+from agent.tools.time.zones import Here, Where
+
+TODAY = When(FromToday())
+UNITS = ("WORKDAYS", "WEEKS", "MONTHS", "DAYS", "HOURS", "MINUTES", "SECONDS", "HOW_LONG")
+DATE_WORDS = ("DATE", "DATE_WORD", "DAY_WORD")
+CALENDAR_FACTS = ("LUNAR", "DAY_OF_YEAR", "WEEK", "LEAP", "MONTH", "YEAR")
+CLOCK_CHANGES = ("CLOCKS_FORWARD", "CLOCKS_BACK", "CLOCK_CHANGE")
+LARGE = 1_000_000
+"""In "what time is Chelsea", with no "in", only a place of this size is surely meant as one."""
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: str
+    """A key of `ANSWERS`."""
+    places: tuple[Where, ...] = (Here(),)
+    """Where the answer is wanted. There is one answer for each."""
+    when: When = NOW
+    source: Where = Here()
+    """Whose clock `when` is on, or which zone to compare with."""
+    start: When = NOW
+    """Where a count begins."""
+    guesses: tuple[When, ...] = ()
+    """The Friday of "is today Friday"."""
+    detail: str = ""
+    """The label that says which unit, fact or change is wanted."""
+    lean: Lean = "near"
+    sure: bool = True
+    """False where the same words are often meant for another tool."""
+
+
+def question_of(said: Sentence) -> Question | None:
+    readers = (_difference, _count, _clock_change, _conversion, _zone, _calendar_fact, _time, _check, _date)
+    question = next(filter(None, (reader(said) for reader in readers)), None)
+    return replace(question, lean="back") if question and question.lean == "near" and _past(said) else question
+
+
+def _past(said: Sentence) -> bool:
+    return any(piece.label == "WAS" or (piece.label == "WHAT" and piece.text.endswith("was")) for piece in said.pieces)
+
+
+def _listed(said: Sentence) -> tuple[Where, ...] | None:
+    """The places of a question that is asked of each: Tokyo and Paris. "Paris, Japan" is no such list."""
+    for piece in said.places:
+        small = isinstance(piece.value, Place) and piece.value.population < LARGE and piece.value.kind == "city"
+        if small and said.before(piece) in ("IS", "WAS") and piece.text.isascii() and said.has("TIME", "DATE"):
+            return None
+    for piece in said.places[1:]:
+        is_city = isinstance(piece.value, Place) and piece.value.kind == "city"
+        if not said.has("AND") and not (is_city and said.before(piece) == "PLACE"):
+            return None
+    return tuple(piece.value for piece in said.places) or (Here(),)
+
+
+def _difference(said: Sentence) -> Question | None:
+    of_time = said.has("DIFFERENCE", "HOURS", "MINUTES", "TIME_WORD", "TIME", "ZONE")
+    compared = said.has("DIFFERENCE", "AHEAD") or (of_time and said.has("DIFFER", "BETWEEN", "VERSUS"))
+    words = ("DIFFERENCE", "DIFFER", "AHEAD", "BETWEEN", "VERSUS", "FROM", "TO", "LEFT", "TIME", "TIME_WORD", "ZONE")
+    if not compared or not said.only(*words, "HOURS", "MINUTES", "HOW_LONG") or not 1 <= len(said.places) <= 2:
+        return None
+    if (when := said.when) is None or when.length or (when.clock and not said.has("DIFFERENCE")):
+        return None
+    place, source = [*(piece.value for piece in said.places), Here()][:2]
+    if isinstance(place, Here):
+        place, source = source, place
+    # "How many hours between London and Paris" may well be about the train.
+    sure = said.has("DIFFERENCE") or (said.has("AHEAD", "DIFFER") and said.has(*UNITS, "TIME_WORD", "TIME"))
+    return None if isinstance(place, Here) else Question("difference", (place,), when, source, sure=sure)
+
+
+def _count(said: Sentence) -> Question | None:
+    timed = said.has("TIME_WORD", "DIFFERENCE", "DIFFER") and said.has("UNTIL", "SINCE", "LEFT", "BETWEEN")
+    unit = next((unit for unit in UNITS if said.has(unit)), "HOW_LONG" if timed else None)
+    links = ("UNTIL", "SINCE", "LEFT", "BETWEEN", "FROM", "TO", "DIFFER", "DIFFERENCE", "TIME_WORD", "VERSUS", "AHEAD")
+    if unit is None or not said.only(*UNITS, *links) or len(said.places) > 1:
+        return None
+    count = Question("count", _listed(said) or (Here(),), detail=unit, lean="ahead")
+    ends = [piece.value for piece in said.pieces if piece.label == "MOMENT"]
+    named = [end for end in ends if end not in (NOW, TODAY)]
+    if len(named) == 2 == len(ends) and said.has("AND", *links):
+        lean: Lean = "ahead" if said.has("TO", "UNTIL") else "near"
+        return replace(count, kind="between", start=ends[0], when=ends[1], lean=lean)
+    if ends == [TODAY] and said.has("LEFT"):
+        return replace(count, kind="left", when=TODAY)
+    if len(named) != 1 or len(ends) > 2:
+        return None
+    return _count_from_now(said, replace(count, when=named[0]), ends_today=len(ends) == 2 and ends[0] == named[0])
+
+
+def _count_from_now(said: Sentence, count: Question, ends_today: bool) -> Question | None:
+    onward = said.has("UNTIL", "TO")
+    if count.when.length and not onward:
+        if said.has("LEFT"):
+            return replace(count, kind="left", lean="near")
+        if not said.has("SINCE", "FROM", "BETWEEN"):
+            return replace(count, kind="length", lean="near", sure=count.detail != "HOW_LONG")
+    if said.has("LEFT"):
+        return count
+    if said.has("SINCE", "WAS", "LATELY") or (ends_today and said.has("TO")):
+        return replace(count, lean="back")
+    if said.has("BETWEEN", "DIFFER"):
+        return replace(count, lean="back" if ends_today else "ahead")
+    return count if onward or (ends_today and said.has("FROM")) or said.has("FROM") else None
+
+
+def _clock_change(said: Sentence) -> Question | None:
+    change = next((label for label in CLOCK_CHANGES if said.has(label)), None)
+    if not change or not said.only(change, "WHEN", "IF", "DATE") or not (where := _listed(said)):
+        return None
+    if said.when not in (NOW, TODAY) and not (said.when and said.when.length):
+        return None
+    if said.has("WHEN", "IF", "DATE") or change != "CLOCK_CHANGE":
+        return Question("clock_change", where, said.when, detail=change)
+    return Question("summer_time", where) if said.asks_whether and (said.places or said.says_now) else None
+
+
+def _conversion(said: Sentence) -> Question | None:
+    words = ("TIME", "TIME_WORD", "WHEN", "IF", "TO", "FROM", "CONVERT", "ZONE", *DATE_WORDS)
+    if not said.places or not said.only(*words) or (when := said.when) is None or when.length:
+        return None
+    if not when.clock:
+        named = all(not isinstance(piece.value, Place) for piece in said.places)
+        to_last = when == NOW and said.before(said.places[-1]) == "TO" and len(said.places) <= 2
+        wanted = said.has("CONVERT") or (named and len(said.places) == 2)
+        return Question("time", (said.places[-1].value,)) if to_last and wanted else None
+    if not (ends := ends_of(said)):
+        return None
+    asked = said.has("TIME", "WHAT", "WHEN", "CONVERT", "TO", "DATE") or len(said.places) > 1
+    return Question("conversion", ends.targets, when, ends.source, detail=ends.doubt, sure=asked)
+
+
+def _zone(said: Sentence) -> Question | None:
+    if not said.has("ZONE") or not said.only("ZONE") or said.when not in (NOW, TODAY) or not (where := _listed(said)):
+        return None
+    return Question("zone", where, sure=bool(said.places or said.says_now))
+
+
+def _calendar_fact(said: Sentence) -> Question | None:
+    fact = next((label for label in CALENDAR_FACTS if said.has(label)), None)
+    if not fact or not said.only(*CALENDAR_FACTS, *DATE_WORDS) or said.when is None or not (where := _listed(said)):
+        return None
+    if fact == "LEAP" and not (said.asks_whether and not said.has("YEAR")):
+        return None
+    if fact in ("MONTH", "YEAR") and said.has(*DATE_WORDS):
+        return Question("date", where, said.when)
+    # "What year was Christmas" asks about history, and "what is the lunar calendar" for an explanation.
+    historic = fact == "YEAR" and (isinstance(said.when.day, Holiday) or (_past(said) and said.when == NOW))
+    explains = fact == "LUNAR" and not (said.moments or said.says_now) and "date" not in said.pieces[-1].text.lower()
+    return None if historic else Question("fact", where, said.when, detail=fact, sure=not explains)
+
+
+def _time(said: Sentence) -> Question | None:
+    asked = said.has("TIME") or (said.has("WHEN") and said.says_now and not said.moments)
+    if not (asked or said.has("TIME_WORD")) or not said.only("TIME", "TIME_WORD", "WHEN", "THIS_TIME", *DATE_WORDS):
+        return None
+    if (when := said.when) is None or not (where := _listed(said)) or when.length or when.part:
+        return None if when is None or not (when.clock and when.offset) else _time_sum(said, when)
+    if when.clock:
+        return _time_sum(said, when) if when.offset else None
+    # "What time tomorrow" is about some event; "this time tomorrow" is not.
+    if when not in (NOW, TODAY) and not (when.offset or said.has("THIS_TIME") or (said.places and asked)):
+        return None
+    if _past(said) and when == NOW and said.has("TIME") and said.labels[-1] == "WAS":
+        return None
+    bare = not asked and not (said.places or said.moments or said.says_now or said.has(*DATE_WORDS))
+    sure = (not bare or said.labels == ["TIME_WORD"]) and not (
+        said.has("IS") and said.labels[0] in ("IS", "MOMENT") and said.pieces[-1].text.lower() == "the time"
+    )
+    return Question("time", where, when, sure=sure and (when.day in (None, FromToday()) or said.has("THIS_TIME")))
+
+
+def _time_sum(said: Sentence, when: When) -> Question | None:
+    return None if said.places else Question("time", when=when)
+
+
+def _check(said: Sentence) -> Question | None:
+    if not said.asks_whether or not said.only(*DATE_WORDS) or not said.moments or not (where := _listed(said)):
+        return None
+    days = [part for piece in said.moments for part in _apart(piece.value)]
+    if any(day.clock or day.part or day.length for day in days):
+        return None
+    days.sort(key=lambda day: (not isinstance(day.day, FromToday) and not day.offset, _is_bare_weekday(day)))
+    if len(days) == 1 or _is_bare_weekday(days[0]):
+        days.insert(0, TODAY)
+    subject, *guesses = days
+    if any(isinstance(guess.day, FromToday) or guess.offset for guess in guesses):
+        return None
+    if len(guesses) > 1 and not said.has("AND"):
+        return None
+    if said.has("DATE") and len(said.moments) == 1:
+        return None  # 你知道圣诞节是星期几吗 asks which day, not whether
+    return Question("check", where, subject, guesses=tuple(guesses), sure=said.has("IS", "WAS", "WHETHER"))
+
+
+def _apart(when: When) -> list[When]:
+    """ "Is 24 March Tuesday" was read as one day."""
+    if isinstance(when.day, InMonth) and when.day.falls_on is not None:
+        return [When(replace(when.day, falls_on=None)), When(Weekday(when.day.falls_on))]
+    return [when]
+
+
+def _is_bare_weekday(when: When) -> bool:
+    return isinstance(when.day, Weekday) and when == When(Weekday(when.day.weekday))
+
+
+def _date(said: Sentence) -> Question | None:
+    if not said.only(*DATE_WORDS, "WHEN", "IF", "TO", "LUNAR") or (when := said.when) is None:
+        return None
+    if not (where := _listed(said)) or (said.has("TO") and not said.has("DATE")):
+        return None
+    question = Question("time" if when.timed and not said.has(*DATE_WORDS) else "date", where, when)
+    if said.has("DATE"):
+        return question
+    if said.has("DATE_WORD", "DAY_WORD"):
+        dated = bool(said.moments or said.says_now)
+        plain = said.has("DATE_WORD") and (dated or bool(said.places) or said.labels == ["DATE_WORD"])
+        return replace(question, sure=plain and not when.part) if dated or said.has("DATE_WORD") else None
+    if when.offset:
+        return replace(question, sure=said.has("WHAT", "WHEN", "IF") or bool(cues().sum.search(said.moments[0].text)))
+    if when.clock or when.part or when.day is None:
+        return None
+    if said.has("WHEN", "IF"):
+        return replace(question, sure=not isinstance(when.day, Holiday) or when.day.year is not None)
+    return question if said.has("WHAT") and isinstance(when.day, FromToday) and not said.has("IN") else None

@@ -1,0 +1,129 @@
+"""The tool's two entrances: the router's quick `parse`, and `answer`."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import UTC
+
+from agent.records import Result
+from agent.text import Language, literal
+from agent.tools import places
+from agent.tools.base import Reading, Request
+from agent.tools.dates import DateError
+from agent.tools.places import Place
+from agent.tools.time import calendars, clocks
+from agent.tools.time.conversation import Understood, understand, without_asides
+from agent.tools.time.pieces import Cutter, Piece, cues, grammar
+from agent.tools.time.questions import question_of
+from agent.tools.time.scene import Answer, Scene
+from agent.tools.time.sentence import GLUE, Sentence
+from agent.tools.time.zones import Where, say
+
+LONGEST_REQUEST = 300
+LONGEST_FOLLOW_UP = 60
+MOST_UNREAD = 40
+"""Characters outside the vocabulary that may yet turn out to be the names of places."""
+
+ANSWERS: dict[str, Callable[[Scene], Answer]] = {
+    "time": clocks.time,
+    "conversion": clocks.conversion,
+    "difference": clocks.difference,
+    "zone": clocks.zone,
+    "clock_change": clocks.clock_change,
+    "summer_time": clocks.summer_time,
+    "date": calendars.day,
+    "check": calendars.check,
+    "fact": calendars.fact,
+    "count": calendars.count,
+    "between": calendars.between,
+    "left": calendars.left,
+    "length": calendars.length,
+}
+
+
+def prepare() -> None:
+    grammar()
+    places.prepare()
+
+
+def parse(request: Request) -> Reading | None:
+    text = request.text
+    may_follow = len(text) <= LONGEST_FOLLOW_UP and request.earlier("time") is not None
+    if len(text) > LONGEST_REQUEST or not (may_follow or cues().cue.search(text.lower())):
+        return None
+    cutter = Cutter(request.text)
+    if not _is_worth_a_look_up(cutter.without_places, may_follow):
+        return None
+    understood = understand(request, cutter.with_places())
+    if understood is None or not understood.question.sure:
+        return None
+    return Reading(say(f"read_{understood.question.kind}", request.language), follows=understood.follows)
+
+
+async def answer(request: Request) -> list[Result]:
+    if not places.is_ready():
+        await asyncio.to_thread(prepare)
+    return reply(request)
+
+
+def reply(request: Request) -> list[Result]:
+    """One result for each place that was asked about."""
+    if len(request.text) > LONGEST_REQUEST:
+        return [_failed(say("too_long", request.language, limit=LONGEST_REQUEST))]
+    pieces = Cutter(request.text).with_places()
+    understood = understand(request, pieces) or without_asides(request)
+    if understood is None:
+        return [_not_understood(request, pieces)]
+    return [_result(request, understood, where) for where in understood.question.places]
+
+
+def _is_worth_a_look_up(pieces: list[Piece], may_follow: bool) -> bool:
+    unread = " ".join(piece.text for piece in pieces if piece.label == "UNREAD").lower()
+    if len(unread) > MOST_UNREAD or not cues().other_subjects.isdisjoint(unread.split()):
+        return False
+    return may_follow or any(piece.label not in ("UNREAD", "FILLER", *GLUE) for piece in pieces)
+
+
+def _result(request: Request, understood: Understood, where: Where) -> Result:
+    language = request.language
+    memo: dict[str, object] = {"said": list(understood.said)}
+    if place := next((end for end in (where, understood.question.source) if isinstance(end, Place)), None):
+        memo["place"] = place.label("en")
+    try:
+        given = ANSWERS[understood.question.kind](Scene(understood.question, where, request.now, language))
+    except DateError as error:
+        return Result(tool="time", ok=False, text=error.text(language), memo=memo)
+    except OverflowError:
+        return _failed(DateError("out_of_range").text(language))
+    if given.day:
+        memo["day"] = given.day.isoformat()
+    aside = [say("aside", language, words=literal(understood.aside))] if understood.aside else []
+    return Result(tool="time", ok=given.ok, text="\n\n".join(given.paragraphs + aside), value=given.value, memo=memo)
+
+
+def _not_understood(request: Request, pieces: list[Piece]) -> Result:
+    said, language = Sentence(pieces), request.language
+    if said.has("UNREAD"):
+        return _failed(_unread(request.text, pieces, language))
+    if said.has("THERE") and question_of(Sentence(piece for piece in pieces if piece.label != "THERE")):
+        return Result(tool="time", ok=False, text=say("where", language), asks=True, memo={"said": [request.text]})
+    return _failed(say("no_question", language, words=literal(request.text.strip())))
+
+
+def _unread(text: str, pieces: list[Piece], language: Language) -> str:
+    """Names the words as a place if, with a place in their stead, the rest would be a question."""
+    unread = [piece for piece in pieces if piece.label == "UNREAD"]
+    first, last = unread[0], unread[-1]
+    position = pieces.index(first)
+    if position > 1 and pieces[position - 1].text in ",，" and pieces[position - 2].label == "PLACE":
+        first = pieces[position - 2]  # "Springfield, Narnia"
+    words = text[first.start : last.end]
+    stand_in = Piece("PLACE", UTC, first.start, last.end, words)
+    rest = Sentence([*pieces[: pieces.index(first)], stand_in, *pieces[pieces.index(last) + 1 :]])
+    is_placed = rest.before(stand_in) in ("IN", "TO", "AND", "BETWEEN", "AGAIN") or not words.isascii()
+    if is_placed and len(unread) == 1 and (question_of(rest) or rest.only()):
+        return say("unknown_place", language, name=literal(words))
+    return say("unread", language, words=literal(words))
+
+
+def _failed(text: str) -> Result:
+    return Result(tool="time", ok=False, text=text)
