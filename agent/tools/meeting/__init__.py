@@ -1,0 +1,118 @@
+"""Makes a calendar file for a meeting. It books nothing and invites nobody."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from agent.records import Result
+from agent.text import literal
+from agent.tools.base import Reading, Request, Tool, examples_beside
+from agent.tools.dates import Duration, is_repeated, write_date, write_duration, write_moment, write_offset, write_time
+from agent.tools.meeting.calendar_file import calendar_file
+from agent.tools.meeting.details import Details, Unsettled, say
+from agent.tools.meeting.patterns import folded, words
+from agent.tools.meeting.reading import LONGEST_MESSAGE, amended, is_command, read
+
+__all__ = ["amended", "is_command", "read", "tool"]
+
+LONGEST_PLAIN = 200
+
+
+def tool() -> Tool:
+    return Tool(
+        name="meeting",
+        description="Schedule a meeting, call or appointment: makes a calendar (.ics) file with its title and time.",
+        icon="📅",
+        examples=examples_beside(__file__),
+        showcase={
+            "en": "Schedule a 30-minute meeting with Anna tomorrow at 3pm",
+            "zh": "帮我安排明天下午3点的项目会议",
+        },
+        parse=parse,
+        answer=answer,
+    )
+
+
+def parse(request: Request) -> Reading | None:
+    text, earlier = request.text, request.earlier("meeting")
+    if len(text) > LONGEST_PLAIN:
+        return None
+    if earlier and earlier.memo and "workflow" not in earlier.memo:  # A workflow takes the reply to its own question.
+        goes_on = earlier.asks or words["change"].search(folded(text))
+        if goes_on and (details := amended(Details.model_validate(earlier.memo), text, request.now)):
+            return Reading(details.title, follows=True)
+    if not words["command"].search(text.lower()):
+        return None
+    found = read(text, request.now, request.language)
+    is_meeting = found.details.clock or words["sure_noun"].search(folded(text))
+    is_plain = words["plain_title"].fullmatch(folded(found.rest)) and not words["not_plain"].search(folded(found.rest))
+    return Reading(found.details.title) if is_meeting and is_plain else None
+
+
+async def answer(request: Request) -> Result:
+    return await asyncio.to_thread(_answer, request)  # The first call loads the calendar library.
+
+
+def _answer(request: Request) -> Result:
+    if len(request.text) > LONGEST_MESSAGE:
+        return Result(tool="meeting", ok=False, text=say("too_long", request.language, limit=f"{LONGEST_MESSAGE:,}"))
+    if words["calendar_work"].match(folded(request.text)):
+        return Result(tool="meeting", ok=False, text=say("no_calendar", request.language))
+    details = _details(request)
+    memo = details.model_dump(mode="json")
+    try:
+        start = details.start(request.now)
+    except Unsettled as question:
+        return Result(tool="meeting", ok=False, asks=True, text=str(question), memo=memo)
+    end = details.end(start)
+    return Result(
+        tool="meeting",
+        ok=True,
+        text=_text(details, start, end, request.now),
+        value=start.isoformat(),
+        memo=memo,
+        files=(calendar_file(details, start, end, request.now),),
+    )
+
+
+def _details(request: Request) -> Details:
+    earlier = request.earlier("meeting")
+    if earlier and earlier.memo:
+        before = Details.model_validate(earlier.memo)
+        if earlier.memo.get("settled"):  # A workflow has read the message already.
+            return before
+        if (request.follows or earlier.asks) and (details := amended(before, request.text, request.now)):
+            return details
+    return read(request.text, request.now, request.language).details
+
+
+def _text(details: Details, start: datetime, end: datetime, now: datetime) -> str:
+    language = details.language
+    lines = [say("all_day", language, date=write_date(start.date(), language))] if details.all_day else []
+    lines = lines or _time_lines(details, start, end, now)
+    if details.location:
+        lines.append(say("location", language, location=literal(" ".join(details.location.split()))))
+    if details.repeat:
+        lines.append(say(details.repeat, language))
+    heading = say("made", language, title=literal(" ".join(details.title.split())))
+    return "\n\n".join([heading, "\n".join(f"- {line}" for line in lines), say("not_booked", language)])
+
+
+def _time_lines(details: Details, start: datetime, end: datetime, now: datetime) -> list[str]:
+    language = details.language
+    zone = ", ".join(dict.fromkeys((getattr(start.tzinfo, "key", write_offset(start)), write_offset(start))))
+    length = Duration(seconds=round((end.astimezone(UTC) - start.astimezone(UTC)).total_seconds()))
+    lines = [
+        say("starts", language, moment=write_moment(start, language), zone=literal(zone)),
+        say(
+            "lasts" if details.length or details.until else "lasts_by_default",
+            language,
+            length=write_duration(length, language),
+        ),
+    ]
+    if (yours := start.astimezone(now.tzinfo)).utcoffset() != start.utcoffset():
+        lines.insert(1, say("your_time", language, moment=write_moment(yours, language)))
+    if details.is_guessed:
+        lines.append(say("guessed", language, time=write_time(start)))
+    if is_repeated(start):
+        lines.append(say("repeated", language, time=write_time(start)))
+    return lines

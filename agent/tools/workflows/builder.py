@@ -1,0 +1,178 @@
+"""Makes a LangGraph subgraph, and a tool around it, from any declared workflow."""
+
+import logging
+import operator
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from time import perf_counter
+from typing import Annotated, Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+
+from agent.records import Decision, Result, Step, Turn
+from agent.text import Phrases, literal
+from agent.tools.base import Reading, Request, Tool
+from agent.tools.workflows.declaration import Beside, Found, P, Plan, Task, Workflow
+
+log = logging.getLogger(__name__)
+say = Phrases(Path(__file__).with_name("phrases.toml"))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a step ended. One that was skipped has no result, and may have a note for the answer."""
+
+    records: tuple[Step, ...]
+    result: Result | None = None
+    note: str = ""
+
+
+class State(TypedDict):
+    request: Request
+    plan: Plan
+    outcomes: Annotated[dict[str, Outcome], operator.or_]
+
+
+def build(workflow: Workflow[P], tools: Mapping[str, Tool]) -> Tool:
+    """Raises a ValueError, naming the steps, if they form a cycle or refer to an unknown step or tool."""
+    order = _order(workflow, tools)
+    awaited = {name for step in workflow.steps for name in step.waits_for}
+    graph = StateGraph(State)
+    for step in workflow.steps:
+        graph.add_node(step.name, _node(step, tools[step.tool]))
+    for step in workflow.steps:
+        # An edge from a list waits for all of it, so a step runs once however many lead to it.
+        graph.add_edge(list(step.waits_for) or START, step.name)
+        if step.name not in awaited:
+            graph.add_edge(step.name, END)
+    subgraph = graph.compile(name=workflow.name)
+
+    def parse(request: Request) -> Reading | None:
+        plan = workflow.read(request)
+        return Reading(plan.summary, follows=plan.follows) if plan else None
+
+    async def answer(request: Request) -> list[Result]:
+        if (plan := workflow.read(request)) is None:
+            text = say("unread", request.language, example=literal(workflow.showcase.get(request.language, "…")))
+            return [Result(tool=workflow.name, ok=False, text=text, offers=workflow.refines)]
+        state = await subgraph.ainvoke(State(request=request, plan=plan, outcomes={}))
+        return _results(workflow.name, plan, [state["outcomes"][name] for name in order])
+
+    return Tool(
+        name=workflow.name,
+        description=workflow.description,
+        icon=workflow.icon,
+        showcase=workflow.showcase,
+        refines=workflow.refines,
+        parse=parse,
+        answer=answer,
+        subgraph=subgraph,
+    )
+
+
+def waiting_plan(request: Request, workflow: str) -> dict[str, Any] | None:
+    """The plan of the turn before, if one of this workflow's steps asked a question there."""
+    results = request.history[-1].results if request.history else ()
+    return next((result.memo["workflow"].get(workflow) for result in results if "workflow" in result.memo), None)
+
+
+def _order(workflow: Workflow[P], tools: Mapping[str, Tool]) -> list[str]:
+    waits = {step.name: step.waits_for for step in workflow.steps}
+    if not waits or len(waits) < len(workflow.steps):
+        raise ValueError(f"Workflow {workflow.name} needs one or more steps, each with a name of its own.")
+    for step in workflow.steps:
+        if step.tool not in tools:
+            raise ValueError(f"Workflow {workflow.name} calls an unknown tool: {step.tool}.")
+        if unknown := [name for name in step.waits_for if name not in waits]:
+            raise ValueError(f"In workflow {workflow.name}, {step.name} waits for an unknown step: {unknown[0]}.")
+    try:
+        return list(TopologicalSorter(waits).static_order())
+    except CycleError as cycle:
+        raise ValueError(f"Workflow {workflow.name} has a cycle: {' -> '.join(cycle.args[1])}.") from None
+
+
+def _node(step: Task[Any], tool: Tool) -> Callable[..., Awaitable[dict[str, Any]]]:
+    async def run(state: State) -> dict[str, Any]:
+        earlier = {name: state["outcomes"][name].result for name in step.waits_for}
+        found = {name: result for name, result in earlier.items() if result}
+        return {"outcomes": {step.name: await _take(step, tool, state["request"], state["plan"], found)}}
+
+    return run
+
+
+async def _take(step: Task[Any], tool: Tool, request: Request, plan: Plan, found: Found) -> Outcome:
+    missing = [name for name in step.needs if name not in found or not found[name].ok]
+    if blockers := [*missing, *(name for name, result in found.items() if result.asks)]:
+        reason = say("blocked", plan.language, step=blockers[0])
+        return Outcome((Step(name=step.name, status="skipped", output=reason),))
+    verdict = step.condition(plan, found) if step.condition else None
+    ruled = (Step(name=verdict.rule, status="done", output=verdict.reason),) if verdict else ()
+    if verdict and not verdict.holds:
+        return Outcome((*ruled, Step(name=step.name, status="skipped")), note=literal(verdict.reason))
+    beside = step.beside(plan, found) if step.beside else Beside()
+    given = beside.expression if step.tool == "calculator" and beside.expression else request.message
+    result = await _call(tool, given, _request_for(step.tool, request, beside, found))
+    record = Step(
+        name=step.name,
+        status="done" if result.ok or result.asks else "failed",
+        input=given,
+        output=result.value or "",
+        elapsed_ms=result.elapsed_ms,
+    )
+    return Outcome((*ruled, *result.steps, record), result)
+
+
+def _request_for(tool: str, request: Request, beside: Beside, found: Found) -> Request:
+    """To a step's tool the steps before it are the turn before: it reads them with `request.earlier`."""
+    given = [] if beside.memo is None else [Result(tool=tool, ok=True, text="", memo=beside.memo)]
+    history = list(request.history)
+    if results := (*found.values(), *given):
+        decision = Decision(calls=(), stage="rule", confidence=1, scores={})
+        turn = Turn(
+            id="",
+            query=request.message,
+            decision=decision,
+            results=results,
+            answer="",
+            created=request.now,
+            timezone=str(request.now.tzinfo),
+        )
+        history.append(turn)
+    return replace(request, history=history, span=beside.span or request.span, follows=bool(given))
+
+
+async def _call(tool: Tool, given: str, request: Request) -> Result:
+    began = perf_counter()
+    try:
+        result: Result = await tool.ainvoke({"input": given, "request": request})
+    except Exception as error:  # The other steps' results must not be lost with it.
+        kind = type(error).__name__  # Its own words may hold the message or a secret.
+        log.error("%s raised %s", tool.name, kind)
+        result = Result(tool=tool.name, ok=False, text=say("failed", request.language, tool=tool.name, kind=kind))
+    return result.model_copy(update={"elapsed_ms": (perf_counter() - began) * 1000})
+
+
+def _results(workflow: str, plan: Plan, outcomes: list[Outcome]) -> list[Result]:
+    """The steps' results. What is known of a skipped step goes on the result before it, or else on the first."""
+    groups: list[list[Outcome]] = [[]]
+    for outcome in outcomes:
+        if outcome.result and any(earlier.result for earlier in groups[-1]):
+            groups.append([])
+        groups[-1].append(outcome)
+    return [_merged(workflow, plan, group) for group in groups]
+
+
+def _merged(workflow: str, plan: Plan, group: list[Outcome]) -> Result:
+    result = next((outcome.result for outcome in group if outcome.result), Result(tool=workflow, ok=False, text=""))
+    texts = (outcome.result.text if outcome.result else outcome.note for outcome in group)
+    # The plan goes with a step's question, so that the reply comes back to the workflow and not to the tool alone.
+    waiting = {"workflow": {workflow: plan.model_dump(mode="json")}} if result.asks else {}
+    return result.model_copy(
+        update={
+            "text": "\n\n".join(filter(None, texts)),
+            "steps": tuple(record for outcome in group for record in outcome.records),
+            "memo": result.memo | waiting,
+        }
+    )

@@ -1,0 +1,197 @@
+"""Look at the forecast for a meeting's hour, then make the meeting, if the weather is as the user wants it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+
+from agent.records import Span
+from agent.text import Language
+from agent.tools import meeting, places
+from agent.tools.base import Request
+from agent.tools.meeting.details import Details, Unsettled
+from agent.tools.meeting.patterns import folded
+from agent.tools.weather.forecast import Hour
+from agent.tools.weather.pieces import gate
+from agent.tools.weather.question import Question, is_place_reply
+from agent.tools.weather.wording import PLACES, Wording
+from agent.tools.workflows.builder import say, waiting_plan
+from agent.tools.workflows.conditions import Check, read_checks, words
+from agent.tools.workflows.declaration import Beside, Found, Plan, Task, Verdict, Workflow
+
+NAME = "weather_then_meeting"
+LONGEST = 400
+NOON = 12
+
+
+class Outing(Plan):
+    meeting: Details
+    start: datetime | None = None
+    """None until the meeting's time is settled."""
+    weather: Question
+    condition: str = ""
+    """As the user worded it."""
+    checks: tuple[Check, ...] = ()
+    """Empty beside a condition that could not be read."""
+
+
+@dataclass(frozen=True)
+class Halves:
+    """The message twice, each time with the other half's clauses blank."""
+
+    weather: str
+    meeting: str
+
+
+def read(request: Request) -> Outing | None:
+    if (waiting := waiting_plan(request, NAME)) and (plan := _replied(Outing.model_validate(waiting), request)):
+        return _timed(plan.model_copy(update={"follows": True}), request.now)
+    text = request.text
+    if len(text) > LONGEST or not (gate().search(text.lower()) or words["if"].search(text.lower())):
+        return None
+    if not meeting.is_command(text) or not (halves := _halves(text)):
+        return None
+    wording, language = Wording.of(halves.weather), request.language
+    condition = _condition(halves.weather)
+    details, is_same_time = _meeting(halves.meeting, wording, request)
+    if not (is_same_time or condition):
+        return None  # Two requests that have nothing to do with each other.
+    location = places.find(details.location) if details.zone else None
+    named = wording.places or ((location.label("en"),) if location else ())
+    plan = Outing(
+        summary=say("weather_then_meeting", language),
+        language=language,
+        meeting=details,
+        weather=Question(places=named[:1], fahrenheit="fahrenheit" in wording.kinds),
+        condition=" ".join(halves.weather.split()).strip(",，. ") if condition else "",
+        checks=read_checks(condition) if condition and is_same_time and len(named) < 2 else (),
+    )
+    return _timed(plan, request.now)
+
+
+def _halves(text: str) -> Halves | None:
+    plain = folded(text)
+    cuts = sorted({0, len(text), *(joint.start() for joint in words["joint"].finditer(plain))})
+    about_weather: list[Span] = []
+    for start, end in pairwise(cuts):
+        clause = plain[start:end]
+        goes_on = bool(about_weather) and about_weather[-1][1] == start
+        if words["if_so"].fullmatch(clause) or (
+            not meeting.is_command(clause) and _is_about_weather(text[start:end], clause, goes_on=goes_on)
+        ):
+            about_weather.append((start, end))
+        elif words["other_request"].match(clause):
+            return None
+    inside = [any(start <= index < end for start, end in about_weather) for index in range(len(text))]
+    weather, rest = (
+        "".join(character if is_inside == wanted else " " for character, is_inside in zip(text, inside, strict=True))
+        for wanted in (True, False)
+    )
+    is_both = (Wording.of(weather).topic or words["fine"].search(weather.lower())) and meeting.is_command(rest)
+    return Halves(weather, rest) if is_both else None
+
+
+def _is_about_weather(typed: str, clause: str, *, goes_on: bool) -> bool:
+    wording = Wording.of(typed)
+    if goes_on and (words["otherwise"].match(clause) or wording.kinds <= PLACES | {"lead", "follow"}):
+        return True
+    if words["subject"].match(clause):  # "a meeting, about the weather"
+        return False
+    return bool(wording.topic or read_checks(_bare(typed)))
+
+
+def _condition(weather: str) -> str:
+    """The words of the condition, without its place and time. "Check if it rains" sets none."""
+    plain = folded(weather)
+    if if_so := words["if_so"].search(plain):
+        asked = _bare(words["whether"].sub(" ", plain[: if_so.start()]))
+        return f"{'unless' if if_so['no'] else 'if'} {asked}{plain[if_so.end() :]}"
+    found = words["if"].search(words["whether"].sub(lambda asked: " " * len(asked[0]), plain))
+    if not found:
+        return ""
+    start = max((joint.start() for joint in words["joint"].finditer(plain, 0, found.end())), default=0)
+    return _bare(weather[start:])
+
+
+def _bare(text: str) -> str:
+    wording = Wording.of(text)
+    for piece in wording.pieces:
+        if piece.kind in PLACES | {"time"} or text[piece.start : piece.end] in wording.places:
+            text = text[: piece.start] + " " * (piece.end - piece.start) + text[piece.end :]
+    return text
+
+
+def _meeting(text: str, weather: Wording, request: Request) -> tuple[Details, bool]:
+    """The meeting, and whether the weather is wanted for its time. Either half may say when that is."""
+    alone = meeting.read(text, request.now, request.language).details
+    if not (times := weather.said("time")):
+        return alone, not weather.unread_times
+    both = meeting.read(f"{text}, {', '.join(times)}", request.now, request.language).details
+    agree = both.doubt == alone.doubt and not weather.unread_times
+    return (both if agree else alone), agree
+
+
+def _replied(plan: Outing, request: Request) -> Outing | None:
+    """The plan with the time or the place that a step asked for."""
+    if details := meeting.amended(plan.meeting, request.text, request.now):
+        return plan.model_copy(update={"meeting": details})
+    if plan.start and len(request.text) <= LONGEST and is_place_reply(wording := Wording.of(request.text)):
+        details = meeting.amended(plan.meeting, ", ".join(wording.said("time")), request.now) or plan.meeting
+        weather = plan.weather.model_copy(update={"places": wording.places[:1]})
+        return plan.model_copy(update={"weather": weather, "meeting": details})
+    return None
+
+
+def _timed(plan: Outing, now: datetime) -> Outing:
+    try:
+        start = plan.meeting.start(now)
+    except Unsettled:
+        return plan.model_copy(update={"start": None})
+    return plan.model_copy(update={"start": start.replace(hour=NOON) if plan.meeting.all_day else start})
+
+
+def _has_a_time(plan: Outing, _: Found) -> Verdict | None:
+    return None if plan.start else Verdict(say("has_a_time", plan.language), False, say("no_time", plan.language))
+
+
+def _weather_allows(plan: Outing, found: Found) -> Verdict | None:
+    if not (plan.condition and plan.start):
+        return None
+    language, weather = plan.language, found["weather"]
+    if not plan.checks:
+        return Verdict(plan.condition, False, say("condition_unread", language, words=plan.condition))
+    rule = say("and", language).join(_wording(check, language) for check in plan.checks)
+    if not weather.ok:
+        return Verdict(rule, False, say("no_forecast", language))
+    holds = all(check.holds(Hour.model_validate(weather.memo["conditions"])) for check in plan.checks)
+    return Verdict(rule, holds, say("met" if holds else "not_met", language, rule=rule, weather=weather.value))
+
+
+def _wording(check: Check, language: Language) -> str:
+    rule = say(check.name, language, celsius=f"{check.celsius:g}")
+    return say("negated", language, rule=rule) if check.negated else rule
+
+
+def _for_weather(plan: Outing, _: Found) -> Beside:
+    question = plan.weather.model_copy(update={"moment": plan.start})
+    return Beside(memo=question.model_dump(mode="json") | {"settled": True})
+
+
+def _for_meeting(plan: Outing, _: Found) -> Beside:
+    return Beside(memo=plan.meeting.model_dump(mode="json") | {"settled": True})
+
+
+WEATHER_THEN_MEETING = Workflow(
+    name=NAME,
+    description="Checks the forecast for a meeting's hour and then makes the meeting, if the weather suits.",
+    icon="⛅",
+    showcase={
+        "en": "If it is dry in London, schedule a meeting tomorrow at 3pm",
+        "zh": "帮我安排明天下午3点的会议，先看看北京天气",
+    },
+    read=read,
+    steps=(
+        Task("weather", condition=_has_a_time, beside=_for_weather),
+        # Without a condition, a forecast that failed is no reason to go without the meeting.
+        Task("meeting", after=("weather",), condition=_weather_allows, beside=_for_meeting),
+    ),
+)
