@@ -5,16 +5,19 @@ import io
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from agent.models.faults import Fault, brief
 
-FILES = ["*.safetensors", "*.json", "*.txt", "*.model", "*.jinja"]
+WEIGHTS = ".safetensors"
+SMALL_FILES = (".json", ".txt", ".model", ".jinja")
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 
 
 def download(name: str, progress: Callable[[int, int], None]) -> Path:
-    """The model's folder in the Hub's cache. A model that is already there needs no network."""
+    """The model's folder in the Hub's cache. A model that is already there needs no network.
+
+    `progress` is given the bytes done and the bytes in all, of the file that is on its way.
+    """
     try:
         return _on_disk(name) or _fetch(name, progress)
     except Exception as error:
@@ -39,24 +42,17 @@ def _fetch(name: str, progress: Callable[[int, int], None]) -> Path:
     from huggingface_hub import HfApi, hf_hub_download
     from tqdm import tqdm
 
-    listed = HfApi().model_info(name, files_metadata=True, timeout=10).siblings or []
-    sizes = {
-        file.rfilename: file.size or 0
-        for file in listed
-        if "/" not in file.rfilename and any(Path(file.rfilename).match(pattern) for pattern in FILES)
-    }
-    done, total = 0, sum(sizes.values()) or 1
-
     class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(initial=options.get("initial", 0), file=io.StringIO())
+        def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
+            super().__init__(total=total, initial=initial, file=io.StringIO())
 
-        def update(self, n: float = 1) -> None:
+        def update(self, n: int = 1) -> None:
             self.n += n
-            progress(min(done + int(self.n), total), total)
+            progress(self.n, max(self.n, self.total or 1))
 
+    listed = [file.rfilename for file in HfApi().model_info(name, timeout=10).siblings or []]
+    files = [file for file in listed if "/" not in file and file.endswith((*SMALL_FILES, WEIGHTS))]
     # The weights come last, so that a folder which has them is complete.
-    for file in sorted(sizes, key=lambda file: file.endswith(".safetensors")):
+    for file in sorted(files, key=lambda file: file.endswith(WEIGHTS)):
         hf_hub_download(name, file, tqdm_class=Bar)
-        done += sizes[file]
     return Path(hf_hub_download(name, "config.json", local_files_only=True)).parent

@@ -1,0 +1,80 @@
+"""Finds the text and the languages in a request, by the frames of `grammar.toml`."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from agent.text import simplified
+from agent.tools.translate import languages
+
+MARK = "\ue000"
+"""Takes the place of each character of a language's name, so that no frame has to list the names."""
+LANGUAGE = f"(?<!{MARK}){MARK}++"
+SLOTS = {
+    "text": r"(?P<text>\S(?:.*?\S)??)\s*+",
+    "language": LANGUAGE,
+    "target": rf"(?P<target>{LANGUAGE}(?:(?:,? and |, |[和与及、]){LANGUAGE}){{0,7}})",
+    "source": f"(?P<source>{LANGUAGE})",
+    "either": f"(?P<either>{LANGUAGE})",
+    "named": r"(?P<named>[a-z]{3,20}|[\u3400-\u9fff]{1,6}[语文话])",
+}
+
+
+@dataclass(frozen=True)
+class Words:
+    """A piece of a message in three forms of one length: as written, folded for matching, and with names marked."""
+
+    written: str
+    folded: str
+    marked: str
+
+    @classmethod
+    def of(cls, written: str) -> "Words":
+        folded = simplified(written).lower()
+        if len(folded) != len(written):
+            folded = "".join(simplified(character).lower()[0] for character in written)
+        return cls(written, folded, languages.names().sub(lambda name: MARK * len(name[0]), folded))
+
+    def __getitem__(self, part: slice) -> "Words":
+        return Words(self.written[part], self.folded[part], self.marked[part])
+
+
+class Grammar:
+    def __init__(self, path: Path) -> None:
+        self._data = tomllib.loads(path.read_text(encoding="utf-8"))
+
+    def has_cue(self, message: str) -> bool:
+        """A quick look that turns down most messages."""
+        lowered = message.lower()
+        if any(cue in lowered for cue in self._data["cues"]):
+            return True
+        return any(cue in lowered for cue in self._data["weak_cues"]) and bool(languages.names().search(lowered))
+
+    def fits(self, kind: str, words: Words) -> Iterator[dict[str, Words]]:
+        """The slots of each frame of this kind that the words fit."""
+        for frame in self.frames[kind]:
+            if match := frame.fullmatch(words.marked):
+                yield {slot: words[slice(*match.span(slot))] for slot, found in match.groupdict().items() if found}
+
+    @cached_property
+    def frames(self) -> dict[str, list[re.Pattern[str]]]:
+        return {kind: [self._compile(frame) for frame in frames] for kind, frames in self._data["frames"].items()}
+
+    @cached_property
+    def texts(self) -> dict[str, re.Pattern[str]]:
+        return {kind: self._compile(pattern) for kind, pattern in self._data["texts"].items()}
+
+    def _compile(self, frame: str) -> re.Pattern[str]:
+        entries = SLOTS | self._data["words"]
+        while (filled := re.sub(r"\{([a-z_]+)\}", lambda slot: entries[slot[1]], frame)) != frame:
+            frame = filled
+        # The text's slot takes the white space after it, so a space there has only to look back.
+        return re.compile(frame.replace(" ", r"(?>(?<=\s)|\s+)"), re.DOTALL)
+
+
+@cache
+def grammar() -> Grammar:
+    return Grammar(Path(__file__).with_name("grammar.toml"))

@@ -1,0 +1,39 @@
+"""Languages, by their names in English and Chinese."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from babel import Locale
+
+from agent.text import Language
+
+
+@cache
+def _codes() -> dict[str, str]:
+    data = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
+    names = {alias: code for code, aliases in data["aliases"].items() for alias in aliases}
+    for locale in ("en", "zh"):
+        for code, name in Locale(locale).languages.items():
+            if len(code) == 2 or code in data["also"]:
+                names.setdefault(name.lower(), code)
+    return {f"{name[:-1]}文": code for name, code in names.items() if name.endswith("语")} | names
+
+
+@cache
+def names() -> re.Pattern[str]:
+    """Finds a language's name in small letters and simplified characters."""
+    ordered = sorted(_codes(), key=len, reverse=True)
+    english = "|".join(re.escape(name) for name in ordered if name[0].isascii())
+    chinese = "|".join(re.escape(name) for name in ordered if not name[0].isascii())
+    return re.compile(rf"(?<![a-z])(?:{english})(?![a-z])|(?=[^\x00-\x7f])(?:{chinese})")
+
+
+def codes_in(words: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_codes()[name] for name in names().findall(words)))
+
+
+def name_of(code: str, language: Language) -> str:
+    """A language that we do not know keeps the name that the user gave it."""
+    return str(Locale(language).languages.get(code, code))
