@@ -144,10 +144,15 @@ def moved(by: Duration, anchor: When | None = None, sign: int = 1) -> When:
     return replace(anchor or When(), offset=by * sign)
 
 
+def same_day(year: Year | None = None, month: Month | None = None, weeks: int = 0) -> When:
+    """This day next year, next month or next week."""
+    return When(offset=Duration(months=12 * year.shift if year else (month and month.shift) or 0, days=7 * weeks))
+
+
 MEANINGS: dict[str, Callable[..., Any]] = {
     **{meaning.__name__: meaning for meaning in (same, total, integer, stretch, summed, in_month, in_year)},
     **{meaning.__name__: meaning for meaning in (year_first, year_last, falling_on, coming)},
-    **{meaning.__name__: meaning for meaning in (dial, with_meridiem, at, on, moved)},
+    **{meaning.__name__: meaning for meaning in (dial, with_meridiem, at, on, moved, same_day)},
     "decimal": lambda whole, digits: Fraction(f"{whole}.{digits}"),
     "halves": lambda whole: whole + Fraction(1, 2),
     "quarters": lambda whole: Fraction(whole, 4),

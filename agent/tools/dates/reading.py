@@ -13,7 +13,7 @@ from agent.tools.dates.when import Duration, When
 
 # On their own inside a text, these are far more often ordinary words: "the sun", "the first", 冷一点.
 ORDINARY = frozenset(
-    {"sun", "sat", "wed", "mon", "lent", "a second", "the first", "the second", "on sun", "一点", "一时"}
+    {"sun", "sat", "wed", "mon", "lent", "a second", "the first", "the second", "on sun", "一点", "一时", "十一"}
 )
 
 

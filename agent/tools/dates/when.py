@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from agent.tools.dates.days import Day, InMonth, Lean, Weekday
+from agent.tools.dates.days import Day, InMonth, Lean, Month, Weekday
 from agent.tools.dates.errors import DateError
-from agent.tools.dates.holidays import Holiday
+from agent.tools.dates.holidays import Holiday, LunarDay
 
 FRIDAY = 4
 
@@ -85,7 +85,23 @@ class When:
         """It names a moment, not just a day."""
         return bool(self.clock or (self.offset and self.offset.seconds))
 
+    def within(self, period: "When") -> "When | None":
+        """This day in the year or month that was said apart from it: "Easter" and "next year"."""
+        if self.length or not isinstance(period.day, InMonth):
+            return None
+        month, is_year = period.day.month, period.length == Duration(months=12)
+        match self.day:
+            case Holiday() | LunarDay() if is_year:
+                return replace(self, day=replace(self.day, year=month.year))
+            case InMonth(month=Month(number=int(number))) if is_year:
+                return replace(self, day=replace(self.day, month=Month(number, month.year)))
+            case InMonth(month=Month(number=None)) if period.length == Duration(months=1):
+                return replace(self, day=replace(self.day, month=month))
+        return None
+
     def merged(self, other: "When") -> "When | None":
+        if placed := self.within(other) or other.within(self):
+            return placed
         said = {}
         for field in fields(self):
             ours, theirs = getattr(self, field.name), getattr(other, field.name)

@@ -48,12 +48,9 @@ def longest(text: str, start: int = 0, *, expected: bool = False) -> Mention | N
     for count in range(len(words), 0, -1):
         end = words[count - 1].end()
         if keys[0] and keys[count - 1] and (places := _readings(gazetteer, keys[:count])):
-            # "London on Friday" is not London, Ontario.
-            runs_on = count > 1 and words[count - 1][0] in gazetteer.never and WORD.search(text, end)
-            is_code = keys[count - 1] in gazetteer.codes
-            if (runs_on and is_code) or _misleads(gazetteer, text[start:end], places[0], expected):
-                continue
-            return Mention(places[0], (start, end))
+            runs_on = count > 1 and _runs_on(gazetteer, words[0], words[count - 1], places[0])
+            if not runs_on and not _misleads(gazetteer, text[start:end], places[0], expected):
+                return Mention(places[0], (start, end))
     return None
 
 
@@ -77,6 +74,16 @@ def _words(text: str, position: int) -> Iterator[re.Match[str]]:
 def _key(word: str) -> str:
     """A word in a script that the index lacks stays as it is, so that it cannot go unnoticed."""
     return key_of(word) or ("" if word.isascii() else word)
+
+
+def _runs_on(gazetteer: Gazetteer, first: re.Match[str], last: re.Match[str], place: Place) -> bool:
+    """The name has swallowed a word beside it: "is LA" is not Isla, nor "London on Friday" in Ontario."""
+    strangers = gazetteer.never.difference(WORD.findall(place.label("en").lower()))
+    word = last[0].lower()
+    is_code = (word in gazetteer.codes or word == "us") and (
+        last[0].isupper() or not WORD.search(last.string, last.end())
+    )
+    return first[0].lower() in strangers or (word in strangers and not is_code)
 
 
 def _misleads(gazetteer: Gazetteer, written: str, place: Place, expected: bool) -> bool:

@@ -21,7 +21,8 @@ def day(scene: Scene) -> Answer:
     when = scene.question.when
     if when.length:
         first, last = when.dates(scene.local_now, "near")
-        return Answer([scene.located(scene.say("run", first=scene.date(first), last=scene.date(last)))])
+        value = first.isoformat() if last - first == DAY else None  # a weekend goes by its Saturday
+        return Answer([scene.located(scene.say("run", first=scene.date(first), last=scene.date(last)))], value)
     found, subject = scene.day_of(when), scene.subject(when)
     key = "date_was" if found < scene.local_now.date() else "date_is"
     sentence = scene.say(key, subject=subject or scene.say("that_day"), date=scene.date(found))
@@ -45,7 +46,9 @@ def _is_fixed(scene: Scene) -> bool:
 
 def fact(scene: Scene) -> Answer:
     when, language = scene.question.when, scene.language
-    found = scene.day_of(when)
+    found, today = scene.day_of(when), scene.local_now.date()
+    if when.length and found <= today <= when.dates(scene.local_now, "near")[1]:
+        found = today
     shown: dict[str, object] = {"date": scene.named_date(when, found), "year": found.year}
     key, value = scene.question.detail.lower(), found.isoformat()
     match key:

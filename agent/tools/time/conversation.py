@@ -9,14 +9,12 @@ from typing import Any
 
 from agent.tools import places
 from agent.tools.base import Request
-from agent.tools.dates import Duration, When
-from agent.tools.dates.days import FromToday, InMonth, Month
-from agent.tools.dates.holidays import Holiday, LunarDay
-from agent.tools.time.pieces import Cutter, Piece, cues
+from agent.tools.dates import When
+from agent.tools.dates.days import FromToday
+from agent.tools.time.pieces import Cutter, Piece
 from agent.tools.time.questions import DATE_WORDS, UNITS, Question, question_of
-from agent.tools.time.sentence import NOW, Sentence
+from agent.tools.time.sentence import NOW, Sentence, sentence_of
 
-CLAUSE = re.compile(r"(?:[^,.;!?，。；！？—]|(?<=\d)[.,](?=\d))+")
 ASKS_IN_FULL = re.compile(r"(?i)^wh|[几幾哪什]")
 
 
@@ -38,36 +36,13 @@ def understand(request: Request, pieces: list[Piece]) -> Understood | None:
         return follow_up
     if said.has("THERE", "THAT") or _borrows_place(said):
         text = _spelled_out(request, said)
-        said = _sentence(text)
+        said = sentence_of(text)
         question = question_of(said)
         return (
             Understood(question, (text,), follows=text != request.text and bool(request.history)) if question else None
         )
     question = question_of(said)
     return Understood(question, (request.text,)) if question else None
-
-
-def without_asides(request: Request) -> Understood | None:
-    """The question in "I have to ring my aunt, what time is it in Lima?", if it names its own place or day."""
-    text, asides = request.text, []
-    for clause in CLAUSE.findall(text):
-        said = _sentence(clause)
-        names_nothing = not (said.places or [m for m in said.moments if m.value.clock] or re.search(r"\d", clause))
-        if (
-            said.has("UNREAD")
-            and cues().aside.search(clause)
-            and names_nothing
-            and not said.has("TIME", "DATE", *UNITS)
-        ):
-            text = text.replace(clause, " ")
-            asides.append(clause.strip())
-    said = _sentence(text)
-    question = question_of(said) if asides and (said.places or said.moments or said.says_now) else None
-    return Understood(question, (text,), aside=" … ".join(asides)) if question and question.sure else None
-
-
-def _sentence(text: str) -> Sentence:
-    return Sentence(Cutter(text).with_places())
 
 
 def _memo(request: Request, *tools: str) -> dict[str, Any]:
@@ -77,6 +52,8 @@ def _memo(request: Request, *tools: str) -> dict[str, Any]:
 def _borrows_place(said: Sentence) -> bool:
     """ "And the date?" is about the same place; "and what is the date?" need not be."""
     ask = [piece for piece in said.pieces if piece.label not in ("AND", "AGAIN")]
+    if said.has("DIFFERENCE", "AHEAD") and not (said.places or said.has("THERE")):
+        return True
     is_bare = len(ask) == 1 < len(said.pieces) and ask[0].label in ("TIME", "TIME_WORD", "ZONE", *DATE_WORDS)
     return is_bare and not ASKS_IN_FULL.search(ask[0].text)
 
@@ -87,7 +64,9 @@ def _spelled_out(request: Request, said: Sentence) -> str:
     place = mentioned[-1].place.label("en") if mentioned else _memo(request, "time", "weather").get("place")
     day, text = _memo(request, "time").get("day"), request.text
     if _borrows_place(said):
-        return f"{text} in {place}" if place else text
+        that = next((piece for piece in said.pieces if piece.label == "THAT"), None)
+        kept = text[: that.start] + text[that.end :] if that else text
+        return f"{kept} in {place}" if place else text
     for piece in reversed(said.pieces):
         if piece.label == "THERE" and place:
             words = f"in {place}" if piece.text.isascii() and said.before(piece) not in ("AND", "TO", "IN") else place
@@ -107,10 +86,16 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
         return None
     first, *changes = earlier
     # A change that this one overrides is dropped, so that the memo stays small in a long conversation.
-    changes = [change for change in changes if _parts(_sentence(change)) != _parts(said)] + [request.text]
+    changes = [change for change in changes if _parts(sentence_of(change)) != _parts(said)] + [request.text]
     question = question_of(Sentence(piece for piece in Cutter(first).with_places() if piece.label != "THERE"))
+    if (
+        question
+        and question.kind == "difference"
+        and getattr(question.places[0], "zone", "") == str(request.now.tzinfo)
+    ):
+        question = replace(question, places=(question.source,), source=question.places[0])  # home stays
     for change in changes:
-        question = question and _changed(question, _sentence(change))
+        question = question and _changed(question, sentence_of(change))
     if question is None:
         return None
     marked = said.has("AGAIN", "AND", "IN", "THAT") or request.text.rstrip().endswith(("?", "？"))
@@ -122,7 +107,7 @@ def _is_fragment(said: Sentence) -> bool:
     """It has no question of its own."""
     if said.has("THAT") and said.places and not said.moments:
         return said.only("THAT", "TIME", "TIME_WORD", "CONVERT", "TO")  # "what time is that in Lima"
-    if said.has("IS", "WAS", "WHAT", "WHETHER"):
+    if said.has("IS", "WAS", "WHAT", "WHETHER") or said.padding:
         return False
     if said.has(*UNITS):
         return not (said.places or said.moments) and said.only(*UNITS, "THAT")
@@ -169,18 +154,6 @@ def _at_another_time(question: Question, when: When) -> Question | None:
         return replace(question, kind="time" if by_the_clock else "date", when=when)
     if question.kind in ("left", "length") and not when.length:
         return replace(question, kind="count", when=when, lean="ahead")
-    if when.length and (moved := _in_another_year(old, when)):
+    if moved := old.within(when):
         return replace(question, when=moved)
     return None if question.kind in ("zone", "summer_time") else replace(question, when=when)
-
-
-def _in_another_year(old: When, year: When) -> When | None:
-    """ "And next year?" after Easter."""
-    if not (isinstance(year.day, InMonth) and year.length == Duration(months=12)) or old.length == year.length:
-        return None
-    match old.day:
-        case Holiday() | LunarDay():
-            return replace(old, day=replace(old.day, year=year.day.month.year))
-        case InMonth(month=Month(number=int(number))):
-            return replace(old, day=replace(old.day, month=Month(number, year.day.month.year), falls_on=None))
-    return None

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from agent.tools.time.pieces import Piece
 from agent.tools.time.sentence import Sentence
-from agent.tools.time.zones import Here, Where
+from agent.tools.time.zones import HERE, Where
 
 ASKING = frozenset({"TIME", "DATE", "WHEN", "WHAT"})
 
@@ -23,9 +23,9 @@ def ends_of(said: Sentence) -> Ends | None:
     if len(targets) > 1 and not said.has("AND"):
         return None
     if source:
-        return Ends(source.value, targets or (Here(),)) if targets or source.value != Here() else None
+        return Ends(source.value, targets or (HERE,)) if targets or source.value != HERE else None
     in_doubt = len(targets) == 1 and said.before(said.places[0]) == "IN" and said.places[0].start > clock.start
-    return Ends(Here(), targets, "EITHER_WAY" if in_doubt else "")
+    return Ends(HERE, targets, "EITHER_WAY" if in_doubt else "")
 
 
 def _source(said: Sentence, clock: Piece) -> Piece | None:
@@ -47,12 +47,17 @@ def _is_asked_about(said: Sentence, place: Piece, clock: Piece) -> bool:
     gap = said.between(place.end, clock.start)
     if gap & {"IF", "WHEN", *ASKING}:
         return not said.between(clock.end, said.pieces[-1].end) & {"TIME", "DATE"}
-    if "IF" in said.between(0, place.start) or said.between(clock.end, said.pieces[-1].end) & ASKING:
+    if _is_supposed(said, place) or said.between(clock.end, said.pieces[-1].end) & ASKING:
         return False
     if place is not said.places[0] or any(said.before(other) == "TO" for other in said.places):
         return False
     introduced = "IN" in gap or clock.text.lower().startswith(("at ", "@")) or " at " in clock.text.lower()
     return introduced or (said.before(place) == "IN" and bool(said.between(0, place.start) & ASKING))
+
+
+def _is_supposed(said: Sentence, piece: Piece) -> bool:
+    """It stands in the "when" or "if" half of a question that has two."""
+    return bool(said.between(0, piece.start) & {"IF", "WHEN"}) and said.has("TIME", "DATE")
 
 
 def _belongs_to_clock(said: Sentence, place: Piece, clock: Piece) -> bool:
@@ -64,6 +69,5 @@ def _belongs_to_clock(said: Sentence, place: Piece, clock: Piece) -> bool:
         return said.before(said.places[1]) != "AND" or not gap
     if not clock.text.isascii() and said.between(place.end, said.pieces[-1].end) & ASKING:
         return False  # 下午三点东京是几点
-    supposed = said.between(0, clock.start) & {"IF"} and said.has("TIME", "DATE")
     asked_after = said.between(place.end, said.pieces[-1].end) & ASKING
-    return not gap & {"IN", "IS"} or bool(supposed or asked_after)
+    return not gap & {"IN", "IS"} or _is_supposed(said, clock) or bool(asked_after)

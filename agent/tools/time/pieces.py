@@ -15,7 +15,8 @@ from agent.tools.dates.meanings import MEANINGS, same
 from agent.tools.time import zones
 
 IANA_NAME = re.compile(r"[A-Za-z]+(?:/[A-Za-z_-]+){1,2}")
-BRACKETS = str.maketrans("()（）[]", "      ")
+DECORATION = re.compile(r"[()（）\[\]*\u200b-\u200d\u2300-\u23ff\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
+"""Brackets, emphasis and emoji."""
 NAME_OVERLAP = 3
 """How many tokens at either end of a name may be words of the vocabulary: "the" Hague, 那霸."""
 BEFORE_A_PLACE = frozenset({"to", "from", "between", "and", "of", "vs"})
@@ -71,7 +72,7 @@ class Cutter:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.chart = Chart(grammar(), text.translate(BRACKETS))
+        self.chart = Chart(grammar(), DECORATION.sub(" ", text))
         self.tokens = self.chart.tokens
         self._ending_at = {token.end: position + 1 for position, token in enumerate(self.tokens)}
         self._plain = self._cut(frozenset())
@@ -126,6 +127,8 @@ class Cutter:
             label, start, end = _label(value), self.tokens[first].start, self.tokens[after - 1].end
             if label == "OPENING":
                 label = "FILLER" if all(piece.label in ("FILLER", "AND", "AGAIN") for piece in pieces) else "UNREAD"
+            if self.text[start:end] == "us" and pieces and pieces[-1].label == "AHEAD":
+                label = "HERE"  # "ahead of us"; anywhere else it is the country
             if label == "UNREAD" and pieces and pieces[-1].label == "UNREAD":
                 start = pieces.pop().start
             pieces.append(Piece(label, value, start, end, self.text[start:end]))

@@ -9,7 +9,7 @@ from agent.tools.places import Place
 from agent.tools.time.direction import ends_of
 from agent.tools.time.pieces import cues
 from agent.tools.time.sentence import NOW, Sentence
-from agent.tools.time.zones import Here, Where
+from agent.tools.time.zones import HERE, Here, Where
 
 TODAY = When(FromToday())
 UNITS = ("WORKDAYS", "WEEKS", "MONTHS", "DAYS", "HOURS", "MINUTES", "SECONDS", "HOW_LONG")
@@ -24,10 +24,10 @@ LARGE = 1_000_000
 class Question:
     kind: str
     """A key of `ANSWERS`."""
-    places: tuple[Where, ...] = (Here(),)
+    places: tuple[Where, ...] = (HERE,)
     """Where the answer is wanted. There is one answer for each."""
     when: When = NOW
-    source: Where = Here()
+    source: Where = HERE
     """Whose clock `when` is on, or which zone to compare with."""
     start: When = NOW
     """Where a count begins."""
@@ -41,7 +41,20 @@ class Question:
 
 
 def question_of(said: Sentence) -> Question | None:
-    readers = (_difference, _count, _clock_change, _conversion, _zone, _calendar_fact, _time, _check, _date)
+    readers = (
+        _difference,
+        _count,
+        _clock_change,
+        _conversion,
+        _zone,
+        _calendar_fact,
+        _time,
+        _time_unasked,
+        _check,
+        _date,
+    )
+    if said.breaks_off and not said.has("MONTH", "YEAR", "WEEK", "ZONE", "AHEAD", "FROM"):
+        return None
     question = next(filter(None, (reader(said) for reader in readers)), None)
     return replace(question, lean="back") if question and question.lean == "near" and _past(said) else question
 
@@ -58,9 +71,9 @@ def _listed(said: Sentence) -> tuple[Where, ...] | None:
             return None
     for piece in said.places[1:]:
         is_city = isinstance(piece.value, Place) and piece.value.kind == "city"
-        if not said.has("AND") and not (is_city and said.before(piece) == "PLACE"):
+        if not said.has("AND") and not (is_city and said.before(piece) == "PLACE" and piece.text.isascii()):
             return None
-    return tuple(piece.value for piece in said.places) or (Here(),)
+    return tuple(piece.value for piece in said.places) or (HERE,)
 
 
 def _difference(said: Sentence) -> Question | None:
@@ -71,8 +84,9 @@ def _difference(said: Sentence) -> Question | None:
         return None
     if (when := said.when) is None or when.length or (when.clock and not said.has("DIFFERENCE")):
         return None
-    place, source = [*(piece.value for piece in said.places), Here()][:2]
-    if isinstance(place, Here):
+    place, source = [*(piece.value for piece in said.places), HERE][:2]
+    # The place is what "and Sydney?" would replace: the last of "between A and B", the first of "is A ahead of B".
+    if isinstance(place, Here) or (source != HERE and not said.has("AHEAD")):
         place, source = source, place
     # "How many hours between London and Paris" may well be about the train.
     sure = said.has("DIFFERENCE") or (said.has("AHEAD", "DIFFER") and said.has(*UNITS, "TIME_WORD", "TIME"))
@@ -81,11 +95,12 @@ def _difference(said: Sentence) -> Question | None:
 
 def _count(said: Sentence) -> Question | None:
     timed = said.has("TIME_WORD", "DIFFERENCE", "DIFFER") and said.has("UNTIL", "SINCE", "LEFT", "BETWEEN")
+    timed |= said.words("UNTIL").endswith(("countdown", "倒计时"))
     unit = next((unit for unit in UNITS if said.has(unit)), "HOW_LONG" if timed else None)
     links = ("UNTIL", "SINCE", "LEFT", "BETWEEN", "FROM", "TO", "DIFFER", "DIFFERENCE", "TIME_WORD", "VERSUS", "AHEAD")
     if unit is None or not said.only(*UNITS, *links) or len(said.places) > 1:
         return None
-    count = Question("count", _listed(said) or (Here(),), detail=unit, lean="ahead")
+    count = Question("count", _listed(said) or (HERE,), detail=unit, lean="ahead")
     ends = [piece.value for piece in said.pieces if piece.label == "MOMENT"]
     named = [end for end in ends if end not in (NOW, TODAY)]
     if len(named) == 2 == len(ends) and said.has("AND", *links):
@@ -100,18 +115,24 @@ def _count(said: Sentence) -> Question | None:
 
 def _count_from_now(said: Sentence, count: Question, ends_today: bool) -> Question | None:
     onward = said.has("UNTIL", "TO")
+    is_personal = "do i have" in said.padding  # "how many days do I have left this year" is about leave
     if count.when.length and not onward:
         if said.has("LEFT"):
-            return replace(count, kind="left", lean="near")
+            return replace(count, kind="left", lean="near", sure=not is_personal)
         if not said.has("SINCE", "FROM", "BETWEEN"):
+            is_bare_noun = said.words(*UNITS).isascii() and " " not in said.words(*UNITS)
+            if is_personal or (is_bare_noun and said.words("IN") != "in"):
+                return None  # "the days of the week"
             return replace(count, kind="length", lean="near", sure=count.detail != "HOW_LONG")
     if said.has("LEFT"):
         return count
-    if said.has("SINCE", "WAS", "LATELY") or (ends_today and said.has("TO")):
+    if said.has("SINCE", "WAS", "LATELY") or (ends_today and onward and said.has("FROM", "TO")):
         return replace(count, lean="back")
     if said.has("BETWEEN", "DIFFER"):
         return replace(count, lean="back" if ends_today else "ahead")
-    return count if onward or (ends_today and said.has("FROM")) or said.has("FROM") else None
+    units = [piece for piece in said.pieces if piece.label in UNITS]
+    is_in_how_many = bool(units) and said.before(units[0]) == "IN" and said.has("IS")
+    return count if onward or said.has("FROM") or is_in_how_many else None
 
 
 def _clock_change(said: Sentence) -> Question | None:
@@ -132,10 +153,10 @@ def _conversion(said: Sentence) -> Question | None:
     if not when.clock:
         named = all(not isinstance(piece.value, Place) for piece in said.places)
         to_last = when == NOW and said.before(said.places[-1]) == "TO" and len(said.places) <= 2
-        wanted = said.has("CONVERT") or (named and len(said.places) == 2)
+        wanted = said.words("CONVERT") != "change" and (said.has("CONVERT") or (named and len(said.places) == 2))
         return Question("time", (said.places[-1].value,)) if to_last and wanted else None
-    if not (ends := ends_of(said)):
-        return None
+    if (said.asks_whether and len(said.places) == 1 and said.only()) or not (ends := ends_of(said)):
+        return None  # "is it 3pm in Lima" asks for the time there now
     asked = said.has("TIME", "WHAT", "WHEN", "CONVERT", "TO", "DATE") or len(said.places) > 1
     return Question("conversion", ends.targets, when, ends.source, detail=ends.doubt, sure=asked)
 
@@ -164,31 +185,45 @@ def _time(said: Sentence) -> Question | None:
     asked = said.has("TIME") or (said.has("WHEN") and said.says_now and not said.moments)
     if not (asked or said.has("TIME_WORD")) or not said.only("TIME", "TIME_WORD", "WHEN", "THIS_TIME", *DATE_WORDS):
         return None
-    if (when := said.when) is None or not (where := _listed(said)) or when.length or when.part:
-        return None if when is None or not (when.clock and when.offset) else _time_sum(said, when)
-    if when.clock:
-        return _time_sum(said, when) if when.offset else None
+    if (when := said.when) is None or not (where := _listed(said)) or when.length:
+        return None
+    if when.clock or when.part:
+        return Question("time", when=when) if when.clock and when.offset and not said.places else None
     # "What time tomorrow" is about some event; "this time tomorrow" is not.
-    if when not in (NOW, TODAY) and not (when.offset or said.has("THIS_TIME") or (said.places and asked)):
+    by_the_clock = when in (NOW, TODAY) or bool(when.offset) or said.has("THIS_TIME")
+    if not (by_the_clock or (said.places and asked)) or (when == NOW and said.has("WAS")):
         return None
-    if _past(said) and when == NOW and said.has("TIME") and said.labels[-1] == "WAS":
-        return None
-    bare = not asked and not (said.places or said.moments or said.says_now or said.has(*DATE_WORDS))
-    sure = (not bare or said.labels == ["TIME_WORD"]) and not (
-        said.has("IS") and said.labels[0] in ("IS", "MOMENT") and said.pieces[-1].text.lower() == "the time"
-    )
-    return Question("time", where, when, sure=sure and (when.day in (None, FromToday()) or said.has("THIS_TIME")))
+    if asked or said.places or said.moments or said.says_now or said.has(*DATE_WORDS):
+        return Question("time", where, when, sure=by_the_clock)
+    return None if said.padding or said.has("IS") else Question("time", sure=said.labels == ["TIME_WORD"])
 
 
-def _time_sum(said: Sentence, when: When) -> Question | None:
-    return None if said.places else Question("time", when=when)
+def _time_unasked(said: Sentence) -> Question | None:
+    """What only the time can answer: "UTC now", "is it morning in Sydney"."""
+    if not said.only() or not (where := _listed(said)):
+        return None
+    whens = [piece.value for piece in said.moments]
+    if whens and said.asks_whether and all(when.day is None and not when.offset for when in whens):
+        return Question("time", where, sure=bool(said.places))
+    is_current = said.says_now or "current" in said.words("PLACE")
+    if whens or not said.places or not is_current or said.padding:
+        return None
+    if isinstance(where[0], Place | Here):
+        return Question("time", where, sure=False) if said.has("WHAT") else None
+    return Question("time", where)
 
 
 def _check(said: Sentence) -> Question | None:
     if not said.asks_whether or not said.only(*DATE_WORDS) or not said.moments or not (where := _listed(said)):
         return None
     days = [part for piece in said.moments for part in _apart(piece.value)]
-    if any(day.clock or day.part or day.length for day in days):
+    if any(day.clock or day.part for day in days) or not (
+        said.has("IS", "WAS") or len(days) > 1 or "是" in said.words("WHETHER")
+    ):
+        return None
+    if len(days) == 1 and (days[0].length or (said.places and isinstance(days[0].day, FromToday))):
+        return Question("date", where, sure=bool(said.places))  # "is it the weekend", "is it tomorrow in Fiji"
+    if any(day.length for day in days):
         return None
     days.sort(key=lambda day: (not isinstance(day.day, FromToday) and not day.offset, _is_bare_weekday(day)))
     if len(days) == 1 or _is_bare_weekday(days[0]):
@@ -200,7 +235,7 @@ def _check(said: Sentence) -> Question | None:
         return None
     if said.has("DATE") and len(said.moments) == 1:
         return None  # 你知道圣诞节是星期几吗 asks which day, not whether
-    return Question("check", where, subject, guesses=tuple(guesses), sure=said.has("IS", "WAS", "WHETHER"))
+    return Question("check", where, subject, guesses=tuple(guesses))
 
 
 def _apart(when: When) -> list[When]:
@@ -215,7 +250,7 @@ def _is_bare_weekday(when: When) -> bool:
 
 
 def _date(said: Sentence) -> Question | None:
-    if not said.only(*DATE_WORDS, "WHEN", "IF", "TO", "LUNAR") or (when := said.when) is None:
+    if not said.only(*DATE_WORDS, "WHEN", "TO") or (when := said.when) is None:
         return None
     if not (where := _listed(said)) or (said.has("TO") and not said.has("DATE")):
         return None
@@ -226,10 +261,15 @@ def _date(said: Sentence) -> Question | None:
         dated = bool(said.moments or said.says_now)
         plain = said.has("DATE_WORD") and (dated or bool(said.places) or said.labels == ["DATE_WORD"])
         return replace(question, sure=plain and not when.part) if dated or said.has("DATE_WORD") else None
+    if said.padding:
+        return None  # "remind me in ten minutes", "what is tomorrow like"
     if when.offset:
-        return replace(question, sure=said.has("WHAT", "WHEN", "IF") or bool(cues().sum.search(said.moments[0].text)))
+        return replace(question, sure=said.has("WHAT", "WHEN") or bool(cues().sum.search(said.moments[0].text)))
     if when.clock or when.part or when.day is None:
         return None
-    if said.has("WHEN", "IF"):
+    if isinstance(when.day, InMonth) and (when.day.counting is not None or when.day.day == -1):
+        return replace(question, sure=said.has("WHAT", "WHEN"))  # "the second Sunday of May"
+    if said.has("WHEN"):
         return replace(question, sure=not isinstance(when.day, Holiday) or when.day.year is not None)
-    return question if said.has("WHAT") and isinstance(when.day, FromToday) and not said.has("IN") else None
+    is_plain = not said.has("IN") and not said.words("MOMENT").startswith("on ")
+    return question if said.has("WHAT") and isinstance(when.day, FromToday) and is_plain else None

@@ -11,7 +11,8 @@ from agent.tools.base import Reading, Request
 from agent.tools.dates import DateError
 from agent.tools.places import Place
 from agent.tools.time import calendars, clocks
-from agent.tools.time.conversation import Understood, understand, without_asides
+from agent.tools.time.asides import without_asides
+from agent.tools.time.conversation import Understood, understand
 from agent.tools.time.pieces import Cutter, Piece, cues, grammar
 from agent.tools.time.questions import question_of
 from agent.tools.time.scene import Answer, Scene
@@ -70,7 +71,7 @@ def reply(request: Request) -> list[Result]:
     if len(request.text) > LONGEST_REQUEST:
         return [_failed(say("too_long", request.language, limit=LONGEST_REQUEST))]
     pieces = Cutter(request.text).with_places()
-    understood = understand(request, pieces) or without_asides(request)
+    understood = understand(request, pieces) or without_asides(request.text)
     if understood is None:
         return [_not_understood(request, pieces)]
     return [_result(request, understood, where) for where in understood.question.places]
@@ -80,7 +81,7 @@ def _is_worth_a_look_up(pieces: list[Piece], may_follow: bool) -> bool:
     unread = " ".join(piece.text for piece in pieces if piece.label == "UNREAD").lower()
     if len(unread) > MOST_UNREAD or not cues().other_subjects.isdisjoint(unread.split()):
         return False
-    return may_follow or any(piece.label not in ("UNREAD", "FILLER", *GLUE) for piece in pieces)
+    return may_follow or any(piece.label not in ("UNREAD", "FILLER", "PADDING", *GLUE) for piece in pieces)
 
 
 def _result(request: Request, understood: Understood, where: Where) -> Result:
@@ -111,7 +112,7 @@ def _not_understood(request: Request, pieces: list[Piece]) -> Result:
 
 def _unread(text: str, pieces: list[Piece], language: Language) -> str:
     """Names the words as a place if, with a place in their stead, the rest would be a question."""
-    unread = [piece for piece in pieces if piece.label == "UNREAD"]
+    unread = [piece for piece in pieces if piece.label in ("UNREAD", "EVENT", "SELF")]
     first, last = unread[0], unread[-1]
     position = pieces.index(first)
     if position > 1 and pieces[position - 1].text in ",，" and pieces[position - 2].label == "PLACE":
@@ -120,7 +121,8 @@ def _unread(text: str, pieces: list[Piece], language: Language) -> str:
     stand_in = Piece("PLACE", UTC, first.start, last.end, words)
     rest = Sentence([*pieces[: pieces.index(first)], stand_in, *pieces[pieces.index(last) + 1 :]])
     is_placed = rest.before(stand_in) in ("IN", "TO", "AND", "BETWEEN", "AGAIN") or not words.isascii()
-    if is_placed and len(unread) == 1 and (question_of(rest) or rest.only()):
+    is_name = len(unread) == 1 and last.label == "UNREAD" and len(words) > 1 and not cues().aside.search(words)
+    if is_placed and is_name and (question_of(rest) or rest.only()):
         return say("unknown_place", language, name=literal(words))
     return say("unread", language, words=literal(words))
 

@@ -11,7 +11,7 @@ from agent.tools.dates.days import FromToday
 from agent.tools.dates.holidays import Holiday
 from agent.tools.places import Place
 from agent.tools.time.questions import Question
-from agent.tools.time.zones import Here, Where, Zone, say, zone_of
+from agent.tools.time.zones import HERE, Where, Zone, say, zone_of
 
 
 class Answer(NamedTuple):
@@ -46,9 +46,9 @@ class Scene:
 
     def day_of(self, when: When, lean: Lean | None = None) -> date:
         """On the calendar of the asked place."""
-        if isinstance(when.day, Holiday) and isinstance(self.where, Place):
-            if when.day.country not in (None, self.where.country_code):
-                raise DateError("other_country", holiday=when.day.name(self.language))
+        day, where = when.day, self.where
+        if isinstance(day, Holiday) and isinstance(where, Place) and day.country not in (None, where.country_code):
+            raise DateError("other_country", holiday=day.name(self.language))
         return when.date(self.local_now, lean or self.question.lean)
 
     def date(self, day: date) -> str:
@@ -64,7 +64,7 @@ class Scene:
 
     def located(self, sentence: str) -> str:
         """The sentence, with the place whose calendar it goes by unless that is the user's own."""
-        return sentence if self.where == Here() else self.say("located", sentence=sentence, place=self.zone.name)
+        return sentence if self.where == HERE else self.say("located", sentence=sentence, place=self.zone.name)
 
     def subject(self, when: When) -> str:
         """How a day was understood, where the date alone would not show it: "Easter", "45 days after today"."""

@@ -4,18 +4,22 @@ from collections.abc import Iterable
 
 from agent.tools import places
 from agent.tools.dates import When
+from agent.tools.dates.days import InMonth
 from agent.tools.places import Place
-from agent.tools.time.pieces import Piece
-from agent.tools.time.zones import Here
+from agent.tools.time.pieces import Cutter, Piece
+from agent.tools.time.zones import HERE
 
 NOW = When()
 GLUE = frozenset({"IS", "WAS", "WHAT", "WHETHER", "AGAIN", "LATELY", "IN", "AND"})
 """Words that any question may hold."""
+COMPARING = frozenset({"DIFFERENCE", "DIFFER", "AHEAD", "AND", "VERSUS", "TO", "HERE"})
 
 
 class Sentence:
     def __init__(self, pieces: Iterable[Piece]) -> None:
-        self.pieces = _tidied([piece for piece in pieces if piece.label != "FILLER"])
+        worded = [piece for piece in pieces if piece.label != "FILLER"]
+        self.padding = [piece.text.lower() for piece in worded if piece.label == "PADDING"]
+        self.pieces = _tidied([piece for piece in worded if piece.label != "PADDING"])
         self.labels = [piece.label for piece in self.pieces]
         self.places = [piece for piece in self.pieces if piece.label == "PLACE"]
         self.moments = [piece for piece in self.pieces if piece.label == "MOMENT" and piece.value != NOW]
@@ -27,6 +31,10 @@ class Sentence:
     def only(self, *labels: str) -> bool:
         """It holds nothing but places, moments, glue and these."""
         return all(label in GLUE or label in labels or label in ("PLACE", "MOMENT") for label in self.labels)
+
+    def words(self, *labels: str) -> str:
+        """The first piece with one of these labels, as written but in lower case."""
+        return next((piece.text.lower() for piece in self.pieces if piece.label in labels), "")
 
     def before(self, piece: Piece) -> str:
         position = self.pieces.index(piece)
@@ -45,39 +53,82 @@ class Sentence:
         return merged
 
     @property
+    def breaks_off(self) -> bool:
+        """ "What time is it in" lacks its place; "what zone is Denver in" does not."""
+        last = self.pieces[-1].text.lower() if self.pieces else ""
+        return last in ("and", "to", "from", "of", "for", "和") or (
+            last in ("in", "at") and not (self.places or self.moments)
+        )
+
+    @property
     def asks_whether(self) -> bool:
         opening = next((piece for piece in self.pieces if piece.label not in ("AND", "AGAIN")), None)
         return self.has("WHETHER") or bool(opening and opening.label in ("IS", "WAS") and opening.text.isascii())
 
 
+def sentence_of(text: str) -> Sentence:
+    return Sentence(Cutter(text).with_places())
+
+
 def _tidied(pieces: list[Piece]) -> list[Piece]:
-    has_clock = any(piece.label == "MOMENT" and piece.value.clock for piece in pieces)
+    """Without the words that only point at something which the sentence itself names."""
+    needless = [_is_needless(pieces[:at], piece, pieces[at + 1 :]) for at, piece in enumerate(pieces)]
+    has_clock = any(_is_clock(piece) for piece in pieces)
     tidy: list[Piece] = []
-    for position, piece in enumerate(pieces):
-        behind = [other.label for other in tidy[-2:]]
-        ahead = [other.label for other in pieces[position + 1 : position + 3]]
-        # 东京那边, "over there in Tokyo", "here in Berlin": the name says it all.
-        named = behind[-1:] == ["PLACE"] and (piece.label == "THERE" or not piece.text.isascii())
-        pointing = piece.text.lower().endswith("here") and ahead == ["IN", "PLACE"]
-        if piece.label in ("HERE", "THERE") and (named or pointing) and not _is_other_end(piece, pieces):
-            continue
-        if piece.label == "HERE":
-            piece = piece._replace(label="PLACE", value=Here())
-        if behind == ["PLACE", "IN"] and not has_clock and (inner := _within(tidy[-2], piece)):
-            del tidy[-1]
-            tidy[-1] = tidy[-1]._replace(value=inner, end=piece.end)
+    for piece in (piece for piece, drop in zip(pieces, needless, strict=True) if not drop):
+        if _labels(tidy[-2:]) == ["PLACE", "IN"] and not has_clock and (inner := _within(tidy[-2], piece)):
+            tidy[-2:] = [tidy[-2]._replace(value=inner, end=piece.end)]
+        elif _labels(tidy[-1:]) == ["PLACE"] and not piece.text.isascii() and (inner := _within(piece, tidy[-1])):
+            tidy[-1] = tidy[-1]._replace(value=inner, end=piece.end)  # 美国的洛杉矶
+        elif piece.label == "HERE" or (piece.label == "SELF" and _labels(tidy[-1:]) in (["VERSUS"], ["AND"])):
+            tidy.append(piece._replace(label="PLACE", value=HERE))
         elif piece.label == "THIS_TIME":
             tidy += [piece, piece._replace(label="MOMENT", value=NOW)]
         else:
-            tidy.append(piece)
+            tidy.append(piece._replace(label="UNREAD") if piece.label in ("EVENT", "SELF") else piece)
     return tidy
 
 
-def _is_other_end(piece: Piece, pieces: list[Piece]) -> bool:
-    """In "3pm here in Tokyo", with no other place, Tokyo is where the time is wanted."""
-    position = pieces.index(piece)
-    after_clock = position and pieces[position - 1].label == "MOMENT" and pieces[position - 1].value.clock
-    return bool(after_clock) and sum(other.label == "PLACE" for other in pieces) == 1
+def _is_needless(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
+    others = [*before, *after]
+    match piece.label:
+        case "HERE" | "THERE":
+            return _place_is_named(before, piece, after)
+        case "THAT":  # "three weeks from now, what date is that"
+            return any(other.label == "MOMENT" and other.value != NOW for other in before)
+        case "EVENT":  # "my exam is on 5 June", 10月18号结婚
+            beside = [*before[-1:], *[other for other in after if other.label not in ("IS", "WAS", "IN")][:1]]
+            return "WHEN" not in _labels(others) and any(map(_is_definite, beside))
+        case "SELF":
+            return "EVENT" in _labels(after)
+    return False
+
+
+def _place_is_named(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
+    """东京那边, "over there in Tokyo", "here in Berlin": the name says it all."""
+    places = _labels([*before, *after]).count("PLACE")
+    if before and _is_clock(before[-1]) and places == 1:
+        return False  # in "3pm here in Tokyo", Tokyo is where the time is wanted
+    if piece.text.lower().endswith("here") and _labels(after[:2]) == ["IN", "PLACE"]:
+        return True
+    if _labels(before[-1:]) == ["PLACE"] and (piece.label == "THERE" or not piece.text.isascii()):
+        return True
+    compares = any(_is_clock(other) or other.label in COMPARING for other in (*before, *after))
+    return piece.label == "THERE" and "PLACE" in _labels(before) and places == 1 and not compares
+
+
+def _labels(pieces: list[Piece]) -> list[str]:
+    return [piece.label for piece in pieces]
+
+
+def _is_clock(piece: Piece) -> bool:
+    return piece.label == "MOMENT" and piece.value.clock is not None
+
+
+def _is_definite(piece: Piece) -> bool:
+    return _is_clock(piece) or (
+        piece.label == "MOMENT" and isinstance(piece.value.day, InMonth) and not piece.value.length
+    )
 
 
 def _within(inner: Piece, outer: Piece) -> Place | None:

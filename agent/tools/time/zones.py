@@ -31,6 +31,7 @@ class Here:
     """The user's own zone."""
 
 
+HERE = Here()
 Where = Place | Named | tzinfo | Here
 
 
