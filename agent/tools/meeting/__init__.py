@@ -44,7 +44,7 @@ def parse(request: Request) -> Reading | None:
         return None
     found = read(text, request.now, request.language)
     is_meeting = found.details.clock or words["sure_noun"].search(folded(text))
-    is_plain = words["plain_title"].fullmatch(folded(found.rest)) and not words["not_plain"].search(folded(found.rest))
+    is_plain = words["plain_title"].fullmatch(folded(found.rest)) and not words["not_plain"].search(folded(text))
     return Reading(found.details.title) if is_meeting and is_plain else None
 
 

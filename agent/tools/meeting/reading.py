@@ -26,7 +26,8 @@ class Read:
 
 
 def is_command(text: str) -> bool:
-    return bool(words["command"].search(folded(text)))
+    """Whether it tells someone to set a meeting up, as "I have a meeting tomorrow" does not."""
+    return bool(words["command"].search(plain := folded(text)) and words["verb"].search(plain))
 
 
 def read(message: str, now: datetime, language: Language) -> Read:
@@ -95,5 +96,7 @@ def _rest(text: Unread) -> str:
 def _title(rest: str, subject: str, language: Language) -> str:
     if not rest or re.fullmatch("开?个?会", folded(rest)):
         rest = say("untitled", language)
+    elif re.match("(?i)(?:with|for) ", rest):  # "book an hour with Ann"
+        rest = f"{say('untitled', 'en')} {rest}"
     title = say("titled", language, title=rest, subject=subject) if subject else rest
     return title[0].upper() + title[1:]

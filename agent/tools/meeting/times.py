@@ -41,7 +41,7 @@ def _for_scanning(text: str) -> str:
 
 def _take_range(text: Unread) -> tuple[Clock | None, Clock | None]:
     """The two ends of "2-3:30pm". A Chinese start is left in the text, with the day that leads it."""
-    found = words["range_zh"].search(text.folded) or words["range"].search(text.folded)
+    found = words["range"].search(text.folded) or words["range_zh"].search(text.folded)
     if not found or re.search(
         r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w* $", text.folded[: found.start()]
     ):

@@ -79,7 +79,9 @@ def _question(request: Request) -> Question:
     if len(request.text) > LONGEST_MESSAGE:
         raise Unanswered("too_long", limit=f"{LONGEST_MESSAGE:,}")
     wording = Wording.of(request.text)
-    follows = request.follows or bool(earlier and earlier.asks)
+    # A whole new question may keep the place, but not the day: "is it raining there?" means now.
+    is_whole = wording.topic and "follow" not in wording.kinds
+    follows = (request.follows or bool(earlier and earlier.asks)) and not is_whole
     question = read(request, wording, follows=follows)
     if lacking := wording.said("lacking"):
         raise Unanswered("lacking", words=lacking[0])

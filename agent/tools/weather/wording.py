@@ -14,6 +14,7 @@ PLACES = {"city", "region", "country"}
 SKIPPED = {"plain", "time", "present"}
 """What may stand between a Chinese name and the word for weather, as in 稻城明天的天气."""
 LONGEST_NAME = 40
+FAMOUS = 500_000
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,13 @@ class Wording:
             index += 1
 
     def _is_outshone(self, index: int) -> bool:
-        """Beside a name with a capital, one without is a word: "how's it shaping up in Porto"."""
-        is_led = index and self.pieces[index - 1].kind in ("lead", "weak_lead", "follow", "plain")
-        has_rival = any(name[0].isupper() for name in self.said(*PLACES))
-        return has_rival and not is_led and self.text[self.pieces[index].start].islower()
+        """In lower case, and with no "in" before it, a name may be just a word: "how's it shaping up in Porto"."""
+        piece, before = self.pieces[index], self.pieces[index - 1]
+        is_led = before.kind in ("lead", "weak_lead", "follow") or self.text[before.start : before.end] == "or"
+        if (index and is_led) or not self.text[piece.start].islower():
+            return False
+        is_small = piece.place is not None and piece.place.population < FAMOUS
+        return any(name[0].isupper() for name in self.said(*PLACES)) or (is_small and "free" in self.kinds)
 
     def _is_one_place(self, index: int) -> bool:
         """A name with its area, which the offline data did not know together: not to be taken for either alone."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from agent.records import Record
+from agent.text import language_of
 from agent.tools.dates.grammar import Chart, Grammar
 from agent.tools.dates.meanings import MEANINGS
 from agent.tools.dates.reading import rules
@@ -63,6 +64,8 @@ def fitting_rate(question: str, wanted: Sequence[Count], quote: str, passages: I
     if not best or not best.number:
         return None
     shared = asked & _terms(best.sentence)
+    if not shared and language_of(question) == language_of(best.sentence) and asked:
+        return None
     if best.sentence not in sentences[0] and not shared > asked & _terms(sentences[0]):
         return None  # The sentence that answers best has no such rate, and this one is about something else.
     others = [rate for text in passages for sentence in _sentences(text) for rate in _rates(sentence, units)]
