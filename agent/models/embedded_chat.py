@@ -51,7 +51,9 @@ class EmbeddedChat(BaseChatModel):
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")
         # Most CPUs only emulate the 16-bit floats that models are stored in.
-        network = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        network, report = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+        if report["missing_keys"]:
+            raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
         chat = cls(model=name, tokenizer=tokenizer, network=network)
         # A stopping criterion is asked only between tokens, and a long prompt takes many seconds to the first.
         for layer in network.modules():

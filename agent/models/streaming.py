@@ -60,6 +60,13 @@ class StreamingModel(Model):
     def start(self) -> None:
         self._begin_loading()
 
+    async def chat(self, language: Language) -> "BaseChatModel":
+        """The LangChain model, once loaded. Calls belong in `write`, which has the queue and the cap."""
+        try:
+            return await self._loaded(_ignore)
+        except Fault as fault:
+            raise fault.error(language) from None
+
     async def write(
         self,
         messages: Sequence[BaseMessage],

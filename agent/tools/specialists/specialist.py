@@ -1,0 +1,131 @@
+"""A specialist's way through one message: connect, run the agent, and word what came of it."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from contextvars import copy_context
+from typing import Any
+
+from langchain.agents import create_agent
+from langchain_core.messages import HumanMessage
+from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.types import Command
+
+from agent.models.base import Model, ModelError
+from agent.models.history import recent, tokens
+from agent.models.server import Server
+from agent.records import Action, Result, Step
+from agent.text import Language, code, literal
+from agent.tools.base import Request
+from agent.tools.specialists.connection import Connection, Session
+from agent.tools.specialists.failure import Failure, say
+from agent.tools.specialists.progress import THREAD, Progress
+from agent.tools.specialists.roster import SpecialistEntry
+from agent.tools.specialists.rules import Rules
+from knowledge.status import Busy
+
+
+class Specialist:
+    def __init__(self, entry: SpecialistEntry, model: Model, connections: Sequence[Connection]) -> None:
+        self.entry = entry
+        self._model = model
+        self._connections = connections
+
+    async def answer(self, request: Request) -> Result:
+        language = request.language
+        progress = Progress.model_validate_json(request.resume.paused) if request.resume else Progress()
+        if request.resume and not request.resume.approved:
+            return self._declined(progress, language)
+        progress.waiting = []
+        try:
+            text = await self._run(request, progress)
+        except (Failure, ModelError, Busy) as error:
+            cause = error.worded(language) if isinstance(error, Failure) else str(error)
+            return self._result(progress, language, literal(cause), ok=False)
+        if progress.waiting:
+            question = say("confirm", language, actions=_listed(progress.waiting))
+            waiting, paused = tuple(progress.waiting), progress.model_dump_json()
+            return self._result(progress, language, question, ok=True, waiting=waiting, paused=paused)
+        return Result(
+            tool=self.entry.name,
+            ok=True,
+            text=text,
+            value=text,
+            steps=tuple(progress.steps),
+            asks=not progress.changes and text.endswith(("?", "？")),
+            incomplete="length" if progress.cut_short else None,
+        )
+
+    async def close(self) -> None:
+        await asyncio.gather(*(connection.close() for connection in self._connections))
+
+    async def _run(self, request: Request, progress: Progress) -> str:
+        """The agent's last message. If it stops for the user's yes, `progress` has what it waits for."""
+        if not isinstance(self._model, Server):
+            raise Failure("needs_server", name=self.entry.name)
+        chat = await self._model.chat(request.language)
+        rules = Rules(self.entry, self._model, await self._sessions(), request, progress)
+        prompt, saver = self._prompt(request), progress.saver()
+        agent = create_agent(
+            chat,
+            list(rules.own_tools.values()),
+            system_prompt=prompt,
+            middleware=[rules],
+            checkpointer=saver,
+            name=self.entry.name,
+        )
+        history = recent(request.history, self._model.prompt_tokens - tokens(prompt) - tokens(request.message))
+        start = Command[Any](resume=True) if request.resume else {"messages": [*history, HumanMessage(request.message)]}
+        state = await _run_apart(agent, start)
+        for pause in state.get("__interrupt__", ()):
+            progress.pause(saver, [Action(**action) for action in pause.value])
+        return str(state["messages"][-1].text)
+
+    async def _sessions(self) -> dict[str, Session]:
+        """The session that serves each of its tools."""
+        sessions = {}
+        for session in await asyncio.gather(*(connection.session() for connection in self._connections)):
+            for name in self.entry.tools[session.name]:
+                if name not in session.tools:
+                    raise Failure("no_such_tool", server=session.name, tool=name, tools=", ".join(session.tools))
+                sessions[name] = session
+        return sessions
+
+    def _prompt(self, request: Request) -> str:
+        parts = [self.entry.prompt, say("prompt", request.language, now=f"{request.now:%Y-%m-%d %H:%M (%A, %Z)}")]
+        if request.text.strip() != request.message.strip():
+            parts.append(say("own_part", request.language, part=request.text))
+        return "\n\n".join(parts)
+
+    def _declined(self, progress: Progress, language: Language) -> Result:
+        """No model words this: it might say that the thing was done, or try it another way."""
+        progress.steps += (
+            Step(name=action.tool, status="declined", input=json.dumps(action.arguments, ensure_ascii=False))
+            for action in progress.waiting
+        )
+        return self._result(progress, language, say("declined", language, actions=_listed(progress.waiting)), ok=True)
+
+    def _result(self, progress: Progress, language: Language, text: str, **fields: Any) -> Result:
+        """A result in the app's own words, which tells of whatever has been changed so far."""
+        done = [say("done", language, tool=code(step.name), output=literal(step.output)) for step in progress.changes]
+        doubts = [say("in_doubt", language, tool=code(name)) for name in progress.in_doubt]
+        text = "\n\n".join([*done, text, *doubts])
+        return Result(tool=self.entry.name, text=text, steps=tuple(progress.steps), **fields)
+
+
+async def _run_apart(agent: Runnable[Any, Any], start: object) -> Any:
+    """As a graph of its own that keeps only the turn's tracing: a subgraph's interrupt would stop the whole turn."""
+    config: RunnableConfig = {**THREAD, "callbacks": ensure_config().get("callbacks")}
+    context = copy_context()
+    context.run(var_child_runnable_config.set, None)
+    return await asyncio.create_task(agent.ainvoke(start, config, durability="exit"), context=context)
+
+
+def _listed(actions: Sequence[Action]) -> str:
+    lines = []
+    for action in actions:
+        lines.append(f"- {code(action.tool)}")
+        for name, value in action.arguments.items():
+            lines.append(f"  - {code(name)}: {code(json.dumps(value, ensure_ascii=False))}")
+    return "\n".join(lines)
