@@ -1,0 +1,1 @@
+"""From a request in English or Chinese to its tree."""

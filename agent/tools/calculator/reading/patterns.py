@@ -1,0 +1,101 @@
+r"""The notation of the grammar's data files, and the automaton that it compiles to.
+
+    take away | 减去     words, Chinese characters and symbols, with alternatives
+    ( ... )  [ ... ]    a group, and an optional group; \( is a bracket itself
+    <plus>              a pattern that words.toml names
+    {b:product}         a hole, called b, for something of a kind that grammar.py reads
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+V = TypeVar("V")
+
+PIECE = re.compile(r"<[a-z-]+>|\{[a-z:-]+\}|\\.|[a-zμ]+|\d+|\*\*|//|\S")
+
+
+@dataclass(slots=True)
+class State(Generic[T]):
+    """Where a match may go next, and what it means if it ends here."""
+
+    words: dict[str, list["State[T]"]] = field(default_factory=dict)
+    holes: list[tuple[str, str, "State[T]"]] = field(default_factory=list)
+    meanings: list[T] = field(default_factory=list)
+
+
+def either(states: Iterable[State[T]]) -> State[T]:
+    joined: State[T] = State()
+    for state in states:
+        for word, following in state.words.items():
+            joined.words[word] = joined.words.get(word, []) + following
+        joined.holes += state.holes
+        joined.meanings += state.meanings
+    return joined
+
+
+class Compiler:
+    """Compiles patterns, and gathers the words that they use."""
+
+    def __init__(self, named: Mapping[str, str]) -> None:
+        self.named = named
+        self.words: set[str] = set()
+
+    def table(self, patterns: Iterable[tuple[str, T]]) -> State[T]:
+        return either(self._pattern(pattern, State(meanings=[meaning])) for pattern, meaning in patterns)
+
+    def _pattern(self, pattern: str, then: State[T]) -> State[T]:
+        return self._group(PIECE.findall(pattern), then)
+
+    def _group(self, pieces: list[str], then: State[T]) -> State[T]:
+        """Use up pieces from the right as far as an opening bracket, so each state is built after those it leads to."""
+        choices, state = [], then
+        while pieces and (piece := pieces.pop()) not in ("(", "["):
+            if piece == "|":
+                choices.append(state)
+                state = then
+            elif piece == ")":
+                state = self._group(pieces, state)
+            elif piece == "]":
+                state = either([self._group(pieces, state), state])
+            elif piece[0] == "<" and len(piece) > 1:
+                state = self._pattern(self.named[piece[1:-1]], state)
+            elif piece[0] == "{" and len(piece) > 1:
+                name, _, kind = piece[1:-1].partition(":")
+                state = State(holes=[(name, kind or "sum", state)])
+            else:
+                self.words.add(word := piece.removeprefix("\\"))
+                state = State({word: [state]})
+        return either([state, *reversed(choices)]) if choices else state
+
+
+def _nothing(kind: str, at: int) -> Sequence[tuple[V, int]]:
+    return ()
+
+
+def matches(
+    start: State[T], words: Sequence[str], at: int, fill: Callable[[str, int], Sequence[tuple[V, int]]] = _nothing
+) -> list[tuple[int, T, dict[str, V]]]:
+    """Each match's end, meaning and filled holes, the longest first. `words` ends with an empty one."""
+    if words[at] not in start.words and not start.holes:
+        return []
+    return sorted(_matches(start, words, at, fill), key=lambda match: -match[0])
+
+
+def _matches(
+    start: State[T], words: Sequence[str], at: int, fill: Callable[[str, int], Sequence[tuple[V, int]]]
+) -> Iterator[tuple[int, T, dict[str, V]]]:
+    waiting: list[tuple[State[T], int, dict[str, V]]] = [(start, at, {})]
+    for state, here, filled in waiting:
+        for meaning in state.meanings:
+            yield here, meaning, filled
+        for following in state.words.get(words[here], ()):
+            waiting.append((following, here + 1, filled))
+        for name, kind, following in state.holes:
+            for value, end in fill(kind, here):
+                if following.meanings or following.holes or words[end] in following.words:
+                    waiting.append((following, end, {**filled, name: value}))
+                    if following.meanings:  # a hole that may end its pattern takes all that it can
+                        break

@@ -1,0 +1,104 @@
+"""The grammar's data files, compiled on first use."""
+
+import ast
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from agent.tools.calculator.reading.patterns import Compiler, State, either
+from agent.tools.calculator.tree import Node, node, number
+from agent.tools.calculator.units import units
+
+LEVELS = ("sum", "product", "phrase", "words", "beside", "sign", "power", "mark", "atom")
+"""How tightly an operator binds, the loosest first."""
+OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+IMPLIED = "implied"
+"""The note on a number that a rule brought, such as the 2 of "squared"."""
+
+
+def _data(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        words, numerals = _data("words"), _data("numerals")
+        self.spellings: dict[str, str] = words["spellings"]
+        self.look_alikes: list[str] = words["look-alikes"]["phrases"]
+        self.english: dict[str, dict[str, int]] = numerals["english"]
+        self.chinese: dict[str, dict[str, int]] = numerals["chinese"]
+
+        compiler = Compiler(words["named"])
+        self.phrases = {name: compiler.table([(pattern, name)]) for name, pattern in words["phrases"].items()}
+        self.functions = compiler.table((pattern, name) for name, pattern in words["functions"].items())
+        self.units = compiler.table(
+            (f"{symbol.lower().replace('²', ' ^ ⟨ 2 ⟩').replace('³', ' ^ ⟨ 3 ⟩')} | {unit.say}", symbol)
+            for symbol, unit in units().items()
+        )
+        # A unit's name takes a plural, and -re for -er; its symbol may be too short to be told from another word.
+        self.spellings |= {form: word for word in _words(self.units) for form in _forms(word) if form not in compiler.words}
+
+        self._compiler, self._grammars = compiler, [_data(name) for name in ("symbols", "english", "chinese")]
+        self.operands, self.steps, self.questions, self.follow_ups = (
+            self._rules(name) for name in ("operands", "steps", "questions", "follow-ups")
+        )
+        operators = [self._rules(level) for level in LEVELS]
+        self.operators = {level: either(reversed(operators[index:])) for index, level in enumerate(LEVELS)}
+        """For each level, the operators that bind at least as tightly."""
+
+        numeral_words = {word for table in (*self.english.values(), *self.chinese.values()) for word in table}
+        self.known = compiler.words | numeral_words | set(numerals["joining"])
+        self.spellings = {form: word for form, word in self.spellings.items() if form not in self.known}
+        self.typos = {form: word for word in words["typos"]["of"] for form in near(word)}
+        self.standing_for = Compiler({}).table((pattern, values) for pattern, values in numerals["standing-for"].items())
+
+    def _rules(self, table: str) -> State[Node]:
+        rules = (rule for grammar in self._grammars for rule in grammar.get(table, {}).items())
+        return self._compiler.table((pattern, _meaning(means)) for means, patterns in rules for pattern in patterns)
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return Vocabulary()
+
+
+def near(word: str) -> list[str]:
+    """The word, and it less each letter. Words that are one slip apart have one of these in common."""
+    return [word, *(word[:index] + word[index + 1 :] for index in range(len(word)))]
+
+
+def _words(state: State[str]) -> Iterator[str]:
+    for word, following in state.words.items():
+        yield word
+        for each in following:
+            yield from _words(each)
+
+
+def _forms(word: str) -> list[str]:
+    if len(word) < 2 or not word.isascii() or not word.isalpha() or word in ("an", "us", "in", "per"):
+        return []
+    british = [word[:-2] + "re", word[:-2] + "res"] if word.endswith(("meter", "liter")) else []
+    return [word + "s", *british]
+
+
+def _meaning(text: str) -> Node:
+    """A rule's meaning: an expression in Python's syntax over its holes, then perhaps `#` and its notes."""
+    expression, _, notes = text.partition("#")
+    return _template(ast.parse(expression.strip(), mode="eval").body).noting(*notes.split())
+
+
+def _template(syntax: ast.expr) -> Node:
+    match syntax:
+        case ast.Constant(value):
+            return number(str(value)).noting(IMPLIED)
+        case ast.Name(name):
+            return node(name)
+        case ast.UnaryOp(ast.USub(), operand):
+            return node("negative", _template(operand))
+        case ast.BinOp(left, operator, right):
+            return node(OPERATORS[type(operator)], _template(left), _template(right))
+        case ast.Call(ast.Name(name), args):
+            return node(name, *map(_template, args))
+    raise ValueError(f"Not a rule's meaning: {ast.unparse(syntax)}")
