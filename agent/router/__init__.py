@@ -1,0 +1,1 @@
+"""The stages that choose a tool, and the guard that every decision passes."""

@@ -1,0 +1,59 @@
+"""Cutting a message where a new request might begin. Whether one does is for `parts` to say."""
+
+import re
+from dataclasses import dataclass
+
+from agent.records import Span
+from agent.router.words import folded, words
+
+LONG = 1000
+"""Past this many characters a message is mostly pasted material, and only its two ends are searched."""
+END = 240
+ENCLOSED = re.compile(
+    r"```.*?(?:```|\Z)|`[^`]*`|\"[^\"]*\"|“[^“”]*”|「[^「」]*」|《[^《》]*》|\([^()]*\)|（[^（）]*）|(?<!\w)'[^']*'(?!\w)",
+    re.DOTALL,
+)
+JOINTS = ("conjunction", "comma", "connective", "sentence")
+"""From the weakest to the strongest."""
+
+
+@dataclass(frozen=True)
+class Clause:
+    span: Span
+    text: str
+    """Folded, as the vocabulary is."""
+    joint: str
+    """What sets it off from the clause before: one of `JOINTS`."""
+
+
+def clauses(message: str) -> list[Clause]:
+    if len(message) <= LONG:
+        return _cut(message, 0)
+    start = len(message.rstrip()) - END
+    head, tail = _cut(message[:END], 0), _cut(message[max(END, start) :][:END], max(END, start))
+    # The first of the tail's clauses begins in mid-air, so a request in it can only start at an opening word.
+    return [*head[:1], *_from_opener(tail[0]), *tail[1:]] if tail else head
+
+
+def _from_opener(clause: Clause) -> list[Clause]:
+    starts = [opener.start() for opener in words().opener.finditer(clause.text)]
+    return [Clause((clause.span[0] + at, clause.span[1]), clause.text[at:], "sentence") for at in starts[-1:]]
+
+
+def _cut(message: str, offset: int) -> list[Clause]:
+    text = folded(message)
+    searched = ENCLOSED.sub(lambda enclosed: "_" * len(enclosed[0]), text)
+    if handover := words().handover.search(searched):
+        searched = searched[: handover.end()]
+    found, start, joint = [], 0, "sentence"
+    for mark in [*words().joint.finditer(searched), None]:
+        piece = text[start : mark.start() if mark else None]
+        kind = str(mark.lastgroup) if mark else "sentence"
+        if piece.strip():
+            first = offset + start + len(piece) - len(piece.lstrip())
+            found.append(Clause((first, first + len(piece.strip())), piece.strip(), joint))
+            joint = kind
+        else:
+            joint = max(joint, kind, key=JOINTS.index)
+        start = mark.end() if mark else start
+    return found

@@ -1,0 +1,71 @@
+"""What a user has taught the router: a corrected message, and its close paraphrases, go to the corrected tool."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from agent.records import Correction
+from agent.store import Store, StoreError
+from agent.text import simplified
+from knowledge.encoder import Encoder, Vectors
+
+CLOSE = 0.82
+"""The least cosine between two messages that ask the same thing."""
+USERS_IN_MEMORY = 256
+VECTORS_IN_MEMORY = 20_000
+
+
+def _gist(text: str) -> str:
+    """A message without what does not change it: case, width, spaces and closing punctuation."""
+    return "".join(simplified(unicodedata.normalize("NFKC", text)).casefold().split()).rstrip("?!.。")
+
+
+def _numbers(text: str) -> list[str]:
+    return re.findall(r"\d+", unicodedata.normalize("NFKC", text))
+
+
+class Lessons:
+    """One user's corrections, as they stood at one moment."""
+
+    def __init__(self, corrections: Sequence[Correction], embed: Callable[[str], Vectors]) -> None:
+        self._by_gist = {_gist(correction.text): correction for correction in corrections}
+        self._latest = list(self._by_gist.values())
+        self._embed = embed
+        self.overruled = {correction.was for correction in corrections}
+        """The tools that messages were taken from."""
+
+    def same(self, message: str) -> Correction | None:
+        return self._by_gist.get(_gist(message)) if self._by_gist else None
+
+    def close(self, message: str, vector: Vectors) -> tuple[Correction, float] | None:
+        """The nearest correction and its cosine, if it is close. Other numbers make another request."""
+        cosines = self._vectors @ vector
+        nearest = int(cosines.argmax())
+        correction, cosine = self._latest[nearest], min(1.0, float(cosines[nearest]))
+        return (correction, cosine) if cosine >= CLOSE and _numbers(message) == _numbers(correction.text) else None
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return np.stack([self._embed(correction.text) for correction in self._latest])
+
+
+class Corrections:
+    """The store holds the text alone, so corrections outlive a change of encoder."""
+
+    def __init__(self, store: Store, encoder: Encoder, tools: Sequence[str]) -> None:
+        self._store, self._tools = store, tools
+        self._lessons = lru_cache(USERS_IN_MEMORY)(self._read)
+        self._embed = lru_cache(VECTORS_IN_MEMORY)(encoder.embed)
+
+    def of(self, user: str) -> Lessons:
+        try:
+            stamp = self._store.corrections_stamp(user)
+            return self._lessons(user, stamp) if stamp else Lessons((), self._embed)
+        except StoreError:
+            return Lessons((), self._embed)
+
+    def _read(self, user: str, stamp: str) -> Lessons:
+        return Lessons([c for c in self._store.corrections(user) if c.tool in self._tools], self._embed)

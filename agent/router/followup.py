@@ -1,0 +1,34 @@
+"""Follow-ups that no tool's parser has read: the message leans on the turn before, so it keeps that turn's tool."""
+
+from collections.abc import Mapping
+
+from agent.router.classifier import Verdict
+from agent.router.words import folded, size, words
+from agent.tools.base import Request, Tool
+
+CONFIDENCE = 0.9
+LONGEST = 80
+NEW_SUBJECT = 0.8
+"""A classifier this sure of another tool overrules the look of a follow-up."""
+
+
+def followed_tool(request: Request, tools: Mapping[str, Tool], verdict: Verdict) -> str | None:
+    if not request.history or len(request.message) > LONGEST:
+        return None
+    earlier = request.history[-1]
+    last = earlier.results[-1]
+    tool = tools.get(earlier.decision.calls[-1].tool)
+    if not tool or (verdict.tool not in (tool.name, "llm") and verdict.confidence >= NEW_SUBJECT):
+        return None
+    text = folded(request.message).strip()
+    if words().courtesy.fullmatch(text):
+        return None
+    if last.asks and not tool.parse and not words().request.match(text):
+        return tool.name
+    if not (ellipsis := words().ellipsis.fullmatch(text)):
+        return None
+    rest = ellipsis["after"] or ellipsis["before"]
+    if words().request.match(rest) or words().personal.search(rest) or words().courtesy.fullmatch(rest):
+        return None
+    # An exact tool's parser has seen the message and declined, so only a bare name can still be meant for it.
+    return tool.name if size(rest) <= (7 if tool.name in ("rag", "llm") or not tool.parse else 2) else None

@@ -1,0 +1,51 @@
+"""The classifier stage for one request: the wording, then if need be the meaning and the user's documents."""
+
+from dataclasses import replace
+
+from agent.records import Source
+from agent.router.classifier import OPEN, Classifier, Verdict
+from knowledge import Knowledge
+from knowledge.encoder import Encoder
+from knowledge.errors import Unavailable
+from knowledge.status import Busy
+
+SURE = 0.93
+"""N-grams this sure of an exact tool need no embedding."""
+DOCUMENTS_PULL = 0.85
+"""How much of an exact tool's probability a certain match in the documents takes: "how many days of leave..."."""
+LONGEST = 400
+
+
+class Judge:
+    def __init__(self, classifier: Classifier, encoder: Encoder, knowledge: Knowledge) -> None:
+        self._classifier, self._encoder, self._knowledge = classifier, encoder, knowledge
+
+    def verdict(self, text: str, user: str) -> Verdict:
+        text = abridged(text)
+        verdict = self._classifier.skim(text)
+        if verdict.tool not in OPEN and verdict.confidence >= SURE:
+            return verdict
+        try:
+            verdict = self._classifier.weigh(verdict, self._encoder.embed(text))
+            coverage = self._knowledge.coverage(text, user=user)
+        except (Unavailable, Busy) as error:
+            return replace(verdict, trouble=str(error))
+        if not (best := coverage.passage):
+            return verdict
+        passage = Source(source=best.source, place=best.place, text=best.text, score=coverage.probability)
+        return replace(verdict, scores=_with_documents(verdict.scores, coverage.probability), passage=passage)
+
+
+def abridged(text: str) -> str:
+    """A long text's start and end, where people say what they want done with it."""
+    return text if len(text) <= LONGEST else f"{text[: LONGEST // 2]} {text[-LONGEST // 2 :]}"
+
+
+def _with_documents(scores: dict[str, float], covered: float) -> dict[str, float]:
+    """An open question is `rag`'s as far as the documents cover it. An exact tool yields only to a strong match."""
+    kept = {
+        tool: score * (1 - (covered if tool == "llm" else DOCUMENTS_PULL * covered**3))
+        for tool, score in scores.items()
+        if tool != "rag"
+    }
+    return kept | {"rag": max(0.0, 1 - sum(kept.values()))}

@@ -1,0 +1,107 @@
+"""The model stage: a model server names the tool. If it cannot, the local choice stands."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from string import Template
+
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+
+from agent.models.base import Model, ModelError
+from agent.records import Call, Decision, Span
+from agent.router.guard import CALCULATOR
+from agent.router.reply import Proposal, Unusable, read_reply
+from agent.router.trail import Trail
+from agent.store import StoreError
+from agent.tools.base import Request, Tool
+from knowledge.status import Busy
+
+TIMEOUT = 10
+MAX_TOKENS = 400
+MESSAGE_CHARACTERS = 1500
+EARLIER_CHARACTERS = 200
+TRUST = 0.8
+"""How often a routing model is assumed to be right. It gives no probability of its own."""
+
+
+class ModelStage:
+    def __init__(self, model: Model, tools: Mapping[str, Tool], timeout: float) -> None:
+        self._model, self._timeout = model, min(timeout, TIMEOUT)
+        self._offered = {name: tool for name, tool in tools.items() if not tool.refines}
+        self._prompt = Template(Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8"))
+
+    async def decide(self, request: Request, local: Decision, trail: Trail) -> Decision:
+        """`local` is the choice to fall back on."""
+        raw = None
+        evidence = local.evidence.model_dump(include={"words", "example", "passage"})
+        try:
+            raw = await self._ask(request, local)
+            proposals = read_reply(raw, self._offered)
+        except Unusable as fault:
+            trail.passes("model", *fault.args)
+            names = _names(local.calls)
+            return trail.decides(
+                "fallback", "fell_back", names, local.calls, local.confidence, local.scores, **evidence, reply=raw
+            )
+        calls = [_call(proposal, request, local, alone=len(proposals) == 1) for proposal in proposals]
+        scores = _weighed(local.scores, {call.tool for call in calls})
+        confidence = min(1.0, sum(scores[tool] for tool in {call.tool for call in calls}))
+        return trail.decides(
+            "model", "named", _names(calls), calls, confidence, scores, passage=local.evidence.passage, reply=raw
+        )
+
+    async def _ask(self, request: Request, local: Decision) -> str:
+        if not self._model.is_server:
+            raise Unusable("no_server", "")
+        try:
+            async with asyncio.timeout(self._timeout):
+                reply = await self._model.write(
+                    self._messages(request, local), user=request.user, max_tokens=MAX_TOKENS
+                )
+        except TimeoutError:
+            raise Unusable("model_slow", f"{self._timeout:g}") from None
+        except (ModelError, Busy, StoreError) as error:
+            raise Unusable("model_failed", str(error)) from None
+        return reply.raw
+
+    def _messages(self, request: Request, local: Decision) -> list[BaseMessage]:
+        # The earlier turn is told, not replayed: a router that is shown a dialogue starts to take part in it.
+        context = []
+        if request.history:
+            earlier = request.history[-1]
+            context.append(f"The user's previous message was {earlier.query[:EARLIER_CHARACTERS]!r}.")
+            context += [f"{r.tool} gave {(r.value or 'an answer')[:EARLIER_CHARACTERS]}." for r in earlier.results]
+        if local.evidence.passage:
+            covered = local.scores["rag"] > local.scores["llm"]
+            context.append(f"The user's documents {'seem' if covered else 'do not seem'} to cover the message.")
+        tools = "\n".join(f"- {name}: {tool.description}" for name, tool in self._offered.items())
+        message, half = request.message, MESSAGE_CHARACTERS // 2
+        if len(message) > MESSAGE_CHARACTERS:
+            message = f"{message[:half]} … {message[-half:]}"
+        return [SystemMessage(self._prompt.substitute(tools=tools, context=" ".join(context))), HumanMessage(message)]
+
+
+def _call(proposal: Proposal, request: Request, local: Decision, *, alone: bool) -> Call:
+    """The call as proposed; the guard judges its input."""
+    input, span = proposal.input or request.message, _local_span(proposal.tool, local)
+    if not alone and input != request.message and (start := request.message.find(input)) >= 0:
+        # The prompt asks for each request's own words: they mark its span, and are no rewriting.
+        span = (start, start + len(input))
+        input = input if proposal.tool == CALCULATOR else request.message
+    return Call(tool=proposal.tool, input=input, span=span)
+
+
+def _local_span(tool: str, local: Decision) -> Span | None:
+    spans = [call.span for call in local.calls if call.tool == tool]
+    return spans[0] if len(spans) == 1 else None
+
+
+def _weighed(scores: Mapping[str, float], named: set[str]) -> dict[str, float]:
+    """The local scores after the model's vote, by Bayes's rule."""
+    against = (1 - TRUST) / (len(scores) - 1)
+    odds = {tool: max(score, 0.02) * (TRUST if tool in named else against) for tool, score in scores.items()}
+    return {tool: value / sum(odds.values()) for tool, value in odds.items()}
+
+
+def _names(calls: Sequence[Call]) -> str:
+    return ", ".join(call.tool for call in calls)

@@ -1,0 +1,38 @@
+"""A message's n-grams: of the characters within each word, and of neighbouring words or Chinese characters."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from agent.records import Span
+from agent.router.words import folded
+
+TOKEN = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u3400-\u9fff]+|[^\s.,?!'\"，。？！“”]")
+CHARACTERS = (3, 4, 5)
+
+
+@dataclass(frozen=True)
+class Grams:
+    spans: list[Span]
+    """Each token's place in the text."""
+    grams: dict[str, range]
+    """Each n-gram, and the tokens that it was last found in."""
+
+
+def ngrams(text: str) -> Grams:
+    matches = list(TOKEN.finditer(folded(text)))
+    tokens = ["0" if match[0][0].isdigit() else unicodedata.normalize("NFKC", match[0]) for match in matches]
+    grams = {}
+    padded = ["<s>", *tokens, "</s>"]
+    for index, token in enumerate(tokens):
+        here = range(index, index + 1)
+        word = f" {token} "
+        grams[word] = here
+        if len(token) > 2:
+            for length in CHARACTERS:
+                for start in range(len(word) - length + 1):
+                    grams[word[start : start + length]] = here
+        grams["|".join(padded[index : index + 3])] = range(max(index - 1, 0), min(index + 2, len(tokens)))
+    for index in range(len(tokens) + 1):
+        grams["|".join(padded[index : index + 2])] = range(max(index - 1, 0), min(index + 1, len(tokens)))
+    return Grams([match.span() for match in matches], grams)

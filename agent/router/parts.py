@@ -1,0 +1,105 @@
+"""Finding the requests in a message that may hold several, or one among other matter."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from agent.records import Span
+from agent.router.classifier import OPEN, Verdict
+from agent.router.clauses import LONG, Clause, clauses
+from agent.router.rules import Claim, claims
+from agent.router.words import size, words
+from agent.tools.base import Request, Tool
+
+LONGEST_RUN = 8
+"""How many clauses a parser is offered together: "the sum of 3, 7, 9 and 24" is four."""
+MOST_CLAUSES = 60
+LIKELY = 0.6
+
+
+@dataclass(frozen=True)
+class Part:
+    """A run of clauses, and what is known of it so far."""
+
+    span: Span
+    first: Clause
+    claim: Claim | None = None
+    tool: str | None = None
+    """The claiming tool, or the exact tool that the wording suggests."""
+    asks: bool = False
+    """It is worded as a request of its own."""
+    shared: Span | None = None
+    """A wider span for its tool to read, where the part leans on its neighbour's words."""
+
+    def up_to(self, other: "Part") -> "Part":
+        """The two as one part, which no parser has read."""
+        span = (self.span[0], other.span[1])
+        return Part(span, self.first, None, self.tool or other.tool, self.asks or other.asks)
+
+
+def find_parts(request: Request, tools: Mapping[str, Tool], skim: Callable[[str], Verdict]) -> list[Part]:
+    """The message's requests, in order. Empty where the message is best judged whole."""
+    found = clauses(request.message)[:MOST_CLAUSES]
+    long = len(request.message) > LONG
+    if len(found) < 2 and not long:
+        return []
+    parts: list[Part] = []
+    for part in _runs(found, request, tools, skim):
+        if parts and _belongs_with(parts[-1], part):
+            parts[-1] = parts[-1].up_to(part)
+        else:
+            parts.append(part)
+    requests = [part for part in parts if part.claim or part.asks or (part.tool and not long)]
+    if len(requests) == 1 and not (requests[0].claim or (long and requests[0].tool)):
+        return []
+    return _sharing_complements(requests, request.message)
+
+
+def _runs(
+    found: list[Clause], request: Request, tools: Mapping[str, Tool], skim: Callable[[str], Verdict]
+) -> Iterator[Part]:
+    """Each longest run that a parser reads, and each other clause alone."""
+    index = 0
+    while index < len(found):
+        first = found[index]
+        if words().courtesy.fullmatch(first.text):
+            index += 1
+            continue
+        end = index + 1
+        while end < min(len(found), index + LONGEST_RUN) and found[end].joint != "sentence":
+            end += 1
+        for last in reversed(range(index, end)):
+            span = (first.span[0], found[last].span[1])
+            # Only the first request can continue the turn before; a later "and London" continues this message.
+            if read := claims(tools.values(), replace(request, span=span, history=() if index else request.history)):
+                yield Part(span, first, read[0], read[0].tool, asks=True)
+                break
+        else:
+            verdict = skim(request.message[slice(*first.span)])
+            tool = verdict.tool if verdict.tool not in OPEN and verdict.confidence >= LIKELY else None
+            yield Part(first.span, first, None, tool, bool(words().request.match(first.text)) and size(first.text) >= 2)
+        index = last + 1
+
+
+def _belongs_with(before: Part, part: Part) -> bool:
+    """Whether two neighbours are one request. Dropping a qualifier would make a tool answer another question."""
+    if part.claim and before.claim:
+        return False
+    if part.first.joint == "sentence":
+        return not part.asks and bool(words().qualifier.match(part.first.text))
+    if before.tool and part.tool:
+        return before.tool == part.tool
+    if before.tool or part.tool:
+        return not (before.asks and part.asks)
+    return not (before.asks and part.asks and part.first.joint == "connective")
+
+
+def _sharing_complements(parts: list[Part], message: str) -> list[Part]:
+    """In "the time and weather in Paris" the place is both requests', so each is given the whole phrase."""
+    for index in range(1, len(parts)):
+        before, part = parts[index - 1], parts[index]
+        if part.first.joint != "conjunction" or words().request.match(part.first.text):
+            continue
+        if not all(words().complement.search(message[slice(*p.span)].lower()) for p in (before, part)):
+            shared = (before.span[0], part.span[1])
+            parts[index - 1 : index + 1] = [replace(before, shared=shared), replace(part, shared=shared)]
+    return parts

@@ -1,0 +1,57 @@
+"""The router's vocabulary, compiled from words.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from agent.text import simplified
+
+
+def folded(text: str) -> str:
+    """The text as the vocabulary spells it, with every character in its place."""
+    whole = simplified(text).lower()
+    return (whole if len(whole) == len(text) else text).replace("’", "'")
+
+
+def _any_of(entries: Iterable[str]) -> str:
+    def pattern(entry: str) -> str:
+        return rf"(?<![a-z'-]){re.escape(entry)}(?![a-z'-])" if entry[0].isascii() else re.escape(entry)
+
+    return f"(?:{'|'.join(map(pattern, sorted(entries, key=len, reverse=True)))})"
+
+
+class Words:
+    """Patterns for folded text."""
+
+    def __init__(self) -> None:
+        lists = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+        of = {name: _any_of(entries) for name, entries in lists.items()}
+        filler = rf"(?:{of['courtesy']}|\W)"
+        self.joint = re.compile(
+            r"(?P<sentence>(?:[?？。;；\n]|(?<![\d)])[!！]|(?<!\b[a-z])(?<!\bst)\.(?=\s))[\s?？!！。]*)"
+            rf"|(?P<connective>{of['connectives']})"
+            rf"|(?P<conjunction>{of['conjunctions']})"
+            r"|(?P<comma>，|,(?!\d{3}))"
+        )
+        self.courtesy = re.compile(rf"{filler}*+")
+        self.opener = re.compile(of["openers"])
+        self.request = re.compile(rf"{filler}*+{of['openers']}|.*?{of['asking']}", re.DOTALL)
+        self.qualifier = re.compile(rf"\W*(?:再|but |now )?{of['qualifiers']}|\s*[-+*/×÷^]")
+        self.handover = re.compile(rf"{of['handing_over']}[^:：.。?？\n]{{0,40}}(?:：|:(?!\d))")
+        self.complement = re.compile(rf"{of['complements']}|\d|[\u3400-\u9fff]{{4}}")
+        self.ellipsis = re.compile(
+            rf"{filler}*?(?:{of['ellipsis_starts']}(?P<after>.+)|(?P<before>.+){of['ellipsis_ends']}\W*)", re.DOTALL
+        )
+        self.personal = re.compile(of["personal"])
+
+
+@cache
+def words() -> Words:
+    return Words()
+
+
+def size(text: str) -> float:
+    """Roughly how many words a text has. A Chinese word is two characters."""
+    return len(re.findall(r"[^\W\u3400-\u9fff]+", text)) + len(re.findall(r"[\u3400-\u9fff]", text)) / 2

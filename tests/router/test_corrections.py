@@ -1,0 +1,64 @@
+import pytest
+
+MESSAGE = "Where can I get a good lunch?"
+
+
+def tool(assistant, message, **options):
+    return assistant.route(message, **options).calls[0].tool
+
+
+def test_a_correction_answers_again_and_keeps_both_turns(assistant):
+    first = assistant.ask(MESSAGE, conversation="c")
+    second = assistant.correct(first.id, "rag")
+    assert (second.query, second.corrects, second.decision.stage) == (MESSAGE, first.id, "user")
+    assert [turn.results[0].tool for turn in assistant.store.turns("local", "c")] == ["llm", "rag"]
+
+
+def test_the_message_and_its_paraphrases_move_for_that_user_alone(assistant):
+    assistant.correct(assistant.ask(MESSAGE, user="ada").id, "rag", user="ada")
+    for message in (
+        MESSAGE,
+        "where can i get a good lunch",
+        "Where could I find a good lunch?",
+        "哪里能吃到好的午餐？",
+    ):
+        assert assistant.route(message, user="ada").stage == "correction"
+        assert (tool(assistant, message, user="ada"), tool(assistant, message)) == ("rag", "llm")
+    for message in ("Where can I get a good haircut?", "How do I cook rice?", "17*23"):
+        assert assistant.route(message, user="ada").stage != "correction"
+
+
+def test_a_correction_overrules_a_parser_but_not_for_other_numbers_or_places(assistant):
+    for message in ("what is 17*23", "what time is it in Tokyo"):
+        assistant.correct(assistant.ask(message).id, "llm")
+    assert [tool(assistant, message) for message in ("What's 17 * 23?", "what's the time in Tokyo")] == ["llm", "llm"]
+    assert [tool(assistant, message) for message in ("what is 17*24", "what time is it in Lima")] == [
+        "calculator",
+        "time",
+    ]
+
+
+def test_the_last_correction_holds_after_a_restart_until_it_is_undone(make_assistant):
+    with make_assistant() as before:
+        first = before.ask(MESSAGE)
+        before.correct(before.correct(first.id, "time").id, "rag")
+    after = make_assistant()
+    assert tool(after, MESSAGE) == "rag"
+    assert after.store.undo_correction("local", first.id)
+    assert tool(after, MESSAGE) == "llm"
+
+
+def test_a_corrected_turn_has_the_history_that_it_had_when_first_asked(assistant):
+    assistant.ask("6*7", conversation="c")
+    wrong = assistant.ask("now double that", conversation="c", tool="llm")
+    assistant.ask("100+1", conversation="c")
+    assert assistant.correct(wrong.id, "calculator").results[0].value == "84"
+
+
+def test_an_unknown_tool_or_somebody_elses_turn_is_refused_and_changes_nothing(assistant):
+    turn = assistant.ask("2+2", user="ada")
+    with pytest.raises(ValueError, match="no turn"):
+        assistant.correct(turn.id, "llm", user="bob")
+    with pytest.raises(ValueError, match="no tool 'oracle'"):
+        assistant.correct(turn.id, "oracle", user="ada")
+    assert assistant.store.corrections("ada") == assistant.store.corrections("bob") == []
