@@ -62,3 +62,8 @@ class Phrases:
     def __call__(self, key: str, language: Language, /, **values: object) -> str:
         """Fill a template. Users' text that is bound for Markdown must have passed `literal` or `code`."""
         return self.table[key][language].format(**values)
+
+
+def plain(markdown: str) -> str:
+    """An answer for a terminal: what `literal` escaped stands bare again, outside code."""
+    return re.sub(r"(`+).*?\1|\\([^\w\s]|_)", lambda found: found[2] or found[0], markdown, flags=re.DOTALL)

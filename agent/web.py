@@ -1,7 +1,9 @@
 """Reaching other servers, with calls to this machine kept away from any proxy."""
 
+import os
 from ipaddress import ip_address
 from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 import httpx
 
@@ -17,3 +19,12 @@ def is_loopback(url: str) -> bool:
 def client(base_url: str, timeout: float) -> httpx.AsyncClient:
     """A client that honours the environment's proxy, unless the server is on this machine."""
     return httpx.AsyncClient(base_url=base_url, timeout=timeout, trust_env=not is_loopback(base_url))
+
+
+def keep_loopback_direct() -> None:
+    """Tell other libraries' clients the same: Gradio calls its own address as it starts."""
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    if getproxies().keys() - {"no"} and listed != "*":
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(
+            filter(None, [listed, "localhost,127.0.0.1,::1,0.0.0.0"])
+        )

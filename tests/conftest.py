@@ -2,12 +2,16 @@
 
 import os
 import socket
+from contextlib import ExitStack
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+NOW = datetime(2026, 5, 12, 9, 0, tzinfo=UTC)
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +32,33 @@ def own_settings(tmp_path, monkeypatch, nowhere):
     monkeypatch.setenv("SWITCHBOARD_WEATHER_URL", nowhere)
     monkeypatch.setenv("SWITCHBOARD_GEOCODING_URL", nowhere)
     monkeypatch.chdir(tmp_path)  # away from any .env
+
+
+@pytest.fixture
+def make_assistant():
+    """Makes assistants with a fixed clock and the given settings, and closes them after the test."""
+    from agent import Assistant
+    from agent.settings import Settings
+
+    with ExitStack() as made:
+        yield lambda settings=None, **values: made.enter_context(
+            Assistant(settings or Settings(**values), clock=lambda: NOW)
+        )
+
+
+@pytest.fixture
+def assistant(make_assistant):
+    return make_assistant()
+
+
+@pytest.fixture(scope="module")
+def shared_assistant(tmp_path_factory, nowhere):
+    """One assistant for a module's tests, which keep to conversations and users of their own."""
+    from agent import Assistant
+    from agent.settings import Settings
+
+    values = {"model": "none", "router": "auto", "redis_url": None, "chroma_url": None, "specialists": None}
+    folder = tmp_path_factory.mktemp("data")
+    given = Settings(_env_file=None, data_dir=folder, weather_url=nowhere, geocoding_url=nowhere, **values)
+    with Assistant(given, clock=lambda: NOW) as assistant:
+        yield assistant

@@ -68,9 +68,8 @@ class RedisStore(Store):
 
     def take_paused(self, user: str, id: str) -> str | None:
         with self._connected() as db:
-            paused: str | None
             paused, _ = db.pipeline().hget(_key(user, "paused"), id).hdel(_key(user, "paused"), id).execute()
-        return paused
+        return str(paused) if paused else None
 
     def conversations(self, user: str) -> list[Conversation]:
         with self._connected() as db:
@@ -136,7 +135,9 @@ class RedisStore(Store):
             if time.monotonic() < self._rest_until:
                 raise redis.ConnectionError
             if not self._checked:
-                _, found = self._redis.pipeline().setnx("switchboard:format", FORMAT).get("switchboard:format").execute()
+                _, found = (
+                    self._redis.pipeline().setnx("switchboard:format", FORMAT).get("switchboard:format").execute()
+                )
                 check_format(int(found), "Redis")
                 self._checked = True
             yield self._redis

@@ -32,7 +32,7 @@ class SqliteStore(Store):
     def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
         with self._transaction() as db:
             db.execute(
-                "INSERT INTO users (user, seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET seen = max(seen, excluded.seen)",
+                "INSERT INTO users VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET seen = max(seen, excluded.seen)",
                 (user, turn.created.timestamp()),
             )
             [(number,)] = db.execute(
@@ -54,7 +54,9 @@ class SqliteStore(Store):
     def turns(self, user: str, conversation: str | None = None, last: int | None = None) -> list[Turn]:
         where, values = ("", ()) if conversation is None else ("AND conversation = ?", (conversation,))
         query = f"SELECT record FROM turns WHERE user = ? {where} ORDER BY number DESC LIMIT ?"
-        return [Turn.model_validate_json(record) for (record,) in reversed(self._rows(query, user, *values, last or -1))]
+        return [
+            Turn.model_validate_json(record) for (record,) in reversed(self._rows(query, user, *values, last or -1))
+        ]
 
     def take_paused(self, user: str, id: str) -> str | None:
         with self._transaction() as db:

@@ -1,1 +1,1 @@
-"""The list of tools. The router, the graph, the diagram and the panel are all built from it."""
+"""One module or package for each tool. `registry` lists them, and `base` says what a tool is."""

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run travel test lint
+
+run: .venv/.runtime
+	$(BIN)/python app.py --open
+
+travel:
+	SWITCHBOARD_SPECIALISTS=examples/travel_desk/specialists.json $(MAKE) run
+
+test: .venv/.development
+	$(BIN)/python -m pytest
+
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install -r requirements.txt
+	touch $@
+
+.venv/.development: requirements-dev.txt requirements-tracing.txt .venv/.runtime
+	$(BIN)/python -m pip install -r requirements.txt -r requirements-dev.txt -r requirements-tracing.txt
+	touch $@

@@ -1,0 +1,37 @@
+"""From results to the answer. No model retells them."""
+
+import logging
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+from agent.models.base import ModelError
+from agent.records import Decision, Result
+from agent.store import StoreError
+from agent.text import Language, Phrases, literal
+from knowledge.errors import Unavailable
+from knowledge.status import Busy
+
+log = logging.getLogger(__name__)
+say = Phrases(Path(__file__).with_name("phrases.toml"))
+
+
+def compose_answer(results: Iterable[Result], decision: Decision, language: Language) -> str:
+    """Each result as its tool wrote it, in the order asked, with a note on whatever is missing."""
+    parts = []
+    for result in sorted(results, key=lambda result: result.call):
+        parts.append(result.text)
+        if result.incomplete:
+            parts.append(say(result.incomplete, language))
+    if decision.left_out:
+        parts.append(say("left_out", language, taken=len(decision.calls), left=decision.left_out))
+    return "\n\n".join(part for part in parts if part)
+
+
+def failure(tool: str, error: Exception, language: Language) -> Result:
+    """The result of a tool that raised."""
+    if isinstance(error, Busy | ModelError | StoreError | Unavailable):
+        return Result(tool=tool, ok=False, text=literal(str(error)))
+    # An unforeseen error's own words may hold the message or a secret, so only its kind and place are told.
+    log.error("%s raised %s\n%s", tool, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return Result(tool=tool, ok=False, text=say("failed", language, tool=literal(tool), kind=type(error).__name__))

@@ -1,0 +1,106 @@
+"""The `switchboard` command."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from dotenv import load_dotenv
+
+from agent.assistant import Assistant
+from agent.evaluation import evaluate, printed, read_labelled
+from agent.store import StoreError
+from agent.text import plain
+from agent.web import keep_loopback_direct
+from knowledge.errors import Unavailable
+from knowledge.files import files_in
+from knowledge.status import Busy
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit with 0 on success, 1 where the work was done and fell short, and 2 where it could not be done."""
+    options = _parser().parse_args(arguments)
+    load_dotenv(".env")  # Gradio's and Langfuse's settings too, which they read from the environment.
+    keep_loopback_direct()
+    try:
+        with Assistant() as assistant:
+            return int(options.run(assistant, options))
+    except (ValueError, OSError, Busy, StoreError, Unavailable) as error:
+        print(f"switchboard: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="switchboard", description="With no command, serve the page.")
+    parser.add_argument("--open", action="store_true", help="open the page in a browser")
+    parser.set_defaults(run=_serve)
+    commands = parser.add_subparsers(title="commands")
+
+    ask = commands.add_parser("ask", help="answer one message")
+    ask.add_argument("message")
+    ask.add_argument("--json", action="store_true", help="print the turn's record")
+    ask.set_defaults(run=_ask)
+
+    index = commands.add_parser("index", help="add files and folders to the documents")
+    index.add_argument("paths", type=Path, nargs="+", metavar="PATH")
+    index.set_defaults(run=_index)
+
+    measure = commands.add_parser("eval", help="measure the router on labelled messages")
+    measure.add_argument("file", type=Path, help="JSON Lines or CSV, with text and tool")
+    measure.add_argument("--json", action="store_true", help="print the report as JSON")
+    measure.add_argument(
+        "--min-accuracy", type=_share, default=0, metavar="A", help="exit with 1 below this: 0.95 or 95"
+    )
+    measure.set_defaults(run=_eval)
+    return parser
+
+
+def _share(text: str) -> float:
+    number = float(text.removesuffix("%"))
+    if not 0 <= number <= 100:
+        raise argparse.ArgumentTypeError("must be a share from 0 to 1, or a percentage up to 100")
+    return number / 100 if number > 1 or text.endswith("%") else number
+
+
+def _serve(assistant: Assistant, options: argparse.Namespace) -> int:
+    from agent.ui import serve
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("agent").setLevel(logging.INFO)
+    serve(assistant, open_browser=options.open)
+    return 0
+
+
+def _ask(assistant: Assistant, options: argparse.Namespace) -> int:
+    turn = assistant.ask(options.message)
+    print(turn.model_dump_json(indent=2) if options.json else plain(turn.answer))
+    for attempt in turn.decision.evidence.attempts:
+        if attempt.reason == "documents_away":
+            print(f"switchboard: {attempt.detail}", file=sys.stderr)
+    return 0 if all(result.ok for result in turn.results) else 1
+
+
+def _index(assistant: Assistant, options: argparse.Namespace) -> int:
+    refused = 0
+    for path in _files(options.paths):
+        try:
+            document = assistant.knowledge.add(path)
+            print(f"{path}: {document.passages} passages", flush=True)
+        except ValueError as refusal:
+            print(f"refused: {refusal}", file=sys.stderr)
+            refused += 1
+    return 1 if refused else 0
+
+
+def _files(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        yield from files_in(path) if path.is_dir() else [path]
+
+
+def _eval(assistant: Assistant, options: argparse.Namespace) -> int:
+    report = evaluate(assistant, read_labelled(options.file, assistant.tools))
+    print(report.model_dump_json(indent=2) if options.json else printed(report))
+    return 0 if report.accuracy >= options.min_accuracy else 1
