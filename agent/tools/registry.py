@@ -2,7 +2,7 @@
 
 from agent.models.base import Model
 from agent.settings import Settings
-from agent.tools import calculator, llm, meeting, rag, time, translate, weather
+from agent.tools import calculator, llm, meeting, rag, time, translate, weather, workflows
 from agent.tools.base import Tool
 from knowledge import Knowledge
 
@@ -18,8 +18,9 @@ def build_tools(settings: Settings, model: Model, knowledge: Knowledge) -> dict[
         translate.tool(model),
         llm.tool(model),
     ]
+    tools += workflows.tools({tool.name: tool for tool in tools})
     if settings.specialists:
         from agent.tools import specialists
 
-        tools += specialists.tools(settings.specialists, model)
+        tools += specialists.tools(settings.specialists, model, taken=[tool.name for tool in tools])
     return {tool.name: tool for tool in tools}
