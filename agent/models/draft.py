@@ -64,6 +64,7 @@ class Draft:
         return Reply(text, self.raw, "length" if self.finish == "length" else None, message=self._message(text))
 
     def _show(self, text: str) -> None:
+        text = text.rstrip()  # what is shown must stay the start of the finished reply, which is stripped
         if len(text) > len(self.shown):
             self._emit(text[len(self.shown) :])
             self.shown = text

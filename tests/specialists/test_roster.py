@@ -4,16 +4,15 @@ import json
 
 import pytest
 
-from agent.models.absent import Absent
-from agent.settings import SettingError
-from agent.tools import specialists
+from agent import Assistant
+from agent.settings import SettingError, Settings
 from tests.support.travel import EXAMPLE
 
 
 def load(tmp_path, text):
     (tmp_path / "file.json").write_text(text)
     with pytest.raises(SettingError) as raised:
-        specialists.tools(tmp_path / "file.json", Absent())
+        Assistant(Settings(specialists=tmp_path / "file.json"))
     message = str(raised.value)
     assert message.startswith("SWITCHBOARD_SPECIALISTS: ")
     assert "\n" not in message
@@ -29,6 +28,8 @@ def roster():
     ("change", "named"),
     [
         ({"name": "weather"}, "specialists.weather: this name is taken"),
+        ({"name": "weather_then_meeting"}, "this name is taken"),
+        ({"name": "guard"}, "this name is taken"),
         ({"name": "flight"}, "two specialists are named flight"),
         ({"name": "My\nHotel"}, "specialists.My Hotel.name"),
         ({"examples": []}, "specialists.hotel.examples"),

@@ -31,7 +31,8 @@ async def answer(model: Model, request: Request) -> Result:
         reply = await _ask(model, request)
     except (ModelError, Busy) as error:
         return Result(tool="llm", ok=False, text=literal(str(error)))
-    text = f"{_with_code_closed(reply.text)}\n\n{literal(reply.cause)}" if reply.cause else reply.text
+    written = _with_code_closed(reply.text) if reply.incomplete else reply.text
+    text = f"{written}\n\n{literal(reply.cause)}" if reply.cause else written
     return Result(tool="llm", ok=not reply.cause, text=text, value=reply.text, incomplete=reply.incomplete)
 
 
@@ -55,6 +56,6 @@ def _prompt(request: Request) -> str:
 
 
 def _with_code_closed(text: str) -> str:
-    """A reply that broke off inside a code block would swallow what follows it."""
+    """A reply that ends inside a code block would swallow the note that follows it."""
     fences = sum(line.lstrip().startswith("```") for line in text.splitlines())
     return f"{text}\n```" if fences % 2 else text

@@ -1,5 +1,6 @@
 """Specialists: agents that the operator declares in a file, each with its own few MCP tools."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from agent.models.base import Model
@@ -9,9 +10,9 @@ from agent.tools.specialists.roster import read_roster
 from agent.tools.specialists.specialist import Specialist
 
 
-def tools(path: Path, model: Model) -> list[Tool]:
-    """A tool for each specialist in the file. No server is started until a message needs it."""
-    roster = read_roster(path)
+def tools(path: Path, model: Model, taken: Collection[str] = ()) -> list[Tool]:
+    """A tool for each specialist in the file, none with a `taken` name. No server starts until a message needs it."""
+    roster = read_roster(path, taken)
     connections = {name: Connection(name, server, path.absolute().parent) for name, server in roster.servers.items()}
     specialists = (
         Specialist(entry, model, [connections[name] for name in entry.tools]) for entry in roster.specialists

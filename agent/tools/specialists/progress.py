@@ -17,7 +17,7 @@ class Progress(BaseModel):
     changes: list[Step] = []
     """The steps that changed something. The user must learn of them, however the turn ends."""
     in_doubt: list[str] = []
-    """The tools that were asked to change something, and gave no answer that could be used."""
+    """The tools that were asked to change something, and have given no answer that can be used."""
     cut_short: bool = False
     waiting: list[Action] = []
     checkpoint: str = ""

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -17,14 +18,15 @@ from pydantic import (
     PositiveFloat,
     StringConstraints,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
 from agent.settings import SettingError
 from agent.text import Language
 
-TAKEN_NAMES = ("rag", "calculator", "time", "weather", "translate", "meeting", "llm", "route", "guard", "compose")
-"""The built-in tools, and the graph's own nodes."""
+NODES = ("route", "guard", "compose")
+"""The graph's own, which has a node for each tool beside them."""
 
 
 def _expanded(text: str) -> str:
@@ -80,9 +82,9 @@ class SpecialistEntry(Entry):
     showcase: dict[Language, Text] = {}
 
     @model_validator(mode="after")
-    def _names_fit(self) -> Self:
+    def _names_fit(self, info: ValidationInfo) -> Self:
         own = Counter(tool for tools in self.tools.values() for tool in tools)
-        if self.name in TAKEN_NAMES:
+        if self.name in (*NODES, *(info.context or ())):
             raise ValueError("this name is taken by a part of the app")
         if twice := [tool for tool, count in own.items() if count > 1]:
             raise ValueError(f"the tool {twice[0]} is listed twice")
@@ -106,13 +108,13 @@ class Roster(Entry):
         return self
 
 
-def read_roster(path: Path) -> Roster:
+def read_roster(path: Path, taken: Collection[str]) -> Roster:
     try:
         data = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise _wrong(path, f"cannot be read as JSON: {error}") from None
     try:
-        return Roster.model_validate(data)
+        return Roster.model_validate(data, context=taken)
     except ValidationError as error:
         # A misspelt field is both missing and unknown, and the misspelling says more.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")

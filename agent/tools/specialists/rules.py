@@ -83,7 +83,7 @@ class Rules(AgentMiddleware):
         for call in _calls([last]):
             if objection := self._objection(call, made):
                 refused.append((call, objection))
-            elif self._needs_a_yes(call["name"]):
+            elif self._needs_a_yes(call):
                 waiting.append({"tool": call["name"], "arguments": call["args"]})
             made.append(call)
         if waiting:
@@ -95,6 +95,8 @@ class Rules(AgentMiddleware):
     ) -> ToolMessage:
         call, began = request.tool_call, perf_counter()
         session, changes = self._sessions[call["name"]], not _is_read_only(self.own_tools[call["name"]])
+        if changes:
+            self._progress.in_doubt.append(call["name"])
         try:
             message = await session.within_time(handler(request))
             if len(message.text) > MOST_CHARACTERS:
@@ -102,12 +104,12 @@ class Rules(AgentMiddleware):
         except Failure as failure:
             # Raised at the next step, so that calls which run beside this one end and are recorded.
             self._failure = failure
-            if changes:
-                self._progress.in_doubt.append(call["name"])
             return self._answered(call, "failed", str(failure), began)
         answer = self._answered(call, "failed" if message.status == "error" else "done", message.text, began)
-        if changes and message.status != "error":
-            self._progress.changes.append(self._progress.steps[-1])
+        if changes:
+            self._progress.in_doubt.remove(call["name"])
+            if message.status != "error":
+                self._progress.changes.append(self._progress.steps[-1])
         return answer
 
     def _check_limits(self, messages: list[AnyMessage]) -> None:
@@ -135,10 +137,22 @@ class Rules(AgentMiddleware):
             return say("repeated", language)
         return None
 
-    def _needs_a_yes(self, name: str) -> bool:
-        # A correction picks the tool by hand, and may answer again a turn whose action has already run.
-        allowed = name in self._entry.allow and not self._request.forced
-        return not (allowed or _is_read_only(self.own_tools[name]))
+    def _needs_a_yes(self, call: ToolCall) -> bool:
+        if _is_read_only(self.own_tools[call["name"]]):
+            return False
+        return call["name"] not in self._entry.allow or self._may_have_run(call)
+
+    def _may_have_run(self, call: ToolCall) -> bool:
+        """Whether this could be a correction or a retry of a turn whose action has run already."""
+        request = self._request
+        earlier = [
+            (turn, result) for turn in request.history for result in turn.results if result.tool == self._entry.name
+        ]
+        return request.forced or any(
+            turn.query == request.message
+            or any(step.name == call["name"] and json.loads(step.input) == call["args"] for step in result.steps)
+            for turn, result in earlier
+        )
 
     def _answered(
         self, call: ToolCall, status: Literal["done", "failed", "skipped"], output: str, began: float | None = None

@@ -43,6 +43,9 @@ class Specialist:
         except (Failure, ModelError, Busy) as error:
             cause = error.worded(language) if isinstance(error, Failure) else str(error)
             return self._result(progress, language, literal(cause), ok=False)
+        except asyncio.CancelledError:
+            request.emit(_with_changes("", progress, language))  # a stopped turn keeps only what was emitted
+            raise
         if progress.waiting:
             question = say("confirm", language, actions=_listed(progress.waiting))
             waiting, paused = tuple(progress.waiting), progress.model_dump_json()
@@ -76,8 +79,8 @@ class Specialist:
             name=self.entry.name,
         )
         history = recent(request.history, self._model.prompt_tokens - tokens(prompt) - tokens(request.message))
-        start = Command[Any](resume=True) if request.resume else {"messages": [*history, HumanMessage(request.message)]}
-        state = await _run_apart(agent, start)
+        messages = [*history, HumanMessage(request.message)]
+        state = await _run_apart(agent, Command(resume=True) if request.resume else {"messages": messages})
         for pause in state.get("__interrupt__", ()):
             progress.pause(saver, [Action(**action) for action in pause.value])
         return str(state["messages"][-1].text)
@@ -107,11 +110,16 @@ class Specialist:
         return self._result(progress, language, say("declined", language, actions=_listed(progress.waiting)), ok=True)
 
     def _result(self, progress: Progress, language: Language, text: str, **fields: Any) -> Result:
-        """A result in the app's own words, which tells of whatever has been changed so far."""
-        done = [say("done", language, tool=code(step.name), output=literal(step.output)) for step in progress.changes]
-        doubts = [say("in_doubt", language, tool=code(name)) for name in progress.in_doubt]
-        text = "\n\n".join([*done, text, *doubts])
+        """A result in the app's own words."""
+        text = _with_changes(text, progress, language)
         return Result(tool=self.entry.name, text=text, steps=tuple(progress.steps), **fields)
+
+
+def _with_changes(text: str, progress: Progress, language: Language) -> str:
+    """The text, with a word on whatever has been changed so far, or may have been."""
+    done = [say("done", language, tool=code(step.name), output=literal(step.output)) for step in progress.changes]
+    doubts = [say("in_doubt", language, tool=code(name)) for name in progress.in_doubt]
+    return "\n\n".join(filter(None, [*done, text, *doubts]))
 
 
 async def _run_apart(agent: Runnable[Any, Any], start: object) -> Any:

@@ -1,5 +1,6 @@
 """Translation: code finds the text and the target, and the language model translates."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -67,9 +68,23 @@ async def _translate(model: Model, job: Job, heading: str, request: Request) -> 
         _prompt(job, request.language),
         user=request.user,
         language=request.language,
-        emit=request.emit if job.is_markdown else lambda piece: request.emit(literal(piece)),
+        emit=request.emit if job.is_markdown else _escaping(request.emit),
         queued=request.queued,
     )
+
+
+def _escaping(emit: Callable[[str], None]) -> Callable[[str], None]:
+    """Emits pieces that add up to `literal` of the whole, in which a mark's meaning depends on its place in the line."""
+    line, shown = "", ""
+
+    def add(piece: str) -> None:
+        nonlocal line, shown
+        line += piece
+        settled = literal(line.rstrip(".)"))  # "1." may become a list's number, or 1.5
+        emit(settled[len(shown) :])
+        line, shown = line.rpartition("\n")[2], settled.rpartition("\n")[2]
+
+    return add
 
 
 def _prompt(job: Job, language: Language) -> list[BaseMessage]:
