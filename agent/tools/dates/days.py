@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from agent.tools.dates.errors import DateError
 
 Lean = Literal["ahead", "back", "near"]
-"""Which occurrence of a recurring day is meant: the next, the last, or the next unless one has only just gone."""
+"""Which occurrence of a recurring day is meant: the next, the last, or the next unless this year's has just gone."""
 
 JUST_GONE = timedelta(days=90)
 LEAP_GAP = 8
@@ -100,7 +100,7 @@ class InMonth:
             return occurrence(lambda n: self._fitting(today.year, today.month + n), today, lean, WEEKDAY_GAP)
         if year is not None:
             return next(iter(self._in(year.of(today), number)), None)
-        since = today - JUST_GONE if lean == "near" else today
+        since = max(today - JUST_GONE, today.replace(month=1, day=1)) if lean == "near" else today
         return occurrence(lambda n: self._in(since.year + n, number), since, lean, LEAP_GAP)
 
     def _fitting(self, year: int, month: int) -> list[date]:

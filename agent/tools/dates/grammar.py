@@ -58,6 +58,7 @@ class Node:
 class Grammar:
     def __init__(self, rules: Rules, meanings: Mapping[str, Callable[..., Any]]) -> None:
         self.roots = {category: Node() for category in rules}
+        self.words: set[str] = set()
         for category, table in rules.items():
             for rank, (meaning, patterns) in enumerate(table.items()):
                 build = meanings.get(meaning) or _constant(meaning)
@@ -69,11 +70,11 @@ class Grammar:
         for category in rules:
             self._find_openers(category)
 
-    @staticmethod
-    def _add(node: Node, parts: tuple[str, ...], rank: int, build: Callable[..., Any]) -> None:
+    def _add(self, node: Node, parts: tuple[str, ...], rank: int, build: Callable[..., Any]) -> None:
         names, constants = [], {}
         for part in parts:
             if not part.startswith("<"):
+                self.words.add(part)
                 node = node.words.get(part) or node.words.setdefault(part, Node())
             elif "=" in part:
                 name, value = part[1:-1].split("=")

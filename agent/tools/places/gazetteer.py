@@ -1,4 +1,4 @@
-"""Builds the index of names from GeoNames' cities, CLDR's names for countries, and the two files beside this one."""
+"""Builds the index of names from GeoNames' cities, CLDR's names for countries, and the files beside this one."""
 
 import json
 import re
@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from agent.text import simplified
 from agent.tools.places.place import NOT_A_LETTER, Place, key_of
+from agent.tools.places.supplements import dictionary_cities, zone_places
 
 CHINESE_NAME = re.compile(r"[\u3400-\u9fff][\u3400-\u9fff·・-]+")
 # GeoNames writes airport codes in capitals and machine transliterations in lower case.
@@ -51,11 +52,14 @@ class Gazetteer:
         self.codes: dict[str, tuple[Place, ...]] = {}
         """Postal codes such as ME: they settle which city is meant, but are not names on their own."""
         towns = sorted(_towns(names["official_zones"]), key=lambda town: -town.place.population)
+        _add_zone_places(towns)
         _rename(towns, names["cities"])
         countries = self._add_countries(towns, names["countries"])
         regions = self._add_regions(towns, countries)
         self._add_cities(towns, countries, regions)
+        self.short_names: set[str] = set()
         self._add_short_names(names["cities"], names["near"])
+        self._add_dictionary_names()
 
     def _add(self, place: Place, names: Iterable[str]) -> None:
         for key in {key_of(name) for name in names} - {""}:
@@ -112,6 +116,18 @@ class Gazetteer:
             city = next(p for p in self.index[key_of(name)] if p.country_code == code and p.kind == "city")
             for key in map(key_of, row.split("|")):
                 self.index[key] = (city, *(place for place in self.index.get(key, ()) if place is not city))
+                self.short_names.add(key)
+
+    def _add_dictionary_names(self) -> None:
+        """An entry counts only where it also names the city's country or region, as many towns share a name."""
+        for chinese, english, whereabouts in dictionary_cities():
+            key = chinese.removesuffix("市") if len(chinese) > 2 else chinese
+            for city in () if key in self.index else self.index.get(key_of(english), ()):
+                is_there = any(area and area.english in whereabouts for area in (city.region, city.country))
+                # Two characters may well be an ordinary word too.
+                if city.kind == "city" and is_there and (len(key) > 2 or city.population >= WELL_KNOWN):
+                    self.index[key] = (city,)
+                    break
 
 
 def _toml(name: str) -> dict[str, Any]:
@@ -143,6 +159,17 @@ def _town(row: dict[str, Any], official_zones: dict[str, str]) -> Town:
     latin = filter(LATIN_NAME.fullmatch, others) if place.population >= WELL_KNOWN else ()
     own = {key_of(name), *(NOT_A_LETTER.sub("", other) for other in chinese)}
     return Town(place, row["admin1code"], tuple(own), tuple(set(map(key_of, latin)) - own))
+
+
+def _add_zone_places(towns: list[Town]) -> None:
+    """CLDR's Chinese name for a zone's city is the standard one. A place too small for GeoNames' list is added."""
+    missing = {(key_of(place.english), place.country_code): place for place in zone_places()}
+    for position, town in enumerate(towns):
+        for key in (*town.own_keys, *town.second_keys):
+            if (named := missing.pop((key, town.place.country_code), None)) and named.chinese:
+                place = replace(town.place, chinese=named.chinese)
+                towns[position] = town._replace(place=place, own_keys=(*{*town.own_keys, key_of(named.chinese)},))
+    towns += [Town(place, "", (key, key_of(place.chinese)), ()) for (key, _), place in missing.items()]
 
 
 def _rename(towns: list[Town], cities: dict[str, str]) -> None:

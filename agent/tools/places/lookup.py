@@ -15,6 +15,7 @@ WITHIN_A_NAME = re.compile(r"[\s,，.'’‘·・&()（）-]{0,3}")
 MOST_WORDS = 16
 """A Chinese character counts as a word. Enough for 美国加利福尼亚州洛杉矶市."""
 MOST_CHARACTERS = 100
+FAMOUS = 1_000_000
 
 
 class Mention(NamedTuple):
@@ -34,15 +35,16 @@ def namesakes(name: str) -> tuple[Place, ...]:
     return _readings(prepare(), [_key(word) for word in WORD.findall(name)])
 
 
-def longest(text: str, start: int = 0, *, expected: bool = False) -> Mention | None:
+def longest(text: str, start: int = 0, *, expected: bool | None = None) -> Mention | None:
     """The longest name that starts at this position.
 
     A name that is also an ordinary word (Nice, Mobile, 和平), or a small town's in lower case, counts only
-    after "in" or the like, or where the caller says that a place is `expected`.
+    where a place is `expected`: unless the caller knows better, that is after "in" or the like.
     """
     gazetteer, words = prepare(), list(islice(_words(text, start), MOST_WORDS))
     keys = [_key(word[0]) for word in words]
-    expected = expected or bool(gazetteer.leads.search(text, max(0, start - 8), start))
+    if expected is None:
+        expected = bool(gazetteer.leads.search(text, max(0, start - 8), start))
     if not any(_named(gazetteer, key) for key in accumulate(keys)):
         return None
     for count in range(len(words), 0, -1):
@@ -83,7 +85,8 @@ def _runs_on(gazetteer: Gazetteer, first: re.Match[str], last: re.Match[str], pl
     is_code = (word in gazetteer.codes or word == "us") and (
         last[0].isupper() or not WORD.search(last.string, last.end())
     )
-    return first[0].lower() in strangers or (word in strangers and not is_code)
+    is_whole_name = word in gazetteer.never and word == place.english.lower()  # Norway has a town called Time.
+    return first[0].lower() in strangers or is_whole_name or (word in strangers and not is_code)
 
 
 def _misleads(gazetteer: Gazetteer, written: str, place: Place, expected: bool) -> bool:
@@ -93,7 +96,10 @@ def _misleads(gazetteer: Gazetteer, written: str, place: Place, expected: bool) 
     if expected:
         return False
     small = place.kind == "city" and place.population < WELL_KNOWN
-    return key in gazetteer.ordinary or (small and written.islower())
+    # Among a city's foreign names are many English words: Durg is also Drug, and Pécs is Pets.
+    foreign = place.kind == "city" and place.population < FAMOUS and written.isascii()
+    foreign = foreign and key not in gazetteer.short_names and not key.startswith(key_of(place.english))
+    return key in gazetteer.ordinary or ((small or foreign) and written.islower())
 
 
 def _readings(gazetteer: Gazetteer, keys: list[str]) -> tuple[Place, ...]:

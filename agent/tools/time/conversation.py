@@ -9,13 +9,15 @@ from typing import Any
 
 from agent.tools import places
 from agent.tools.base import Request
-from agent.tools.dates import When
+from agent.tools.dates import Duration, When
 from agent.tools.dates.days import FromToday
-from agent.tools.time.pieces import Cutter, Piece
+from agent.tools.dates.grammar import Chart
+from agent.tools.time.pieces import Cutter, Piece, grammar
 from agent.tools.time.questions import DATE_WORDS, UNITS, Question, question_of
 from agent.tools.time.sentence import NOW, Sentence, sentence_of
 
 ASKS_IN_FULL = re.compile(r"(?i)^wh|[几幾哪什]")
+MOST_CHANGES = 30
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,16 @@ class Understood:
     follows: bool = False
     aside: str = ""
     """What the user said around the question."""
+    mended: tuple[tuple[str, str], ...] = ()
+    """Misspelt words, each with what it was taken for."""
 
 
 def understand(request: Request, pieces: list[Piece]) -> Understood | None:
     said = Sentence(pieces)
-    if said.has("UNREAD"):
-        return None
     if follow_up := _follow_up(request, said):
         return follow_up
+    if said.has("UNREAD"):
+        return None
     if said.has("THERE", "THAT") or _borrows_place(said):
         text = _spelled_out(request, said)
         said = sentence_of(text)
@@ -82,11 +86,12 @@ def _spelled_out(request: Request, said: Sentence) -> str:
 
 def _follow_up(request: Request, said: Sentence) -> Understood | None:
     earlier = _memo(request, "time").get("said")
-    if not earlier or not _is_fragment(said):
+    if not earlier or len(earlier) > MOST_CHANGES or not ((step := _step(request.text)) or _is_fragment(said)):
         return None
     first, *changes = earlier
-    # A change that this one overrides is dropped, so that the memo stays small in a long conversation.
-    changes = [change for change in changes if _parts(sentence_of(change)) != _parts(said)] + [request.text]
+    if not step:  # A change that this one overrides is dropped, so that the memo stays small.
+        changes = [change for change in changes if _step(change) or _parts(sentence_of(change)) != _parts(said)]
+    changes.append(request.text)
     question = question_of(Sentence(piece for piece in Cutter(first).with_places() if piece.label != "THERE"))
     if (
         question
@@ -95,24 +100,46 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
     ):
         question = replace(question, places=(question.source,), source=question.places[0])  # home stays
     for change in changes:
-        question = question and _changed(question, sentence_of(change))
+        moves = _step(change)
+        question = question and (_stepped(question, moves) if moves else _changed(question, sentence_of(change)))
     if question is None:
         return None
-    marked = said.has("AGAIN", "AND", "IN", "THAT") or request.text.rstrip().endswith(("?", "？"))
+    marked = bool(step) or said.has("AGAIN", "AND", "IN", "THAT") or request.text.rstrip().endswith(("?", "？"))
     awaited = bool((result := request.earlier("time")) and result.asks)
     return Understood(replace(question, sure=marked or awaited), (first, *changes), follows=True)
 
 
+def _step(text: str) -> Duration | None:
+    """How far "and a week later?" moves on from the answer before. "In a week" counts from today, and is no step."""
+    chart = Chart(grammar(), text)
+    step: Duration | None = chart.matches("step", 0).get(len(chart.tokens))
+    return step
+
+
+def _stepped(question: Question, step: Duration) -> Question | None:
+    when = question.when
+    if question.kind in ("left", "length", "zone", "summer_time", "clock_change") or when.length:
+        return None
+    if question.kind in ("date", "check", "fact") and step.seconds:
+        return None
+    kind = "date" if question.kind == "check" else question.kind
+    return replace(question, kind=kind, when=replace(when, offset=(when.offset or Duration()) + step))
+
+
 def _is_fragment(said: Sentence) -> bool:
     """It has no question of its own."""
+    if said.has("UNREAD"):
+        return False
     if said.has("THAT") and said.places and not said.moments:
         return said.only("THAT", "TIME", "TIME_WORD", "CONVERT", "TO")  # "what time is that in Lima"
     if said.has("IS", "WAS", "WHAT", "WHETHER") or said.padding:
         return False
     if said.has(*UNITS):
         return not (said.places or said.moments) and said.only(*UNITS, "THAT")
-    words = ("TO", "FROM", "UNTIL", "SINCE", "IF", "THAT", *(("TIME_WORD",) if said.has("AGAIN", "AND") else ()))
-    is_whole = said.has("TIME_WORD") and said.labels[0] not in ("AND", "AGAIN") and said.labels[-1] != "AGAIN"
+    leads = ("AND", "AGAIN", *(() if said.moments else ("CONVERT",)))  # 换成纽约时间
+    words = ("TO", "FROM", "UNTIL", "SINCE", "IF", "THAT", "TIME_WORD", *leads)
+    is_whole = said.has("TIME_WORD") and said.labels[0] not in leads and said.labels[-1] != "AGAIN"
+    is_whole |= said.has("CONVERT") and said.labels[0] != "CONVERT"
     is_whole |= len(said.places) > 1 and (said.has("TO") or any(piece.value.clock for piece in said.moments))
     return bool(said.places or said.moments or said.says_now) and said.only(*words) and not is_whole
 
@@ -124,9 +151,14 @@ def _parts(said: Sentence) -> tuple[bool, ...]:
 
 def _changed(question: Question, said: Sentence) -> Question | None:
     counts = question.kind in ("count", "between", "left", "length")
+    if question.kind == "between" and said.has("SINCE"):
+        return None
     if unit := next((unit for unit in UNITS if said.has(unit)), None):
         return replace(question, detail=unit) if counts else None
-    if said.has("UNTIL", "SINCE") or (said.has("TO") and not said.places):
+    if said.has("FROM") and said.moments and not said.places and not said.has("TO", "UNTIL"):
+        is_open = question.kind == "between" or (question.kind == "count" and question.lean == "ahead")
+        return replace(question, kind="between", start=said.when) if is_open and said.when else None
+    if question.kind != "between" and (said.has("UNTIL", "SINCE") or (said.has("TO") and not said.places)):
         if question.kind != "count":
             return None
         question = replace(question, lean="back" if said.has("SINCE") else "ahead")

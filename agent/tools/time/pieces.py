@@ -8,18 +8,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agent.tools import places
-from agent.tools.dates import Duration, When, reading
+from agent.tools.dates import Clock, Duration, When, reading
 from agent.tools.dates.days import Month, Year
 from agent.tools.dates.grammar import Chart, Grammar
-from agent.tools.dates.meanings import MEANINGS, same
+from agent.tools.dates.meanings import MEANINGS, same, stretch
 from agent.tools.time import zones
 
 IANA_NAME = re.compile(r"[A-Za-z]+(?:/[A-Za-z_-]+){1,2}")
 DECORATION = re.compile(r"[()（）\[\]*\u200b-\u200d\u2300-\u23ff\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
 """Brackets, emphasis and emoji."""
+NAME_BEFORE_TIME = re.compile(r"[A-Z]\w+ time (?:now|right now|zone|to|in)\b|^..(?:[现現]在)?[几幾][点點]")
+"""Here even a name that is also an ordinary word is a place: "Charlotte time now", 大同现在几点."""
+MILITARY_TIME = re.compile(r"(?i)(?:[01]\d|2[0-3])[0-5]\d ?(?:z|zulu|utc|gmt)\b")
 NAME_OVERLAP = 3
 """How many tokens at either end of a name may be words of the vocabulary: "the" Hague, 那霸."""
-BEFORE_A_PLACE = frozenset({"to", "from", "between", "and", "of", "vs"})
+BEFORE_A_PLACE = frozenset({"in", "near", "about", "to", "from", "between", "and", "vs", "在"})
+"""Not "for" or "of": "time for yoga" is not about the town in Japan."""
 
 
 class Piece(NamedTuple):
@@ -60,6 +64,8 @@ def grammar() -> Grammar:
     meanings: dict[str, Callable[..., Any]] = {pattern: partial(same, zone) for pattern, zone in named.items()}
     meanings |= {
         "offset": zones.offset,
+        "padded": lambda value, **_: value,
+        "times": lambda by=None, unit="day", sign=1: (by or stretch(1, unit)) * sign,
         "this_year": partial(MEANINGS["whole_year"], Year()),
         "this_month": partial(MEANINGS["whole_month"], Month(shift=0)),
         "this_week": partial(MEANINGS["whole_week"], 0),
@@ -117,6 +123,7 @@ class Cutter:
             yield self._ending_at[written.end()], zone
         before = [token.text for token in self.tokens[max(start - 2, 0) : start]]
         expected = before == ["in", "the"] or not BEFORE_A_PLACE.isdisjoint(before[-1:])
+        expected |= bool(NAME_BEFORE_TIME.match(self.text, position))
         mention = places.longest(self.text[: self.tokens[last].end], position, expected=expected)
         if mention and mention.span[1] in self._ending_at:
             yield self._ending_at[mention.span[1]], mention.place
@@ -125,6 +132,8 @@ class Cutter:
         pieces: list[Piece] = []
         for first, after, value in cut:
             label, start, end = _label(value), self.tokens[first].start, self.tokens[after - 1].end
+            if MILITARY_TIME.match(self.text, start) and after == first + 1:
+                label, value = "MOMENT", When(clock=Clock(*divmod(int(self.text[start:end]), 100)))
             if label == "OPENING":
                 label = "FILLER" if all(piece.label in ("FILLER", "AND", "AGAIN") for piece in pieces) else "UNREAD"
             if self.text[start:end] == "us" and pieces and pieces[-1].label == "AHEAD":

@@ -56,7 +56,18 @@ def question_of(said: Sentence) -> Question | None:
     if said.breaks_off and not said.has("MONTH", "YEAR", "WEEK", "ZONE", "AHEAD", "FROM"):
         return None
     question = next(filter(None, (reader(said) for reader in readers)), None)
-    return replace(question, lean="back") if question and question.lean == "near" and _past(said) else question
+    if question is None:
+        return None
+    lean = "back" if question.lean == "near" and _past(said) else question.lean
+    return replace(question, lean=lean, sure=question.sure and not _may_be_no_place(said))
+
+
+def _may_be_no_place(said: Sentence) -> bool:
+    """In "will it hail today", nothing but the list of towns says that Hail is a place."""
+    if len(said.places) != 1 or said.has("TIME", "TIME_WORD", "ZONE", "DIFFERENCE", "AHEAD", *DATE_WORDS):
+        return False
+    [piece] = said.places
+    return isinstance(piece.value, Place) and piece.text.islower() and said.before(piece) in ("IS", "WAS", "")
 
 
 def _past(said: Sentence) -> bool:
@@ -78,11 +89,12 @@ def _listed(said: Sentence) -> tuple[Where, ...] | None:
 
 def _difference(said: Sentence) -> Question | None:
     of_time = said.has("DIFFERENCE", "HOURS", "MINUTES", "TIME_WORD", "TIME", "ZONE")
+    of_time |= bool(said.places) and not any(isinstance(piece.value, Place) for piece in said.places)
     compared = said.has("DIFFERENCE", "AHEAD") or (of_time and said.has("DIFFER", "BETWEEN", "VERSUS"))
     words = ("DIFFERENCE", "DIFFER", "AHEAD", "BETWEEN", "VERSUS", "FROM", "TO", "LEFT", "TIME", "TIME_WORD", "ZONE")
     if not compared or not said.only(*words, "HOURS", "MINUTES", "HOW_LONG") or not 1 <= len(said.places) <= 2:
         return None
-    if (when := said.when) is None or when.length or (when.clock and not said.has("DIFFERENCE")):
+    if (when := said.when) is None or ((when.length or when.clock) and not said.has("DIFFERENCE")):
         return None
     place, source = [*(piece.value for piece in said.places), HERE][:2]
     # The place is what "and Sydney?" would replace: the last of "between A and B", the first of "is A ahead of B".
@@ -132,6 +144,7 @@ def _count_from_now(said: Sentence, count: Question, ends_today: bool) -> Questi
         return replace(count, lean="back" if ends_today else "ahead")
     units = [piece for piece in said.pieces if piece.label in UNITS]
     is_in_how_many = bool(units) and said.before(units[0]) == "IN" and said.has("IS")
+    is_in_how_many |= said.words("HOW_LONG") in ("how far off", "how soon", "how close")
     return count if onward or said.has("FROM") or is_in_how_many else None
 
 
@@ -152,7 +165,7 @@ def _conversion(said: Sentence) -> Question | None:
         return None
     if not when.clock:
         named = all(not isinstance(piece.value, Place) for piece in said.places)
-        to_last = when == NOW and said.before(said.places[-1]) == "TO" and len(said.places) <= 2
+        to_last = when == NOW and said.before(said.places[-1]) in ("TO", "CONVERT") and len(said.places) <= 2
         wanted = said.words("CONVERT") != "change" and (said.has("CONVERT") or (named and len(said.places) == 2))
         return Question("time", (said.places[-1].value,)) if to_last and wanted else None
     if (said.asks_whether and len(said.places) == 1 and said.only()) or not (ends := ends_of(said)):
@@ -162,7 +175,15 @@ def _conversion(said: Sentence) -> Question | None:
 
 
 def _zone(said: Sentence) -> Question | None:
-    if not said.has("ZONE") or not said.only("ZONE") or said.when not in (NOW, TODAY) or not (where := _listed(said)):
+    kinds = [isinstance(piece.value, Place) for piece in said.places]
+    if said.asks_whether and said.only("ZONE", "TIME_WORD") and not said.moments and kinds[:2] == [True, False]:
+        return Question("zone", (said.places[0].value,))  # "is Austin on Central time"
+    if (
+        not said.has("ZONE")
+        or not said.only("ZONE", "IF")
+        or said.when not in (NOW, TODAY)
+        or not (where := _listed(said))
+    ):
         return None
     return Question("zone", where, sure=bool(said.places or said.says_now))
 
@@ -176,14 +197,15 @@ def _calendar_fact(said: Sentence) -> Question | None:
     if fact in ("MONTH", "YEAR") and said.has(*DATE_WORDS):
         return Question("date", where, said.when)
     # "What year was Christmas" asks about history, and "what is the lunar calendar" for an explanation.
-    historic = fact == "YEAR" and (isinstance(said.when.day, Holiday) or (_past(said) and said.when == NOW))
+    historic = fact == "YEAR" and (isinstance(said.when.day, Holiday) or (_past(said) and not said.when.offset))
     explains = fact == "LUNAR" and not (said.moments or said.says_now) and "date" not in said.pieces[-1].text.lower()
     return None if historic else Question("fact", where, said.when, detail=fact, sure=not explains)
 
 
 def _time(said: Sentence) -> Question | None:
     asked = said.has("TIME") or (said.has("WHEN") and said.says_now and not said.moments)
-    if not (asked or said.has("TIME_WORD")) or not said.only("TIME", "TIME_WORD", "WHEN", "THIS_TIME", *DATE_WORDS):
+    words = ("TIME", "TIME_WORD", "WHEN", "THIS_TIME", *DATE_WORDS, *(("ZONE", "IF") if said.places else ()))
+    if not (asked or said.has("TIME_WORD")) or not said.only(*words):
         return None
     if (when := said.when) is None or not (where := _listed(said)) or when.length:
         return None
@@ -195,7 +217,10 @@ def _time(said: Sentence) -> Question | None:
         return None
     if asked or said.places or said.moments or said.says_now or said.has(*DATE_WORDS):
         return Question("time", where, when, sure=by_the_clock)
-    return None if said.padding or said.has("IS") else Question("time", sure=said.labels == ["TIME_WORD"])
+    if said.padding or (said.has("IS") and "多少" not in said.words("WHAT")):
+        return None
+    # "Time, please" asks; "good time" does not.
+    return Question("time", sure=said.labels == ["TIME_WORD"] and said.everything[0].label == "TIME_WORD")
 
 
 def _time_unasked(said: Sentence) -> Question | None:
@@ -206,6 +231,8 @@ def _time_unasked(said: Sentence) -> Question | None:
     if whens and said.asks_whether and all(when.day is None and not when.offset for when in whens):
         return Question("time", where, sure=bool(said.places))
     is_current = said.says_now or "current" in said.words("PLACE")
+    if said.labels == ["PLACE"] and said.words("PLACE").endswith(("time", "time zone", "时间")) and not is_current:
+        return Question("time", where, sure=False)
     if whens or not said.places or not is_current or said.padding:
         return None
     if isinstance(where[0], Place | Here):
@@ -214,7 +241,8 @@ def _time_unasked(said: Sentence) -> Question | None:
 
 
 def _check(said: Sentence) -> Question | None:
-    if not said.asks_whether or not said.only(*DATE_WORDS) or not said.moments or not (where := _listed(said)):
+    asks = said.asks_whether or said.words("AND") == "还是"
+    if not asks or not said.only(*DATE_WORDS) or not said.moments or not (where := _listed(said)):
         return None
     days = [part for piece in said.moments for part in _apart(piece.value)]
     if any(day.clock or day.part for day in days) or not (
@@ -223,6 +251,8 @@ def _check(said: Sentence) -> Question | None:
         return None
     if len(days) == 1 and (days[0].length or (said.places and isinstance(days[0].day, FromToday))):
         return Question("date", where, sure=bool(said.places))  # "is it the weekend", "is it tomorrow in Fiji"
+    if len(days) == 2 and days[1].length and not days[0].length:
+        return Question("date", where, days[0], sure=isinstance(days[1].day, Weekday))  # "is 5 May a weekend"
     if any(day.length for day in days):
         return None
     days.sort(key=lambda day: (not isinstance(day.day, FromToday) and not day.offset, _is_bare_weekday(day)))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC
 
 from agent.records import Result
@@ -16,7 +17,8 @@ from agent.tools.time.conversation import Understood, understand
 from agent.tools.time.pieces import Cutter, Piece, cues, grammar
 from agent.tools.time.questions import question_of
 from agent.tools.time.scene import Answer, Scene
-from agent.tools.time.sentence import GLUE, Sentence
+from agent.tools.time.sentence import GLUE, NEEDS_CONTEXT, Sentence
+from agent.tools.time.spelling import respelled
 from agent.tools.time.zones import Where, say
 
 LONGEST_REQUEST = 300
@@ -72,9 +74,16 @@ def reply(request: Request) -> list[Result]:
         return [_failed(say("too_long", request.language, limit=LONGEST_REQUEST))]
     pieces = Cutter(request.text).with_places()
     understood = understand(request, pieces) or without_asides(request.text)
+    understood = understood or _despite_slips(request, pieces)
     if understood is None:
         return [_not_understood(request, pieces)]
     return [_result(request, understood, where) for where in understood.question.places]
+
+
+def _despite_slips(request: Request, pieces: list[Piece]) -> Understood | None:
+    text, mended = respelled(request.text, pieces)
+    understood = mended and understand(replace(request, message=text, span=None), Cutter(text).with_places())
+    return replace(understood, mended=tuple(mended.items())) if understood else None
 
 
 def _is_worth_a_look_up(pieces: list[Piece], may_follow: bool) -> bool:
@@ -97,8 +106,9 @@ def _result(request: Request, understood: Understood, where: Where) -> Result:
         return _failed(DateError("out_of_range").text(language))
     if given.day:
         memo["day"] = given.day.isoformat()
-    aside = [say("aside", language, words=literal(understood.aside))] if understood.aside else []
-    return Result(tool="time", ok=given.ok, text="\n\n".join(given.paragraphs + aside), value=given.value, memo=memo)
+    notes = [say("mended", language, typed=typed, meant=meant) for typed, meant in understood.mended]
+    notes += [say("aside", language, words=literal(understood.aside))] if understood.aside else []
+    return Result(tool="time", ok=given.ok, text="\n\n".join(given.paragraphs + notes), value=given.value, memo=memo)
 
 
 def _not_understood(request: Request, pieces: list[Piece]) -> Result:
@@ -112,7 +122,7 @@ def _not_understood(request: Request, pieces: list[Piece]) -> Result:
 
 def _unread(text: str, pieces: list[Piece], language: Language) -> str:
     """Names the words as a place if, with a place in their stead, the rest would be a question."""
-    unread = [piece for piece in pieces if piece.label in ("UNREAD", "EVENT", "SELF")]
+    unread = [piece for piece in pieces if piece.label in ("UNREAD", *NEEDS_CONTEXT)]
     first, last = unread[0], unread[-1]
     position = pieces.index(first)
     if position > 1 and pieces[position - 1].text in ",，" and pieces[position - 2].label == "PLACE":

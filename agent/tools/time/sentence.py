@@ -13,11 +13,14 @@ NOW = When()
 GLUE = frozenset({"IS", "WAS", "WHAT", "WHETHER", "AGAIN", "LATELY", "IN", "AND"})
 """Words that any question may hold."""
 COMPARING = frozenset({"DIFFERENCE", "DIFFER", "AHEAD", "AND", "VERSUS", "TO", "HERE"})
+NEEDS_CONTEXT = ("EVENT", "SELF", "COMPASS")
+"""These are unread unless the words beside them make them needless."""
 
 
 class Sentence:
     def __init__(self, pieces: Iterable[Piece]) -> None:
-        worded = [piece for piece in pieces if piece.label != "FILLER"]
+        self.everything = list(pieces)
+        worded = [piece for piece in self.everything if piece.label != "FILLER"]
         self.padding = [piece.text.lower() for piece in worded if piece.label == "PADDING"]
         self.pieces = _tidied([piece for piece in worded if piece.label != "PADDING"])
         self.labels = [piece.label for piece in self.pieces]
@@ -80,12 +83,14 @@ def _tidied(pieces: list[Piece]) -> list[Piece]:
             tidy[-2:] = [tidy[-2]._replace(value=inner, end=piece.end)]
         elif _labels(tidy[-1:]) == ["PLACE"] and not piece.text.isascii() and (inner := _within(piece, tidy[-1])):
             tidy[-1] = tidy[-1]._replace(value=inner, end=piece.end)  # 美国的洛杉矶
-        elif piece.label == "HERE" or (piece.label == "SELF" and _labels(tidy[-1:]) in (["VERSUS"], ["AND"])):
+        elif piece.label == "HERE" or (
+            piece.label == "SELF" and _labels(tidy[-1:]) in (["VERSUS"], ["AND"], ["AHEAD"])
+        ):
             tidy.append(piece._replace(label="PLACE", value=HERE))
         elif piece.label == "THIS_TIME":
             tidy += [piece, piece._replace(label="MOMENT", value=NOW)]
         else:
-            tidy.append(piece._replace(label="UNREAD") if piece.label in ("EVENT", "SELF") else piece)
+            tidy.append(piece._replace(label="UNREAD") if piece.label in NEEDS_CONTEXT else piece)
     return tidy
 
 
@@ -94,13 +99,17 @@ def _is_needless(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
     match piece.label:
         case "HERE" | "THERE":
             return _place_is_named(before, piece, after)
+        case "THAT" if _labels(before[-1:]) == ["ZONE"] or _labels(after[:2]) == ["MOMENT", "IS"]:
+            return piece.text.lower() == "that"  # "the zone that Spain is in", "confirm that today is Monday"
         case "THAT":  # "three weeks from now, what date is that"
             return any(other.label == "MOMENT" and other.value != NOW for other in before)
+        case "COMPASS":
+            return any(_has_one_zone(other) for other in (after[:1] if piece.text.isascii() else before[-1:]))
         case "EVENT":  # "my exam is on 5 June", 10月18号结婚
             beside = [*before[-1:], *[other for other in after if other.label not in ("IS", "WAS", "IN")][:1]]
             return "WHEN" not in _labels(others) and any(map(_is_definite, beside))
         case "SELF":
-            return "EVENT" in _labels(after)
+            return _says_where(after) or not {"EVENT", "ZONE"}.isdisjoint(_labels(after))
     return False
 
 
@@ -115,6 +124,18 @@ def _place_is_named(before: list[Piece], piece: Piece, after: list[Piece]) -> bo
         return True
     compares = any(_is_clock(other) or other.label in COMPARING for other in (*before, *after))
     return piece.label == "THERE" and "PLACE" in _labels(before) and places == 1 and not compares
+
+
+def _says_where(after: list[Piece]) -> bool:
+    """我在东京，几点了: the speaker's place is the one asked about."""
+    rest = after[2:]
+    is_only_place = "PLACE" not in _labels(rest) and not any(map(_is_clock, rest))
+    return _labels(after[:2]) == ["IN", "PLACE"] and bool(rest) and is_only_place
+
+
+def _has_one_zone(piece: Piece) -> bool:
+    """Of a region or country. North Richmond need not be anywhere near Richmond."""
+    return isinstance(piece.value, Place) and len(piece.value.zone_cities) == 1
 
 
 def _labels(pieces: list[Piece]) -> list[str]:

@@ -57,7 +57,9 @@ def names() -> dict[str, Named]:
     """Each pattern that names a zone, with its readings."""
     patterns: dict[str, list[dict[str, Any]]] = {}
     for row in _rows():
-        for pattern in filter(None, (row.get("short", "").lower(), row.get("reads"))):
+        short = row.get("short", "").lower()
+        spoken = " [.] ".join(short)  # "p. s. t."
+        for pattern in filter(None, (short and f"{short}|{spoken}", row.get("reads"))):
             patterns.setdefault(pattern, []).append(row)
     return {pattern: Named(tuple(rows)) for pattern, rows in patterns.items()}
 

@@ -67,7 +67,7 @@ def _reach(piece: Piece) -> tuple[int, bool]:
 
 def _or_place(text: str, piece: Piece, before: str) -> Piece:
     """The place that starts where the piece does, if that is the better reading."""
-    mention = places.longest(text, piece.start, expected=before == "lead")
+    mention = places.longest(text, piece.start, expected=before == "lead" or None)
     if mention is None or (before != "lead" and _is_chance(text[slice(*mention.span)], mention.place)):
         return piece
     is_capitalised = bool(before) and text[piece.start].isupper()
