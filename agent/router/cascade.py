@@ -9,12 +9,13 @@ from agent.models.base import Model
 from agent.records import Attempt, Call, Decision
 from agent.router import rules
 from agent.router.classified import ClassifierStage
-from agent.router.classifier import OPEN, Classifier
+from agent.router.classifier import Classifier
 from agent.router.corrections import Corrections, Lessons
 from agent.router.guard import CALCULATOR
 from agent.router.judge import Judge
 from agent.router.model import ModelStage
 from agent.router.trail import Trail, with_attempt
+from agent.router.verdict import OPEN
 from agent.settings import Settings
 from agent.store import Store
 from agent.tools import calculator

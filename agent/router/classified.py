@@ -8,11 +8,12 @@ from typing import Any
 
 from agent.records import Call, Decision
 from agent.router import followup, rules
-from agent.router.classifier import Classifier, Verdict
+from agent.router.classifier import Classifier
 from agent.router.guard import MAX_CALLS
 from agent.router.judge import Judge, abridged
 from agent.router.parts import Part, find_parts
 from agent.router.trail import Trail
+from agent.router.verdict import Verdict
 from agent.tools.base import Request, Tool
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from agent.router.classifier import Verdict
+from agent.router.verdict import Verdict
 from agent.router.words import folded, size, words
 from agent.tools.base import Request, Tool
 

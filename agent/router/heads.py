@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from agent.router.cache import Arrays
 from agent.router.ngrams import Grams, ngrams
-from knowledge.encoder import Vectors
+from knowledge.encoder import Vectors, unit
 
 Floats = NDArray[np.floating[Any]]
 Labels = NDArray[np.intp]
@@ -28,7 +28,7 @@ class Wording:
 
         self._columns = {gram: column for column, gram in enumerate(arrays["grams"].tobytes().decode().split("\n"))}
         self._idf, self._weights, self._bias = arrays["idf"], arrays["weights"], arrays["bias"]
-        self._rarest = float(self._idf.max()) ** 2
+        self._rarest = float(self._idf.max())
         examples = csr_array((arrays["values"], arrays["columns"], arrays["starts"]))
         self._examples = [examples[arrays["labels"] == label] for label in range(len(self._bias))]
 
@@ -56,15 +56,16 @@ class Wording:
         margins: Floats = values @ self._weights[columns] + self._bias
         return margins
 
-    def token_weights(self, grams: Grams, label: int) -> list[float]:
-        """Each token's share of the tool's margin."""
+    def gram_weights(self, grams: Grams, label: int) -> dict[str, float]:
+        """Each n-gram's share of the tool's margin."""
         columns, values = self._row(grams)
-        shares = [0.0] * len(grams.spans)
-        known = (tokens for gram, tokens in grams.grams.items() if gram in self._columns)
-        for tokens, weight in zip(known, (values * self._weights[columns, label]).tolist(), strict=True):
-            for token in tokens:
-                shares[token] += weight / len(tokens)
-        return shares
+        known = (gram for gram in grams.grams if gram in self._columns)
+        return dict(zip(known, (values * self._weights[columns, label]).tolist(), strict=True))
+
+    def weighted(self, grams: Grams) -> dict[str, float]:
+        """Each n-gram by its rarity, at length 1 together. One that no example has is as rare as any."""
+        rarities = [self._idf[self._columns[gram]] if gram in self._columns else self._rarest for gram in grams.grams]
+        return dict(zip(grams.grams, unit(np.array(rarities, np.float32)).tolist(), strict=True))
 
     def nearest(self, grams: Grams, label: int) -> int:
         """Which of the tool's examples is closest in wording."""
@@ -77,16 +78,16 @@ class Wording:
         columns = np.array([self._columns[gram] for gram in grams.grams if gram in self._columns], np.intp)
         values = self._idf[columns]
         # Unknown n-grams count towards the length, so a message about something else is unsure, not misjudged.
-        length = (values @ values + self._rarest * (len(grams.grams) - len(columns))) ** 0.5
+        length = (values @ values + self._rarest**2 * (len(grams.grams) - len(columns))) ** 0.5
         return columns, values / (length or 1)
 
 
 class Meaning:
     """Support vector machines on the embedding: linear in how alike the message is to each example."""
 
-    def __init__(self, arrays: Arrays, examples: Vectors, labels: Labels) -> None:
+    def __init__(self, arrays: Arrays, examples: Vectors) -> None:
         self._weights, self._bias = arrays["weights"], arrays["bias"]
-        self._examples, self._labels = examples, labels
+        self._examples = examples
 
     @staticmethod
     def fit(examples: Vectors, labels: Labels) -> Arrays:
@@ -109,7 +110,3 @@ class Meaning:
     def margins(self, cosines: Floats) -> Floats:
         margins: Floats = np.exp(SHARPNESS * (cosines - 1)) @ self._weights + self._bias
         return margins
-
-    def nearest(self, cosines: Floats, label: int) -> int:
-        """Which of the tool's examples is closest in meaning."""
-        return int(cosines[self._labels == label].argmax())

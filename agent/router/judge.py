@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from agent.records import Source
-from agent.router.classifier import OPEN, Classifier, Verdict
+from agent.router.classifier import Classifier
+from agent.router.verdict import OPEN, Verdict, left_by
 from knowledge import Knowledge
 from knowledge.encoder import Encoder
 from knowledge.errors import Unavailable
@@ -11,8 +12,6 @@ from knowledge.status import Busy
 
 SURE = 0.93
 """N-grams this sure of an exact tool need no embedding."""
-DOCUMENTS_PULL = 0.85
-"""How much of an exact tool's probability a certain match in the documents takes: "how many days of leave..."."""
 LONGEST = 400
 
 
@@ -43,9 +42,5 @@ def abridged(text: str) -> str:
 
 def _with_documents(scores: dict[str, float], covered: float) -> dict[str, float]:
     """An open question is `rag`'s as far as the documents cover it. An exact tool yields only to a strong match."""
-    kept = {
-        tool: score * (1 - (covered if tool == "llm" else DOCUMENTS_PULL * covered**3))
-        for tool, score in scores.items()
-        if tool != "rag"
-    }
+    kept = left_by(covered, {tool: score for tool, score in scores.items() if tool != "rag"})
     return kept | {"rag": max(0.0, 1 - sum(kept.values()))}

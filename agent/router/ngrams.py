@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from agent.records import Span
@@ -17,6 +18,14 @@ class Grams:
     """Each token's place in the text."""
     grams: dict[str, range]
     """Each n-gram, and the tokens that it was last found in."""
+
+    def by_token(self, weights: Mapping[str, float]) -> list[float]:
+        """Each n-gram's weight, shared among its tokens."""
+        shares = [0.0] * len(self.spans)
+        for gram, weight in weights.items():
+            for token in self.grams[gram]:
+                shares[token] += weight / len(self.grams[gram])
+        return shares
 
 
 def ngrams(text: str) -> Grams:

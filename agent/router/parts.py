@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from agent.records import Span
-from agent.router.classifier import OPEN, Verdict
 from agent.router.clauses import LONG, Clause, clauses
 from agent.router.rules import Claim, claims
+from agent.router.verdict import OPEN, Verdict
 from agent.router.words import size, words
 from agent.tools.base import Request, Tool
 
