@@ -3,7 +3,7 @@
 MAX_DIGITS = 10_000
 MAX_WORDS = 1_000
 """Words, numbers and symbols in one request."""
-MAX_NESTING = 100
+MAX_NESTING = 50
 
 
 class Refusal(Exception):

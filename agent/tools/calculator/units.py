@@ -1,6 +1,7 @@
 """The units that the calculator knows, by the symbol that an expression writes."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -16,7 +17,7 @@ class Unit:
     size: Fraction
     say: str
     note: str = ""
-    otherwise: str = ""
+    otherwise: Sequence[str] = ()
     minor: str = ""
 
 
@@ -24,7 +25,9 @@ class Unit:
 def units() -> dict[str, Unit]:
     kinds = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     return {
-        symbol: Unit(**fields | {"kind": kind, "pint": fields.get("pint", symbol), "size": Fraction(fields.get("size", 1))})
+        symbol: Unit(
+            **fields | {"kind": kind, "pint": fields.get("pint", symbol), "size": Fraction(fields.get("size", 1))}
+        )
         for kind, table in kinds.items()
         for symbol, fields in table.items()
     }

@@ -122,7 +122,9 @@ class Working:
                 raise Refusal("negative-root")
             size = self.do("^", self.of_negative(base), exponent)
             return self.of_negative(size) if exponent.numerator % 2 else size
-        rational = exact.power(base, exponent) if isinstance(base, Fraction) and isinstance(exponent, Fraction) else None
+        rational = (
+            exact.power(base, exponent) if isinstance(base, Fraction) and isinstance(exponent, Fraction) else None
+        )
         return rational or approximate(self.precision, "^", (base, exponent))
 
     def of_root(self, a: Value, degree: Value) -> Value:
@@ -214,6 +216,13 @@ class Working:
     def of_median(self, *values: Value) -> Value:
         ordered = sorted(values, key=cmp_to_key(self.compare))
         return self.of_mean(ordered[(len(values) - 1) // 2], ordered[len(values) // 2])
+
+    def of_pvariance(self, *values: Value) -> Value:
+        mean = self.of_mean(*values)
+        return self.of_mean(*(self.do("^", self.do("-", value, mean), TWO) for value in values))
+
+    def of_variance(self, *values: Value) -> Value:
+        return self.do("*", self.of_pvariance(*values), Fraction(len(values), len(values) - 1))
 
     def of_series(self, first: Value, last: Value) -> Value:
         """The sum of the whole numbers from one to the other."""

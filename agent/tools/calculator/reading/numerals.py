@@ -9,6 +9,8 @@ from agent.tools.calculator.tree import UNROUNDED, Node, node, number
 
 Amount = tuple[Decimal, int]
 Found = tuple[Node, int]
+NUMERAL, FRACTION = "numeral", "fraction"
+"""The notes on a sum that is only a number's spelling: in words, or with a bar as in 3/4."""
 ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 UNITS_AFTER_THOUSAND = ("克", "米", "瓦", "卡", "焦", "帕")
 
@@ -25,7 +27,10 @@ class Numerals:
     def read(self, at: int) -> Found | None:
         """A number, a fraction or a mixed number."""
         found = self._fraction(at) or self._mixed(at)
-        return self._times_scale(*found) if found and found[0].args else found
+        if not found or not found[0].args:
+            return found
+        value, end = self._times_scale(*found)
+        return value.noting(FRACTION if FRACTION_BAR in self.words[at:end] else NUMERAL), end
 
     def cardinal(self, at: int) -> Amount | None:
         word = self.words[at]

@@ -1,9 +1,9 @@
 r"""The notation of the grammar's data files, and the automaton that it compiles to.
 
-    take away | 减去     words, Chinese characters and symbols, with alternatives
-    ( ... )  [ ... ]    a group, and an optional group; \( is a bracket itself
-    <plus>              a pattern that words.toml names
-    {b:product}         a hole, called b, for something of a kind that grammar.py reads
+take away | 减去     words, Chinese characters and symbols, with alternatives
+( ... )  [ ... ]    a group, and an optional group; \( is a bracket itself
+<plus>              a pattern that words.toml names
+{b:product}         a hole, called b, for something of a kind that grammar.py reads
 """
 
 import re
@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 V = TypeVar("V")
 
-PIECE = re.compile(r"<[a-z-]+>|\{[a-z:-]+\}|\\.|[a-zμ]+|\d+|\*\*|//|\S")
+PIECE = re.compile(r"<[a-z-]+>|\{[a-z_:]+\}|\\.|[a-zμ]+|\d+|\*\*|//|\S")
 
 
 @dataclass(slots=True)
@@ -24,6 +24,13 @@ class State(Generic[T]):
     words: dict[str, list["State[T]"]] = field(default_factory=dict)
     holes: list[tuple[str, str, "State[T]"]] = field(default_factory=list)
     meanings: list[T] = field(default_factory=list)
+
+    def after(self, word: str) -> "State[T]":
+        """The states that a word leads to, as one. They are joined on first use, since most never are used."""
+        following = self.words[word]
+        if len(following) > 1:
+            following = self.words[word] = [either(following)]
+        return following[0]
 
 
 def either(states: Iterable[State[T]]) -> State[T]:
@@ -79,23 +86,29 @@ def matches(
     start: State[T], words: Sequence[str], at: int, fill: Callable[[str, int], Sequence[tuple[V, int]]] = _nothing
 ) -> list[tuple[int, T, dict[str, V]]]:
     """Each match's end, meaning and filled holes, the longest first. `words` ends with an empty one."""
-    if words[at] not in start.words and not start.holes:
+    if not start.holes and words[at] not in start.words:
         return []
-    return sorted(_matches(start, words, at, fill), key=lambda match: -match[0])
-
-
-def _matches(
-    start: State[T], words: Sequence[str], at: int, fill: Callable[[str, int], Sequence[tuple[V, int]]]
-) -> Iterator[tuple[int, T, dict[str, V]]]:
+    found: list[tuple[int, T, dict[str, V]]] = []
     waiting: list[tuple[State[T], int, dict[str, V]]] = [(start, at, {})]
     for state, here, filled in waiting:
         for meaning in state.meanings:
-            yield here, meaning, filled
-        for following in state.words.get(words[here], ()):
-            waiting.append((following, here + 1, filled))
+            found.append((here, meaning, filled))
+        if words[here] in state.words:
+            waiting.append((state.after(words[here]), here + 1, filled))
         for name, kind, following in state.holes:
             for value, end in fill(kind, here):
                 if following.meanings or following.holes or words[end] in following.words:
                     waiting.append((following, end, {**filled, name: value}))
                     if following.meanings:  # a hole that may end its pattern takes all that it can
                         break
+    return sorted(found, key=lambda match: (-match[0], match[1])) if len(found) > 1 else found
+
+
+def ends(start: State[T], words: Sequence[str], at: int) -> list[int]:
+    """Where a pattern without holes may end, the furthest first."""
+    found, state = [], start
+    while words[at] in state.words:
+        state, at = state.after(words[at]), at + 1
+        if state.meanings:
+            found.append(at)
+    return found[::-1]

@@ -12,13 +12,14 @@ from agent.tools.calculator.reading.vocabulary import near, vocabulary
 # Some symbols mean one thing or another by the spaces around them, so they are told apart here.
 TOKEN = r"""
     (?P<unknown>  \b0[xb][0-9a-f]{2,}\b | (?<=\d)x(?=\s*[-+]) | x(?=\s*\+) )  # 0x1f and 2x-3 are not products
-  | (?P<fraction> (?<![\d./*^√号]) (?<!\^\ ) (?<!\*\*\ ) (?<!sqrt\ ) (?<!sqrt)
+  | (?P<fraction> (?<![\d./*^√号]) (?<!\^\ ) (?<!\*\*\ ) (?<!\^-) (?<!\*\*-) (?<!/\ ) (?<!sqrt\ ) (?<!sqrt)
                   \d+/\d+ (?![\d/]|[.,]\d|e[-+]?\d|\s*(?:[\^!°%⁰¹²³⁴-⁹⁻]|\*\*)) )
   | (?P<number>   (?: GROUPED | \d+ ) (?:\.\d+)? (?:e[-+]?\d{1,9}(?!\d))? | (?<![\w.])\.\d+ (?:e[-+]?\d{1,9}(?!\d))?
                   | (?<=[\u3400-\u9fff])\.\d+ )
   | (?P<hyphen>   (?<=[a-z]{3})(?<!ans)(?<!tau)-(?=[a-z]{3}) )
   | (?P<word>     [a-zμ]+ (?:'[a-z]+)? )
   | (?P<modulo>   (?<=[\d)])%(?=[\d(]) | (?<=\s)%(?=\s*(?:-?\d|\()) )
+  | (?P<cheer>    (?<=[a-z\u3400-\u9fff?])!+ | !{3,} )
   | (?P<raised>   [⁰¹²³⁴-⁹⁺⁻]+ )
   | (?P<lowered>  [₀-₉]+ )
   | (?P<vulgar>   [¼-¾⅐-⅞] )
@@ -77,6 +78,8 @@ def _words(kind: str | None, text: str) -> list[str]:
             return ["_", unicodedata.normalize("NFKC", text)]
         case "modulo":
             return ["mod"]
+        case "cheer":
+            return ["."]
         case "hyphen":
             return []
     return ["\ufffd"]

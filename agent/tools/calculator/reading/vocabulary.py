@@ -1,21 +1,31 @@
 """The grammar's data files, compiled on first use."""
 
 import ast
+import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent.tools.calculator.reading.patterns import Compiler, State, either
 from agent.tools.calculator.tree import Node, node, number
 from agent.tools.calculator.units import units
 
-LEVELS = ("sum", "product", "phrase", "words", "beside", "sign", "power", "mark", "atom")
+LEVELS = ("sum", "product", "phrase", "of", "beside", "words", "power", "mark", "atom")
 """How tightly an operator binds, the loosest first."""
+GRAMMARS = ("symbols", "english", "english-questions", "chinese", "chinese-questions", "conversions")
+TABLES = ("operands", "leads", "questions", "steps", "follow-ups", "measures")
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 IMPLIED = "implied"
 """The note on a number that a rule brought, such as the 2 of "squared"."""
+
+
+class Rule(NamedTuple):
+    """Of two rules that match the same words, the earlier in its file wins."""
+
+    order: int
+    meaning: Node
 
 
 def _data(name: str) -> dict[str, Any]:
@@ -32,31 +42,44 @@ class Vocabulary:
 
         compiler = Compiler(words["named"])
         self.phrases = {name: compiler.table([(pattern, name)]) for name, pattern in words["phrases"].items()}
-        self.functions = compiler.table((pattern, name) for name, pattern in words["functions"].items())
         self.units = compiler.table(
             (f"{symbol.lower().replace('²', ' ^ ⟨ 2 ⟩').replace('³', ' ^ ⟨ 3 ⟩')} | {unit.say}", symbol)
             for symbol, unit in units().items()
         )
-        # A unit's name takes a plural, and -re for -er; its symbol may be too short to be told from another word.
-        self.spellings |= {form: word for word in _words(self.units) for form in _forms(word) if form not in compiler.words}
+        plurals = {form: word for word in _words(self.units) for form in _forms(word)}
+        self.spellings = plurals | self.spellings
 
-        self._compiler, self._grammars = compiler, [_data(name) for name in ("symbols", "english", "chinese")]
-        self.operands, self.steps, self.questions, self.follow_ups = (
-            self._rules(name) for name in ("operands", "steps", "questions", "follow-ups")
-        )
+        self._compiler, self._grammars = compiler, [_data(name) for name in GRAMMARS]
+        self._functions: dict[str, dict[str, str]] = _data("functions")
+        self.tables = {name: self._rules(name) for name in TABLES}
         operators = [self._rules(level) for level in LEVELS]
-        self.operators = {level: either(reversed(operators[index:])) for index, level in enumerate(LEVELS)}
+        self.operators = {level: either(operators[index:]) for index, level in enumerate(LEVELS)}
         """For each level, the operators that bind at least as tightly."""
 
-        numeral_words = {word for table in (*self.english.values(), *self.chinese.values()) for word in table}
-        self.known = compiler.words | numeral_words | set(numerals["joining"])
+        self.numerals = {word for table in (*self.english.values(), *self.chinese.values()) for word in table}
+        self.numerals |= {"a", "an", "point"}
+        self.known = compiler.words | self.numerals | set(numerals["joining"])
         self.spellings = {form: word for form, word in self.spellings.items() if form not in self.known}
         self.typos = {form: word for word in words["typos"]["of"] for form in near(word)}
-        self.standing_for = Compiler({}).table((pattern, values) for pattern, values in numerals["standing-for"].items())
+        self.standing_for = Compiler({}).table(
+            (pattern, values) for pattern, values in numerals["standing-for"].items()
+        )
 
-    def _rules(self, table: str) -> State[Node]:
-        rules = (rule for grammar in self._grammars for rule in grammar.get(table, {}).items())
-        return self._compiler.table((pattern, _meaning(means)) for means, patterns in rules for pattern in patterns)
+    def _rules(self, table: str) -> State[Rule]:
+        written = (rule for grammar in self._grammars for rule in grammar.get(table, {}).items())
+        rules = (rule for means, patterns in written for pattern in patterns for rule in self._each(pattern, means))
+        return self._compiler.table(
+            (pattern, Rule(order, _meaning(means))) for order, (pattern, means) in enumerate(rules)
+        )
+
+    def _each(self, pattern: str, means: str) -> Iterator[tuple[str, str]]:
+        """A rule that names a group of functions stands for one rule for each of them."""
+        group = next((name for name in self._functions if f"<{name}>" in pattern), None)
+        if not group:
+            yield pattern, means
+            return
+        for function, names in self._functions[group].items():
+            yield pattern.replace(f"<{group}>", f"({names})"), _applied(function, means)
 
 
 @cache
@@ -81,6 +104,11 @@ def _forms(word: str) -> list[str]:
         return []
     british = [word[:-2] + "re", word[:-2] + "res"] if word.endswith(("meter", "liter")) else []
     return [word + "s", *british]
+
+
+def _applied(function: str, means: str) -> str:
+    """`f` is the function itself, and `f(x)` is the function with x for its `a`."""
+    return function if means == "f" else re.sub(r"\ba\b", means[1:], function)
 
 
 def _meaning(text: str) -> Node:

@@ -1,0 +1,24 @@
+"""The calculator: exact arithmetic and units, read from English or Chinese with no model.
+
+A request is read into a tree (reading/), which is written out as the expression (tree.py), evaluated (arithmetic/)
+and worded (wording.py).
+"""
+
+from agent.tools.base import Tool, examples_beside
+from agent.tools.calculator.reading.mentions import numbers_in, operands
+from agent.tools.calculator.replies import NAME, answer, parse, prepare
+
+__all__ = ["numbers_in", "operands", "tool"]
+
+
+def tool() -> Tool:
+    return Tool(
+        name=NAME,
+        description="Arithmetic, percentages, functions and unit conversions. Its input is one expression, such as 17*23.",
+        icon="🧮",
+        answer=answer,
+        parse=parse,
+        prepare=prepare,
+        examples=examples_beside(__file__),
+        showcase={"en": "What's 15% of 240?", "zh": "八十打七五折是多少？"},
+    )

@@ -1,0 +1,42 @@
+"""Why a request could not be read."""
+
+from itertools import dropwhile, islice, takewhile
+
+from agent.tools.calculator.reading.grammar import Grammar
+from agent.tools.calculator.reading.requests import MOST_STARTS, Earlier, read, skipping
+from agent.tools.calculator.reading.tokens import Token, is_digits, tokens
+from agent.tools.calculator.reading.vocabulary import vocabulary
+from agent.tools.calculator.refusal import MAX_WORDS, Refusal
+
+QUOTED = 40
+
+
+def fault(text: str) -> Refusal:
+    found = list(islice(tokens(text), MAX_WORDS))
+    words = [token.word for token in found]
+    grammar = Grammar(words, loose=True)
+    if any(grammar.phrase("algebra", at) for at in range(len(words))):
+        return Refusal("algebra")
+    starts = skipping(grammar, "opening", 0)
+    if not grammar.words[skipping(grammar, "closing", starts[-1])[-1]]:
+        return Refusal("nothing")
+    if run := list(takewhile(_is_unknown, dropwhile(lambda token: not _is_unknown(token), found))):
+        return Refusal("unknown", words=_quote(text[run[0].start : run[-1].end]))
+    if words.count("(") != words.count(")"):
+        return Refusal("unclosed" if words.count("(") > words.count(")") else "unopened")
+    if read(text, Earlier("1", "1")):
+        return Refusal("no-earlier")
+    for start in starts[-MOST_STARTS:]:
+        grammar.fill("opening", start)
+    stop = min(max(grammar.furthest, starts[-1]), len(found) - 1)
+    rest = _quote(text[found[stop].start :])
+    return Refusal("unfinished" if read(text[: found[-1].end].rstrip("?？=.。 ") + " 1") else "unread", words=rest)
+
+
+def _is_unknown(token: Token) -> bool:
+    return token.word not in vocabulary().known and not is_digits(token.word)
+
+
+def _quote(text: str) -> str:
+    text = text.strip()
+    return text if len(text) <= QUOTED else f"{text[:QUOTED]}…"

@@ -1,0 +1,195 @@
+"""A whole request: courtesy, a sum or question, further steps, and courtesy again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from agent.tools.calculator.reading.grammar import Grammar
+from agent.tools.calculator.reading.meanings import ROUNDED
+from agent.tools.calculator.reading.numerals import NUMERAL, Found
+from agent.tools.calculator.reading.settling import settled
+from agent.tools.calculator.reading.tokens import is_digits, tokens
+from agent.tools.calculator.reading.vocabulary import vocabulary
+from agent.tools.calculator.refusal import MAX_WORDS, Refusal
+from agent.tools.calculator.tree import THAT, Node, holds, node, rewritten, walk
+
+MOST_STARTS = 6
+"""A question may begin with what is otherwise courtesy, as "what" does, but only with the last few such words."""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The turn before, as expressions: what was asked, and the shortest exact way to write its value."""
+
+    asked: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Sum:
+    tree: Node
+    follows: bool = False
+    bare: bool = False
+    """It only names a number, as "half a million" and "15%" do."""
+    expected: Node | None = None
+    """What the user says that it comes to."""
+
+
+def known_words(text: str, apart: bool = False) -> list[str] | None:
+    """The text's words, or None as soon as one is not in the vocabulary."""
+    known, words = vocabulary().known, []
+    for word, _, _ in islice(tokens(text, apart), MAX_WORDS + 1):
+        if word not in known and not is_digits(word):
+            return None
+        words.append(word)
+    if len(words) > MAX_WORDS:
+        raise Refusal("too-deep" if words.count("(") > MAX_WORDS // 2 else "too-long")
+    return words
+
+
+def read(text: str, earlier: Earlier | None = None) -> Sum | None:
+    """None unless every word is used. Raises `Refusal` where the text is past a limit, or its units disagree."""
+    if not (words := known_words(text)):
+        return None
+    if words[-1] == "!" and text.rstrip().endswith("！") and words.count("!") == 1:
+        exclaimed = read(text.rstrip()[:-1], earlier)
+        if exclaimed and not exclaimed.bare:
+            return exclaimed
+    bare = None
+    for grammar in _tries(text, words):
+        for found in _readings(grammar, earlier):
+            if not found.bare:
+                return found
+            bare = bare or found
+        if bare:
+            break
+    return bare
+
+
+def _tries(text: str, words: list[str]) -> Iterator[Grammar]:
+    yield Grammar(words)
+    if loose := not vocabulary().units.words.keys().isdisjoint(words):
+        yield Grammar(words, loose=True)
+    if "and" in words or "," in text:
+        yield Grammar(known_words(text, apart=True) or (), loose=loose, apart=True)
+
+
+def _readings(grammar: Grammar, earlier: Earlier | None) -> Iterator[Sum]:
+    starts = skipping(grammar, "opening", 0)[-MOST_STARTS:][::-1]
+    # After a result "now minus 5" goes on from it, where "minus 5 times 3" does not.
+    goes_on = earlier is not None and bool(grammar.phrase("then", 0))
+    for following in (True, False) if goes_on else (False, True) if earlier else (False,):
+        for start in starts:
+            heads = _continuations(grammar, start) if following else _heads(grammar, start)
+            for head, end in heads:
+                if (steps := _steps(grammar, end, head)) is not None and (found := _sum(grammar, steps, earlier)):
+                    yield found
+                    break
+
+
+def skipping(grammar: Grammar, phrase: str, at: int) -> list[int]:
+    """Every place that some number of these phrases lead to, in order."""
+    reached, waiting = {at}, [at]
+    while waiting:
+        further = set(grammar.phrase(phrase, waiting.pop())) - reached
+        reached |= further
+        waiting += further
+    return sorted(reached)
+
+
+def _heads(grammar: Grammar, at: int) -> Iterator[Found]:
+    yield from grammar.fill("opening", at)[:3]
+    yield from grammar.fill("questions", at)
+
+
+def _continuations(grammar: Grammar, at: int) -> Iterator[Found]:
+    for start in reversed(skipping(grammar, "then", at)):
+        yield from _step(grammar, start)
+        yield from grammar.fill("follow-ups", start)
+
+
+def _step(grammar: Grammar, at: int) -> list[Found]:
+    """Something done to the result so far: "divide that by 2", "divide by 2" or "divided by 2"."""
+    naming = [way for way in (*grammar.fill("sum", at)[:1], *grammar.fill("questions", at)) if holds(way[0], THAT.name)]
+    ways = [*naming, *grammar.continued([*grammar.fill("steps", at), (THAT, at)])[:1]]
+    return sorted((way for way in ways if way[0] != THAT), key=lambda way: -way[1])
+
+
+def _steps(grammar: Grammar, at: int, head: Node) -> list[Node] | None:
+    """The head and the steps after it, if they and the closing courtesy are all that is left."""
+    steps = [head]
+    while True:
+        closings = skipping(grammar, "closing", at)
+        if not grammar.words[closings[-1]]:
+            return steps
+        starts = skipping(grammar, "then", at)
+        # With no word to join them, only a verb or a rounding can be a step; and "5, -3" is a list.
+        ways = [
+            (step, end)
+            for start in {starts[-1], *starts[-MOST_STARTS:], *closings[1:MOST_STARTS]}
+            for step, end in _step(grammar, start)
+            if ROUNDED in step.notes or _joined(grammar, at, start)
+        ]
+        if not ways:
+            return None
+        step, at = max(ways, key=lambda way: way[1])
+        steps.append(step)
+
+
+def _joined(grammar: Grammar, at: int, start: int) -> bool:
+    if start == at:
+        return bool(grammar.phrase("verb", at))
+    return not (grammar.words[start] in ("-", "+") and grammar.words[start - 1] not in ("then", "再", "后"))
+
+
+def _sum(grammar: Grammar, steps: Sequence[Node], earlier: Earlier | None) -> Sum | None:
+    tree: Node | None = steps[0]
+    if follows := holds(steps[0], THAT.name, "again"):
+        tree = _following(steps[0], earlier) if earlier else None
+    if not tree:
+        return None
+    for step in steps[1:]:
+        tree = _applied(step, tree)
+    tree, expected = tree.args if tree.name == "check" else (tree, None)
+    if len(steps) > 1 and holds(tree, "check"):
+        return None
+    bare, textbook = _is_bare(tree) and not follows, "商" in grammar.words or "用" in grammar.words
+    if bare and expected:
+        return None
+    if bare and holds(tree, "label"):
+        tree = tree.noting("labelled")
+    tree = settled(tree, labelled=grammar.loose, textbook=textbook)
+    return Sum(tree, follows, bare, expected and settled(expected, labelled=grammar.loose, textbook=False))
+
+
+def _applied(step: Node, value: Node) -> Node:
+    return rewritten(step, lambda part: value if part.name == THAT.name else part)
+
+
+def _following(step: Node, earlier: Earlier) -> Node | None:
+    before = read(earlier.asked if step.name == "again" else earlier.value)
+    if not before:
+        return None
+    return _again(before.tree, step.args) if step.name == "again" else _applied(step, before.tree)
+
+
+def _again(before: Node, changed: Sequence[Node]) -> Node | None:
+    """The last request with one thing changed: "and in feet?", "what about 10 km?", "and 20%?"."""
+    new = changed[0]
+    if before.name == "convert":
+        *measures, target = before.args
+        if new.name == "unit":
+            return node("convert", *measures, new)
+        if new.name == "measure":
+            return node("convert", *changed, target)
+        return node("convert", node("measure", new, measures[0].args[1]), target) if _is_bare(new) else None
+    rates = [part for part in walk(before) if part.name == "/" and part.args[1].text == "100" and part.args[0].text]
+    if new.name == "percent" and len(rates) == 1 and before.name == "*":
+        return rewritten(before, lambda part: node("/", *new.args) if part == rates[0] else part)
+    return None
+
+
+def _is_bare(tree: Node) -> bool:
+    while tree.name in ("negative", "percent", "label") and "asked" not in tree.notes:
+        tree = tree.args[0]
+    return (not tree.args or NUMERAL in tree.notes) and "asked" not in tree.notes

@@ -1,0 +1,129 @@
+"""The calculator's answers, in the message's language."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Context, Decimal, Inexact
+from fractions import Fraction
+from math import floor
+from pathlib import Path
+
+from agent.text import Language, Phrases, code
+from agent.tools.calculator.arithmetic.evaluate import Outcome, evaluate
+from agent.tools.calculator.reading.requests import Sum
+from agent.tools.calculator.refusal import MAX_DIGITS, MAX_NESTING, MAX_WORDS, Refusal
+from agent.tools.calculator.tree import Node, holds, node, rational, rewritten, walk, written
+from agent.tools.calculator.units import units
+
+say = Phrases(Path(__file__).with_name("phrases.toml"))
+LONGEST_SUMMARY = 80
+LONGEST_DECIMAL = 40
+LIMITS = {"digits": f"{MAX_DIGITS:,}", "nesting": str(MAX_NESTING), "most": f"{MAX_WORDS:,}"}
+
+
+def abridged(expression: str) -> str:
+    return expression if len(expression) <= LONGEST_SUMMARY else f"{expression[:LONGEST_SUMMARY]}…"
+
+
+def refusal(why: Refusal, expression: str, language: Language) -> str:
+    cause = say(why.cause, language, **LIMITS, **{name: code(text) for name, text in why.details.items()})
+    return say("no-value", language, expression=code(abridged(expression)), cause=cause) if expression else cause
+
+
+def result(found: Sum, expression: str, outcome: Outcome, language: Language) -> str:
+    tree = inner = found.tree
+    while inner.name in ("round", "sigfig"):
+        inner = inner.args[0]
+    unit = f" {inner.args[-1].text}" if inner.name == "convert" else "%" if "as-percent" in inner.notes else ""
+    if tree.name == "convert":
+        expression = " + ".join(map(written, tree.args[:-1]))
+    sides = [
+        code(expression),
+        *_fraction(tree, expression, outcome),
+        _equals(outcome, unit, "**"),
+        *_also(tree, outcome),
+    ]
+    line = say("converted" if tree.name == "convert" else "calculated", language, sum=" ".join(sides))
+    if found.expected:
+        line = say("agrees" if _agrees(outcome, evaluate(found.expected)) else "differs", language, line=line)
+    return "\n\n".join(filter(None, [line, say("space", language).join(_conventions(tree, language))]))
+
+
+def formula(tree: Node, language: Language) -> str | None:
+    """How two temperature scales relate, where no temperature was given: one degree of each would mislead."""
+    if tree.name != "convert" or "no-amount" not in tree.args[0].notes:
+        return None
+    source, target = tree.args[0].args[1], tree.args[-1]
+    if units()[source.text].kind != "temperature":
+        return None
+    zero, one = (_converted(Fraction(amount), source, target).exact or Fraction(0) for amount in (0, 1))
+    scale = "" if one - zero == 1 else f" × {one - zero}"
+    if zero >= 0 and 100 % zero.denominator == 0:
+        right = f"{source.text}{scale} + {written(rational(zero))}"
+    else:
+        shift = zero / (one - zero)
+        shifted = f"{source.text} {'−' if shift < 0 else '+'} {written(rational(abs(shift)))}"
+        right = f"({shifted}){scale}" if scale else shifted
+    return say("converted", language, sum=code(f"{target.text} = {right}"))
+
+
+def _converted(amount: Fraction, source: Node, target: Node) -> Outcome:
+    return evaluate(node("convert", node("measure", rational(amount), source), target))
+
+
+def _equals(outcome: Outcome, unit: str = "", emphasis: str = "") -> str:
+    digits, sign = outcome.digits, "="
+    if outcome.exact is None or outcome.exact != digits:
+        sign = "≈"
+        if outcome.exact is not None:
+            with suppress(Inexact):
+                digits, sign = Context(LONGEST_DECIMAL, traps=[Inexact]).divide(*outcome.exact.as_integer_ratio()), "="
+    # Noughts that stand in for digits that were rounded away would look exact.
+    plain = digits.adjusted() > -12 and (sign == "=" or digits.adjusted() < 12)
+    shown = f"{digits:f}" if plain else f"{digits:e}".replace("+", "")
+    return f"{sign} {emphasis}{shown}{unit}{emphasis}"
+
+
+def _fraction(tree: Node, expression: str, outcome: Outcome) -> Iterator[str]:
+    """The value as a fraction, for someone who works in them or asked for one."""
+    value = outcome.exact
+    if value is None or value.denominator == 1 or max(abs(value.numerator), value.denominator) > 10**12:
+        return
+    in_fractions = any("fraction" in part.notes or "numeral" in part.notes for part in walk(tree))
+    if ("as-fraction" in tree.notes or (in_fractions and not holds(tree, "round"))) and str(value) != expression:
+        yield f"= {value}"
+
+
+def _also(tree: Node, outcome: Outcome) -> Iterator[str]:
+    """The second unit of "in feet and inches" or "in metres and miles"."""
+    second = next((note.removeprefix("also ") for note in tree.notes if note.startswith("also ")), None)
+    if not second or tree.name != "convert" or outcome.exact is None:
+        return
+    first, other = tree.args[-1], Node("unit", text=second)
+    if units()[first.text].minor == second and outcome.exact > 0:
+        whole = floor(outcome.exact)
+        sign, rest = _equals(_converted(outcome.exact - whole, first, other)).split()
+        yield f"{sign} {Decimal(whole)} {first.text} {rest} {second}"
+    else:
+        yield _equals(_converted(outcome.exact, first, other), f" {second}")
+
+
+def _agrees(outcome: Outcome, expected: Outcome) -> bool:
+    if outcome.exact is not None and outcome.exact == expected.exact:
+        return True
+    return outcome.exact is expected.exact is None and outcome.digits == expected.digits
+
+
+def _conventions(tree: Node, language: Language) -> Iterator[str]:
+    parts = list(walk(tree))
+    notes = [note for part in parts for note in part.notes]
+    notes += [units()[part.text].note for part in parts if part.name == "unit"]
+    for note in dict.fromkeys(notes):
+        if f"note-{note}" in say.table:
+            yield say(f"note-{note}", language)
+        if note == "radians":
+            with suppress(Refusal):  # as with tan(90)
+                yield say("in-degrees", language, value=_equals(evaluate(rewritten(tree, _in_degrees))))
+
+
+def _in_degrees(part: Node) -> Node:
+    return node(part.name, node("degrees", *part.args)) if "radians" in part.notes else part
