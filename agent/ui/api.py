@@ -1,0 +1,110 @@
+"""The endpoints for programs: /route, /ask and /confirm, over HTTP and as MCP tools."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import gradio as gr
+from starlette.concurrency import run_in_threadpool
+
+from agent.assistant import Assistant
+from agent.run import Run
+from agent.ui.asking import Asker
+from agent.ui.visit import FAULTS, MAX_ID
+
+Json = dict[str, Any]
+
+
+class Blocks(gr.Blocks):
+    """Lets curl leave out the optional arguments, all of which Gradio would otherwise demand."""
+
+    async def process_api(self, block_fn: Any, inputs: list[Any], *args: Any, **kwargs: Any) -> Json:
+        left_out = [block.value for block in block_fn.inputs[len(inputs) :]]
+        return await super().process_api(block_fn, [*inputs, *left_out], *args, **kwargs)
+
+
+def add_endpoints(assistant: Assistant) -> None:
+    """The docstrings below are what an MCP client's model reads."""
+
+    @asynccontextmanager
+    async def admitted(request: gr.Request | None, **texts: object) -> AsyncIterator[Asker]:
+        assert request
+        asker: Asker = request.state.asker
+        try:
+            _check(texts)
+            await run_in_threadpool(asker.admit, assistant.limits)
+            yield asker
+        except tuple(FAULTS) as fault:
+            raise gr.Error(str(fault), print_exception=False) from None
+
+    async def route(
+        message: str, conversation: str = "", timezone: str = "", request: gr.Request | None = None
+    ) -> Json:
+        """Choose the tools for a message and say why. Nothing is run or stored.
+
+        Args:
+            message: The message, in English or Chinese.
+            conversation: The id of the conversation that it continues, if any.
+            timezone: The asker's time zone, such as Europe/Berlin.
+        """
+        async with admitted(request, message=message, conversation=conversation, timezone=timezone) as asker:
+            decision = await run_in_threadpool(
+                assistant.route, message or "", conversation=conversation or None, timezone=timezone, user=asker.user
+            )
+            return decision.model_dump(mode="json")
+
+    async def ask(
+        message: str, conversation: str = "", timezone: str = "", tool: str = "", request: gr.Request | None = None
+    ) -> Json:
+        """Answer a message with the right tool: documents, calculator, clock, weather, a language model and more.
+
+        Args:
+            message: The message, in English or Chinese.
+            conversation: An id of your choice. Messages with the same id are one conversation.
+            timezone: The asker's time zone, such as Europe/Berlin.
+            tool: The name of a tool to use in place of the router's choice.
+        """
+        async with admitted(request, message=message, conversation=conversation, timezone=timezone, tool=tool) as asker:
+            run = assistant.begin(
+                message or "",
+                conversation=conversation if conversation and asker.is_known else None,
+                timezone=timezone,
+                tool=tool or None,
+                user=asker.user,
+                keep=asker.is_known,
+            )
+            return await _finished(run)
+
+    async def confirm(turn_id: str, approve: bool = True, request: gr.Request | None = None) -> Json:
+        """Run or decline the actions that a turn is waiting on. Ask the user first.
+
+        Args:
+            turn_id: The id of a turn whose `waiting` is not empty.
+            approve: True to run the actions, false to decline them.
+        """
+        async with admitted(request, turn_id=turn_id) as asker:
+            if not isinstance(approve, bool):
+                raise ValueError("approve must be true or false.")
+            run = await run_in_threadpool(assistant.begin_confirmation, turn_id or "", approve, user=asker.user)
+            return await _finished(run)
+
+    for endpoint in (route, ask, confirm):
+        # Outside the queue, one POST gives the answer, and an MCP call needs no client and no thread of its own.
+        gr.api(endpoint, queue=False, concurrency_limit=None)
+
+
+def _check(texts: dict[str, object]) -> None:
+    """Gradio passes on whatever JSON it was sent."""
+    for name, text in texts.items():
+        if not isinstance(text, str | None):
+            raise ValueError(f"{name} must be a string.")
+        if name != "message" and len(text or "") > MAX_ID:
+            raise ValueError(f"{name} is longer than the limit of {MAX_ID} characters.")
+
+
+async def _finished(run: Run) -> Json:
+    async for progress in run:
+        if progress.done:
+            waiting = [action.model_dump(mode="json") for action in progress.turn.waiting]
+            return progress.turn.model_dump(mode="json") | {"waiting": waiting}
+    raise ValueError("The turn was stopped before it had a decision.")

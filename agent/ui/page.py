@@ -1,0 +1,55 @@
+"""The routes that the page's scripts call. They are not a public interface."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import ClientDisconnect
+
+from agent.assistant import Assistant
+from agent.limits import MAX_MESSAGE
+from agent.ui import chat, conversations, documents, insights
+from agent.ui.asking import Refused
+from agent.ui.view import View
+from agent.ui.visit import FAULTS, Reply, Visiting
+from knowledge.reading import MAX_BYTES, SUFFIXES
+
+routes = APIRouter()
+
+
+def build_page(assistant: Assistant) -> FastAPI:
+    page = FastAPI(openapi_url=None)
+    page.state.assistant, page.state.view, page.state.running = assistant, View(assistant), {}
+    page.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    page.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BYTES + 1)
+    for router in (routes, chat.routes, conversations.routes, documents.routes, insights.routes):
+        page.include_router(router)
+    for kind in (Refused, RequestValidationError, ClientDisconnect, *FAULTS):
+        page.add_exception_handler(kind, _refusal)
+    return page
+
+
+@routes.post("/shell")
+def shell(visit: Visiting) -> Reply:
+    limits = {"message": MAX_MESSAGE, "file": MAX_BYTES, "days": visit.assistant.settings.visitor_days}
+    return {"html": visit.render("shell", limits=limits, suffixes=SUFFIXES)}
+
+
+@routes.post("/status")
+async def status(visit: Visiting) -> Reply:
+    statuses = visit.assistant.statuses
+    loading = any(status.state in ("idle", "loading") for status in statuses.values())
+    return {"fill": {"status": visit.render("status", statuses=statuses)}, "loading": loading}
+
+
+async def _refusal(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        return JSONResponse({"error": f"{fault['loc'][-1]}: {fault['msg']}"}, 400)
+    if isinstance(error, Refused):
+        return JSONResponse({"error": str(error)}, error.status)
+    status = next((status for kind, status in FAULTS.items() if isinstance(error, kind)), 400)
+    return JSONResponse({"error": str(error)}, status)

@@ -1,0 +1,105 @@
+"""Builds the Gradio app and serves it."""
+
+import os
+import signal
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import anyio.to_thread
+import gradio as gr
+from fastapi import FastAPI
+from starlette.middleware import Middleware
+from starlette.routing import Mount
+
+from agent.assistant import Assistant
+from agent.run import THREADS
+from agent.settings import Settings
+from agent.ui.api import Blocks, add_endpoints
+from agent.ui.asking import Gate, is_loopback_name
+from agent.ui.page import build_page
+
+MOUNT = "import(new URL('page/static/main.js', document.baseURI)).then((page) => page.mount(element));"
+SANS = ("system-ui", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "sans-serif")
+
+
+def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
+    """Serve until interrupted. The models begin to load once the page is up, so that they do not hold it back."""
+    # Gradio sums up its last 10,000 events with pandas after each one, for a dashboard that is switched off.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
+    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
+    _satisfy_zero_gpu()
+    with Blocks(title="Switchboard", analytics_enabled=False, fill_width=True) as blocks:
+        gr.HTML(js_on_load=MOUNT, apply_default_css=False)
+        add_endpoints(assistant)
+    with _without_proxies():
+        _launch(blocks, assistant, open_browser)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that either signal closes the assistant.
+    assistant.start()
+    blocks.block_thread()
+
+
+def _launch(blocks: gr.Blocks, assistant: Assistant, open_browser: bool) -> None:
+    settings = assistant.settings
+    share = os.environ.get("GRADIO_SHARE", "").lower() == "true"
+    exposed = not is_loopback_name(os.environ.get("GRADIO_SERVER_NAME") or "127.0.0.1")
+    public = settings.public or share or exposed or bool(os.environ.get("SPACE_ID"))
+    blocks.launch(
+        inbrowser=open_browser,
+        prevent_thread_lock=True,
+        share=share,
+        auth=_logins(settings),
+        max_threads=THREADS,
+        mcp_server=True,
+        ssr_mode=False,
+        pwa=False,
+        run_history=False,
+        enable_monitoring=False,
+        footer_links=["api"],
+        favicon_path=Path(__file__).with_name("static") / "icon.svg",
+        theme=gr.themes.Base(
+            primary_hue="indigo",
+            font=[gr.themes.LocalFont("IBM Plex Sans"), *SANS],
+            font_mono=[gr.themes.LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
+        ),
+        app_kwargs={
+            "routes": [Mount("/page", build_page(assistant))],
+            "middleware": [Middleware(Gate, public=public, logins=bool(settings.logins))],
+            "lifespan": _with_enough_threads,
+        },
+    )
+
+
+def _logins(settings: Settings) -> list[tuple[str, str]] | None:
+    if not settings.logins:
+        return None
+    pairs = (pair.strip().partition(":") for pair in settings.logins.get_secret_value().split(","))
+    return [(name, password) for name, _, password in pairs]
+
+
+@asynccontextmanager
+async def _with_enough_threads(_: FastAPI) -> AsyncIterator[None]:
+    """With the default of 40, files that wait to be indexed would hold up quick turns."""
+    anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
+    yield
+
+
+@contextmanager
+def _without_proxies() -> Iterator[None]:
+    """Gradio calls itself as it starts, and its client fails on a SOCKS proxy even where it would not use it."""
+    before = os.environ.get("no_proxy")
+    os.environ["no_proxy"] = "*"
+    try:
+        yield
+    finally:
+        del os.environ["no_proxy"]
+        if before is not None:
+            os.environ["no_proxy"] = before
+
+
+def _satisfy_zero_gpu() -> None:
+    """A ZeroGPU Space refuses to start unless a function asks for the GPU. This one is never called."""
+    if os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"):
+        import spaces
+
+        spaces.GPU(lambda: None)

@@ -1,0 +1,99 @@
+"""What the page's routes share: who sent the request, how to word the reply, and how to send it."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+import anyio
+from fastapi import Body, Depends, Request
+from sse_starlette import EventSourceResponse
+
+from agent.assistant import Assistant
+from agent.store import StoreError
+from agent.text import Language
+from agent.ui.asking import Asker, Refused
+from agent.ui.view import WORDS, View
+from knowledge.errors import Unavailable
+from knowledge.status import Busy
+
+FAULTS: dict[type[Exception], int] = {ValueError: 400, Busy: 429, StoreError: 503, Unavailable: 503, OSError: 507}
+"""The errors whose words are meant for the user, each with its HTTP status."""
+MAX_ID = 200
+MEGABYTE = 1024 * 1024
+
+Reply = dict[str, Any]
+"""For the scripts: `fill` maps element ids to their new content, `file` is a download, and `error` a sentence."""
+Id = Annotated[str, Body(embed=True, min_length=1, max_length=MAX_ID)]
+OptionalId = Annotated[str | None, Body(embed=True, max_length=MAX_ID)]
+Text = Annotated[str, Body(embed=True)]
+
+
+@dataclass(frozen=True)
+class Visit:
+    assistant: Assistant
+    view: View
+    asker: Asker
+    language: Language
+    zone: ZoneInfo
+
+    @property
+    def user(self) -> str:
+        return self.asker.user
+
+    def admit(self, kind: str = "messages", times: int = 1) -> None:
+        try:
+            self.asker.admit(self.assistant.limits, kind, times)
+        except Busy:
+            raise Busy(self.say("too_often")) from None
+
+    def say(self, key: str, **values: object) -> str:
+        return WORDS(key, self.language, **values)
+
+    def render(self, template: str, **values: object) -> str:
+        return self.view.render(template, self.language, zone=self.zone, asker=self.asker, **values)
+
+
+async def _visit(request: Request) -> Visit:
+    asker: Asker = request.state.asker
+    language: Language = "zh" if request.headers.get("x-language", "").lower().startswith("zh") else "en"
+    if not asker.is_known:
+        raise Refused(401, WORDS("unknown_visitor", language))
+    try:
+        zone = ZoneInfo(request.headers.get("x-timezone", ""))
+    except (KeyError, ValueError, OSError):  # A browser may name a zone that is not in the database.
+        zone = ZoneInfo("UTC")
+    return Visit(request.app.state.assistant, request.app.state.view, asker, language, zone)
+
+
+Visiting = Annotated[Visit, Depends(_visit)]
+
+
+def streamed(replies: AsyncIterator[Reply]) -> EventSourceResponse:
+    """Send each reply as it comes. When the browser leaves, the source is cancelled."""
+
+    async def events() -> AsyncIterator[str]:
+        try:
+            async for reply in replies:
+                yield json.dumps(reply)
+        except tuple(FAULTS) as fault:
+            yield json.dumps({"error": str(fault)})
+
+    return EventSourceResponse(events())
+
+
+@asynccontextmanager
+async def received(request: Request, visit: Visit, name: str, limit: int) -> AsyncIterator[Path]:
+    """The request's body as a private file, for as long as it is needed. Its name never chooses the place."""
+    with TemporaryDirectory(prefix="switchboard-") as folder:
+        path, size = Path(folder, "upload"), 0
+        async with await anyio.open_file(path, "wb") as file:
+            async for chunk in request.stream():
+                if (size := size + len(chunk)) > limit:
+                    raise ValueError(visit.say("too_large", name=name, limit=limit // MEGABYTE))
+                await file.write(chunk)
+        yield path

@@ -1,0 +1,77 @@
+"""The real app, as a child process on a free loopback port.
+
+with App(tmp_path, SWITCHBOARD_PUBLIC="1") as app:
+    httpx.get(app.url)
+    app.restart()       # the same port and data
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+
+from tests.support.servers import eventually, free_port, is_listening
+
+ROOT = Path(__file__).parents[2]
+OWN_SETTINGS = ("SWITCHBOARD_", "OPENAI_", "LANGFUSE_", "GRADIO_", "SPACE_")
+
+
+class App:
+    """It has no language model and no weather service, unless the environment given names them."""
+
+    def __init__(self, folder, *, script=ROOT / "app.py", **environment):
+        self.folder, self.script, self.port = Path(folder), script, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.data = self.folder / "data"
+        self.log = self.folder / f"app-{self.port}.log"
+        nowhere = f"http://127.0.0.1:{free_port()}"
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith(OWN_SETTINGS)},
+            "GRADIO_SERVER_PORT": str(self.port),
+            "SWITCHBOARD_DATA_DIR": str(self.data),
+            "SWITCHBOARD_MODEL": "none",
+            "SWITCHBOARD_WEATHER_URL": nowhere,
+            "SWITCHBOARD_GEOCODING_URL": nowhere,
+            **environment,
+        }
+
+    def start(self):
+        """Returns once the page is served. The models may still be loading."""
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, self.script], cwd=self.folder, env=self.environment, stdout=log, stderr=log
+            )
+        try:
+            eventually(self._is_serving, 120)
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def stop(self, *_):
+        self.process.terminate()
+        try:
+            self.process.wait(30)
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def post(self, path, body=None, **headers):
+        """Header names are written with underscores."""
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        return httpx.post(self.url + path, json=body or {}, headers=headers, timeout=120, trust_env=False)
+
+    def _is_serving(self):
+        assert self.process.poll() is None, self.log.read_text()
+        return is_listening(self.port) and httpx.get(self.url, timeout=60, trust_env=False).is_success
+
+    __enter__, __exit__ = start, stop
