@@ -1,0 +1,89 @@
+"""The page's routes for turns: sending, correcting, confirming, stopping, and the hint while typing."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, Request, Response
+
+from agent.draft import Progress
+from agent.run import Run
+from agent.ui.visit import Id, OptionalId, Reply, Text, Visit, Visiting, streamed
+
+FRAME_SECONDS = 0.05
+"""The least time between two pictures of a growing answer."""
+HINTS_PER_MESSAGE = 20
+
+routes = APIRouter()
+Runs = dict[tuple[str, str], Run]
+
+
+async def _running(request: Request) -> Runs:
+    """The turns under way, by their user and the ticket that the page gave them."""
+    runs: Runs = request.app.state.running
+    return runs
+
+
+Running = Annotated[Runs, Depends(_running)]
+
+
+@routes.post("/send")
+def send(
+    visit: Visiting, running: Running, ticket: Id, message: Text, conversation: Id, tool: OptionalId = None
+) -> Response:
+    visit.admit()
+    run = visit.assistant.begin(
+        message, conversation=conversation, timezone=visit.zone.key, tool=tool or None, user=visit.user
+    )
+    return streamed(_watch(visit, running, ticket, run))
+
+
+@routes.post("/correct")
+def correct(visit: Visiting, running: Running, ticket: Id, turn: Id, tool: Id) -> Response:
+    visit.admit()
+    return streamed(_watch(visit, running, ticket, visit.assistant.begin_correction(turn, tool, user=visit.user)))
+
+
+@routes.post("/confirm")
+def confirm(visit: Visiting, running: Running, ticket: Id, turn: Id, approve: Annotated[bool, Body()]) -> Response:
+    visit.admit()
+    return streamed(_watch(visit, running, ticket, visit.assistant.begin_confirmation(turn, approve, user=visit.user)))
+
+
+@routes.post("/stop")
+async def stop(visit: Visiting, running: Running, ticket: Id) -> Reply:
+    if run := running.get((visit.user, ticket)):
+        run.stop()
+    return {"found": bool(run)}
+
+
+@routes.post("/hint")
+def hint(visit: Visiting, message: Text, conversation: Id) -> Reply:
+    visit.admit("hints", HINTS_PER_MESSAGE)
+    tools = visit.assistant.hint(message, conversation=conversation, timezone=visit.zone.key, user=visit.user)
+    return {"fill": {"hint": visit.render("hint", names=tools)}}
+
+
+@routes.post("/decision")
+def decision(visit: Visiting, turn: Id) -> Reply:
+    if not (found := visit.assistant.store.turn(visit.user, turn)):
+        raise ValueError(visit.say("no_turn"))
+    return {"panel": visit.render("panel", progress=Progress(found, done=True))}
+
+
+async def _watch(visit: Visit, running: Runs, ticket: str, run: Run) -> AsyncIterator[Reply]:
+    """This turn alone, whenever it changes; and its panel, whenever more than its text does."""
+    running[visit.user, ticket], drawn = run, None
+    try:
+        async for progress in run:
+            reply = {"turn": visit.render("turns", turns=[progress]), "done": progress.done}
+            state = (progress.running, progress.queued, progress.done)
+            if state != drawn:
+                reply["panel"] = visit.render("panel", progress=progress)
+            yield reply
+            if state == drawn:
+                await asyncio.sleep(FRAME_SECONDS)
+            drawn = state
+    finally:
+        running.pop((visit.user, ticket), None)
+        run.stop()

@@ -1,0 +1,64 @@
+"""The page's routes for documents: listing, adding, removing and searching."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from agent.limits import check_message
+from agent.ui.visit import Reply, Text, Visit, Visiting, received, streamed
+from knowledge.reading import MAX_BYTES
+
+RESULTS = 8
+SEARCHES_PER_MESSAGE = 2
+PROGRESS_SECONDS = 0.2
+
+routes = APIRouter(prefix="/documents")
+
+
+@routes.post("/list")
+def listing(visit: Visiting) -> Reply:
+    knowledge = visit.assistant.knowledge
+    documents = knowledge.documents(user=visit.user)
+    skipped = [] if visit.asker.is_visitor else knowledge.status.detail.splitlines()
+    return {"fill": {"library": visit.render("library", documents=documents, skipped=skipped)}}
+
+
+@routes.post("/add")
+async def add(visit: Visiting, request: Request, name: str) -> Response:
+    await run_in_threadpool(visit.admit, "uploads")
+    upload = AsyncExitStack()
+    path = await upload.enter_async_context(received(request, visit, name, MAX_BYTES))
+    return streamed(_indexed(visit, upload, path, name))
+
+
+@routes.post("/remove")
+def remove(visit: Visiting, document: Text) -> Reply:
+    visit.assistant.knowledge.remove(document, user=visit.user)
+    return listing(visit)
+
+
+@routes.post("/search")
+def search(visit: Visiting, query: Text) -> Reply:
+    check_message(query)
+    visit.admit("searches", SEARCHES_PER_MESSAGE)
+    passages = visit.assistant.knowledge.search(query, RESULTS, user=visit.user)
+    return {"fill": {"found": visit.render("found", passages=passages)}}
+
+
+async def _indexed(visit: Visit, upload: AsyncExitStack, path: Path, name: str) -> AsyncIterator[Reply]:
+    fractions = [0.0]
+
+    async def index() -> int:
+        async with upload:  # The file outlives a browser that leaves, until the indexing is over.
+            add = visit.assistant.knowledge.add
+            return (await run_in_threadpool(add, path, name=name, progress=fractions.append, user=visit.user)).passages
+
+    indexing = asyncio.create_task(index())
+    while not indexing.done():
+        yield {"progress": fractions[-1]}
+        await asyncio.wait([indexing], timeout=PROGRESS_SECONDS)
+    yield {"added": visit.say("added", passages=indexing.result())}

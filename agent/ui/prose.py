@@ -1,0 +1,79 @@
+"""Answers and passages as HTML. Markup in them stays text, and nothing in them loads anything."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from agent.answers import say
+from agent.records import Result, Span, Turn
+from agent.text import language_of, literal
+
+CITATION = re.compile(r"\[(\d{1,3})\](?!\()")
+
+
+class Prose:
+    def __init__(self) -> None:
+        self._markdown = MarkdownIt("js-default", {"breaks": True}).disable("image")
+        self._markdown.inline.ruler.before("link", "citation", _read_citation)
+        self._markdown.add_render_rule("citation", _write_citation)
+        self._markdown.add_render_rule("link_open", _write_link)
+
+    def result(self, result: Result, turn: Turn) -> Markup:
+        """A result's text, with its citations as buttons."""
+        text = "\n\n".join(_parts([result], turn))
+        for number, source in enumerate(result.sources, 1):
+            # The fold under the answer names the source, so the line that does so in plain text can go.
+            origin = literal(" · ".join(filter(None, (source.source, source.place))))
+            text = text.replace(f"\n\n[{number}] {origin}", f" [{number}]")
+        return Markup(self._markdown.render(text, {"sources": len(result.sources)}))
+
+    def notes(self, turn: Turn) -> Markup:
+        """What the answer says beyond its results: that requests were left out, or that it was not saved."""
+        results = "\n\n".join(_parts(turn.results, turn))
+        rest = turn.answer.removeprefix(results) if turn.answer.startswith(results) else ""
+        return Markup(self._markdown.render(rest, {"sources": 0}))
+
+
+def marked(text: str, spans: Iterable[Span], weights: Sequence[float] = ()) -> Markup:
+    """The text with these parts marked, the more strongly the greater their weight."""
+    html, reached = Markup(), 0
+    for index, (start, end) in sorted(enumerate(spans), key=lambda pair: pair[1]):
+        if end > (start := max(start, reached)):
+            mark = Markup('<mark style="--weight:{:.2f}">{}</mark>')
+            html += escape(text[reached:start]) + mark.format(weights[index] if weights else 0.5, text[start:end])
+            reached = end
+    return html + escape(text[reached:])
+
+
+def _parts(results: Iterable[Result], turn: Turn) -> Iterable[str]:
+    for result in results:
+        if result.text:
+            yield result.text
+        if result.incomplete:
+            yield say(result.incomplete, language_of(turn.query))
+
+
+def _read_citation(state: StateInline, silent: bool) -> bool:
+    found = CITATION.match(state.src, state.pos)
+    if not found or not 1 <= int(found[1]) <= state.env["sources"]:
+        return False
+    if not silent:
+        state.push("citation", "", 0).content = str(int(found[1]))
+    state.pos = found.end()
+    return True
+
+
+def _write_citation(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    number = tokens[index].content
+    return f'<button class="citation" data-do="cite" data-number="{number}">{number}</button>'
+
+
+def _write_link(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
+    link = tokens[index]
+    link.attrs |= {"target": "_blank", "rel": "noopener noreferrer", "title": link.attrs["href"]}
+    return str(renderer.renderToken(tokens, index, *rest))

@@ -1,0 +1,82 @@
+"""Renders the templates, in the browser's language."""
+
+from datetime import datetime
+from functools import cache, partial
+from pathlib import Path
+from typing import get_args
+from zoneinfo import ZoneInfo
+
+from babel.dates import format_datetime
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from agent.assistant import Assistant
+from agent.router.trail import explain, why
+from agent.text import Language, Phrases
+from agent.ui.diagram import Diagram, lay_out
+from agent.ui.prose import Prose, marked
+
+HERE = Path(__file__).parent
+WORDS = Phrases(HERE / "words.toml")
+HUES = (155, 262, 62, 220, 15, 335, 298, 190, 115)
+"""The tools' colours, in the order of their list. Further tools go round the colour wheel by the golden angle."""
+
+
+class View:
+    def __init__(self, assistant: Assistant) -> None:
+        self._assistant, self._prose = assistant, Prose()
+        self._hues = {
+            name: HUES[index] if index < len(HUES) else index * 137.5 % 360
+            for index, name in enumerate(assistant.tools)
+        }
+        self._diagram = cache(self._lay_out)
+        self._environments = {language: self._environment(language) for language in get_args(Language)}
+
+    def render(self, template: str, language: Language, **values: object) -> str:
+        return self._environments[language].get_template(f"{template}.html").render(values).strip()
+
+    def _environment(self, language: Language) -> Environment:
+        environment = Environment(
+            loader=FileSystemLoader([HERE / "templates", HERE / "styles"]),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        environment.globals |= {
+            "language": language,
+            "t": lambda key, **values: WORDS(key, language, **values),
+            "why": partial(why, language=language),
+            "explain": partial(explain, language=language),
+            "tools": self._assistant.tools,
+            "colour": self._colour,
+            "diagram": self._diagram,
+            "prose": self._prose,
+            "marked": marked,
+        }
+        environment.filters |= {"duration": _duration, "percent": _percent, "moment": partial(_moment, language)}
+        return environment
+
+    def _colour(self, tool: str) -> Markup:
+        """The style that gives an element a tool's colour. A tool that is no longer installed is grey."""
+        return Markup(f"--hue:{self._hues[tool]}" if tool in self._hues else "--hue:0;--vivid:0")
+
+    def _lay_out(self, workflow: str | None = None) -> Diagram:
+        tools = self._assistant.tools
+        return lay_out((workflow and tools[workflow].subgraph) or self._assistant.graph, with_icons=tools)
+
+
+def _duration(ms: float) -> str:
+    if ms >= 1000:
+        return f"{ms / 1000:.1f} s"
+    return "<0.1 ms" if ms < 0.1 else f"{ms:.1f} ms" if ms < 10 else f"{ms:.0f} ms"
+
+
+def _percent(share: float) -> str:
+    """Rounding never turns a doubt into certainty."""
+    return f"{min(share, 0.99) if share < 1 else 1:.0%}"
+
+
+def _moment(language: Language, moment: datetime, zone: ZoneInfo) -> str:
+    return format_datetime(moment, WORDS("moment", language), tzinfo=zone, locale=language)
