@@ -1,5 +1,6 @@
 """Why a request could not be read."""
 
+import re
 from itertools import dropwhile, islice, takewhile
 
 from agent.tools.calculator.reading.grammar import Grammar
@@ -9,6 +10,7 @@ from agent.tools.calculator.reading.vocabulary import vocabulary
 from agent.tools.calculator.refusal import MAX_WORDS, Refusal
 
 QUOTED = 40
+HAN_RUN = re.compile(r"[\u3400-\u9fff]+")
 
 
 def fault(text: str) -> Refusal:
@@ -21,7 +23,9 @@ def fault(text: str) -> Refusal:
     if not grammar.words[skipping(grammar, "closing", starts[-1])[-1]]:
         return Refusal("nothing")
     if run := list(takewhile(_is_unknown, dropwhile(lambda token: not _is_unknown(token), found))):
-        return Refusal("unknown", words=_quote(text[run[0].start : run[-1].end]))
+        # A Chinese word is several characters, of which the vocabulary may know some.
+        end = clause.end() if (clause := HAN_RUN.match(text, run[-1].start)) else run[-1].end
+        return Refusal("algebra" if run[0].word == "\ufffd" and text[run[0].start] == "x" else "unknown", words=_quote(text[run[0].start : end]))
     if words.count("(") != words.count(")"):
         return Refusal("unclosed" if words.count("(") > words.count(")") else "unopened")
     if read(text, Earlier("1", "1")):

@@ -4,7 +4,7 @@ An expression is an operand followed by operators, each of which takes what stan
 gives all the ways in which it could stop, the longest first, and the rule around it picks one that lets it go on.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from agent.tools.calculator.reading.meanings import Unfit, built
@@ -162,38 +162,44 @@ class Grammar:
 
     def of_list(self, at: int) -> Sequence[Found]:
         """Two or more items, where the words that follow say where the last one ends."""
-        items, last = self._items(at)
-        return [(node("list", *items, item), end) for item, end in self.fill("sum", last)] if items else ()
+        items, starts = self._items(at)
+        return [(node("list", *items, item), end) for item, end in self.fill("sum", starts[-1])] if items else ()
 
     def of_items(self, at: int) -> Sequence[Found]:
-        """A list at the end of its rule. "The sum of 3 and 5 times 2" doubles the sum, as "2*3 and 4*5" does not."""
-        items, last = self._items(at)
-        if not items:
-            return ()
-        tight = self.fill("phrase", last)[0]
-        like_the_first = self.fill("phrase", at)[0][1] < self.fill("sum", at)[0][1]
-        inside = like_the_first or self.phrase("symbol", tight[1])
-        item, end = self.fill("sum", last)[0] if inside else tight
-        return [(node("list", *items, item), end)]
+        """A list at the end of its rule, or its first two: "the product of the sum of 1 and 2 and 4"."""
+        items, starts = self._items(at)
+        counts = [len(items), 1] if len(items) > 1 and self.words[starts[1] - 1] == "and" else [len(items)]
+        return [self._closed(items[:count], at, starts[count]) for count in counts if count]
 
-    def _items(self, at: int) -> tuple[list[Node], int]:
-        """A list's items but the last, and where that one starts."""
-        items: list[Node] = []
-        spaced = False
-        while item := self.fill("sum", at):
-            value, end = item[0]
-            separated = self.phrase("separator", end)
-            following = separated[0] if separated else end
-            spaced |= not separated and is_digits(self.words[end])
-            if spaced and any(part.name == "-" for part in (*items[-1:], value)):  # 3 -5 7
-                return [], at
-            if not (separated or is_digits(self.words[end])) or not (after := self.fill("sum", following)):
-                break
-            if holds(after[0][0], THAT.name):  # "add 5 and 3 and double it"
-                break
-            items.append(value)
-            at = following
-        return items, at
+    def of_anywhere(self, at: int) -> Sequence[Found]:
+        """Takes no words. The hole before it then need not take all that it can."""
+        return [(NOTHING, at)]
+
+    def _closed(self, items: list[Node], first: int, last: int) -> Found:
+        """The sum of "3 and 5 times 2" is doubled, as that of "2 times 3 and 4 times 5" is not."""
+        tight = self.fill("phrase", last)[0]
+        like_the_first = self.fill("phrase", first)[0][1] < self.fill("sum", first)[0][1]
+        item, end = self.fill("sum", last)[0] if like_the_first or self.phrase("symbol", tight[1]) else tight
+        return node("list", *items, item), end
+
+    def _items(self, at: int) -> tuple[list[Node], list[int]]:
+        """A list's items but the last, and where each of them all starts."""
+        items, starts, spaced = [], [at], False
+        while step := next(self._followed(starts[-1]), None):
+            items.append(step[0])
+            starts.append(step[1])
+            spaced |= is_digits(self.words[step[1] - 1])
+        if spaced and any(item.name == "-" for item in (*items, self.fill("sum", starts[-1])[0][0])):  # 3 -5 7
+            return [], [at]
+        return items, starts
+
+    def _followed(self, at: int) -> Iterator[Found]:
+        """Each item that another follows, and where that one starts. "And double it" is a step, and no item."""
+        for item, end in self.fill("sum", at):
+            spaced = is_digits(self.words[end - 1]) and is_digits(self.words[end])
+            for start in [end] if spaced else self.phrase("separator", end)[:1]:
+                if (following := self.fill("sum", start)) and not holds(following[-1][0], THAT.name):
+                    yield item, start
 
     def _may_be_number(self, at: int) -> bool:
         return self.words[at] in self.vocabulary.numerals or is_digits(self.words[at])

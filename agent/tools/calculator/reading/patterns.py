@@ -85,23 +85,28 @@ def _nothing(kind: str, at: int) -> Sequence[tuple[V, int]]:
 def matches(
     start: State[T], words: Sequence[str], at: int, fill: Callable[[str, int], Sequence[tuple[V, int]]] = _nothing
 ) -> list[tuple[int, T, dict[str, V]]]:
-    """Each match's end, meaning and filled holes, the longest first. `words` ends with an empty one."""
+    """Each match's end, meaning and filled holes. `words` ends with an empty one.
+
+    The longest comes first, and of equals the one that spells out most words: "square root" is not "square".
+    """
     if not start.holes and words[at] not in start.words:
         return []
-    found: list[tuple[int, T, dict[str, V]]] = []
-    waiting: list[tuple[State[T], int, dict[str, V]]] = [(start, at, {})]
-    for state, here, filled in waiting:
+    found: list[tuple[int, int, T, dict[str, V]]] = []
+    waiting: list[tuple[State[T], int, int, dict[str, V]]] = [(start, at, 0, {})]
+    for state, here, spelt, filled in waiting:
         for meaning in state.meanings:
-            found.append((here, meaning, filled))
+            found.append((here, spelt, meaning, filled))
         if words[here] in state.words:
-            waiting.append((state.after(words[here]), here + 1, filled))
+            waiting.append((state.after(words[here]), here + 1, spelt + 1, filled))
         for name, kind, following in state.holes:
             for value, end in fill(kind, here):
                 if following.meanings or following.holes or words[end] in following.words:
-                    waiting.append((following, end, {**filled, name: value}))
+                    waiting.append((following, end, spelt, {**filled, name: value}))
                     if following.meanings:  # a hole that may end its pattern takes all that it can
                         break
-    return sorted(found, key=lambda match: (-match[0], match[1])) if len(found) > 1 else found
+    if len(found) > 1:
+        found.sort(key=lambda match: (-match[0], -match[1], match[2]))
+    return [(end, meaning, filled) for end, _, meaning, filled in found]
 
 
 def ends(start: State[T], words: Sequence[str], at: int) -> list[int]:

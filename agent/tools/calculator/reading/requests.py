@@ -13,6 +13,7 @@ from agent.tools.calculator.reading.vocabulary import vocabulary
 from agent.tools.calculator.refusal import MAX_WORDS, Refusal
 from agent.tools.calculator.tree import THAT, Node, holds, node, rewritten, walk
 
+MOST_HEADS = 4
 MOST_STARTS = 6
 """A question may begin with what is otherwise courtesy, as "what" does, but only with the last few such words."""
 
@@ -79,12 +80,16 @@ def _readings(grammar: Grammar, earlier: Earlier | None) -> Iterator[Sum]:
     # After a result "now minus 5" goes on from it, where "minus 5 times 3" does not.
     goes_on = earlier is not None and bool(grammar.phrase("then", 0))
     for following in (True, False) if goes_on else (False, True) if earlier else (False,):
+        unfinished = []
         for start in starts:
-            heads = _continuations(grammar, start) if following else _heads(grammar, start)
-            for head, end in heads:
-                if (steps := _steps(grammar, end, head)) is not None and (found := _sum(grammar, steps, earlier)):
+            for head, end in _continuations(grammar, start) if following else _heads(grammar, start):
+                if not _closes(grammar, end):
+                    unfinished.append((head, end))
+                elif found := _sum(grammar, [head], earlier):
                     yield found
-                    break
+        for head, end in sorted(unfinished, key=lambda way: -way[1])[:MOST_HEADS]:
+            if (steps := _steps(grammar, end)) and (found := _sum(grammar, [head, *steps], earlier)):
+                yield found
 
 
 def skipping(grammar: Grammar, phrase: str, at: int) -> list[int]:
@@ -97,49 +102,56 @@ def skipping(grammar: Grammar, phrase: str, at: int) -> list[int]:
     return sorted(reached)
 
 
+def _closes(grammar: Grammar, at: int) -> bool:
+    return not grammar.words[at] or not grammar.words[skipping(grammar, "closing", at)[-1]]
+
+
 def _heads(grammar: Grammar, at: int) -> Iterator[Found]:
-    yield from grammar.fill("opening", at)[:3]
+    yield from grammar.fill("opening", at)[:MOST_HEADS]
     yield from grammar.fill("questions", at)
 
 
 def _continuations(grammar: Grammar, at: int) -> Iterator[Found]:
-    for start in reversed(skipping(grammar, "then", at)):
+    for start in skipping(grammar, "then", at)[-MOST_STARTS:][::-1]:
         yield from _step(grammar, start)
         yield from grammar.fill("follow-ups", start)
 
 
 def _step(grammar: Grammar, at: int) -> list[Found]:
     """Something done to the result so far: "divide that by 2", "divide by 2" or "divided by 2"."""
-    naming = [way for way in (*grammar.fill("sum", at)[:1], *grammar.fill("questions", at)) if holds(way[0], THAT.name)]
-    ways = [*naming, *grammar.continued([*grammar.fill("steps", at), (THAT, at)])[:1]]
-    return sorted((way for way in ways if way[0] != THAT), key=lambda way: -way[1])
+    ways = grammar.continued([(THAT, at)])[:-1][:1]
+    for start in skipping(grammar, "asking", at)[-MOST_STARTS:][::-1]:
+        named = (*grammar.fill("sum", start)[:1], *grammar.fill("questions", start))
+        ways += [way for way in named if way[0] != THAT and holds(way[0], THAT.name)]
+        ways += grammar.continued(grammar.fill("steps", start))[:1]
+    return ways
 
 
-def _steps(grammar: Grammar, at: int, head: Node) -> list[Node] | None:
-    """The head and the steps after it, if they and the closing courtesy are all that is left."""
-    steps = [head]
-    while True:
-        closings = skipping(grammar, "closing", at)
-        if not grammar.words[closings[-1]]:
-            return steps
-        starts = skipping(grammar, "then", at)
-        # With no word to join them, only a verb or a rounding can be a step; and "5, -3" is a list.
+def _steps(grammar: Grammar, at: int) -> list[Node]:
+    """The steps from here on, if they and the closing courtesy are all that is left."""
+    steps = []
+    while not _closes(grammar, at):
+        joined = skipping(grammar, "then", at)[-MOST_STARTS:]
+        if asked := grammar.phrase("closing", at):  # 3加5等于几，再乘2
+            joined += skipping(grammar, "then", skipping(grammar, "closing", asked[0])[-1])[1:][-MOST_STARTS:]
         ways = [
             (step, end)
-            for start in {starts[-1], *starts[-MOST_STARTS:], *closings[1:MOST_STARTS]}
+            for start in reversed(joined)
             for step, end in _step(grammar, start)
-            if ROUNDED in step.notes or _joined(grammar, at, start)
+            if ROUNDED in step.notes or _is_joined(grammar, at, start)
         ]
         if not ways:
-            return None
+            return []
         step, at = max(ways, key=lambda way: way[1])
         steps.append(step)
+    return steps
 
 
-def _joined(grammar: Grammar, at: int, start: int) -> bool:
+def _is_joined(grammar: Grammar, at: int, start: int) -> bool:
+    """With no word to join it, only a verb can start a step; and "5, -3" is a list."""
     if start == at:
         return bool(grammar.phrase("verb", at))
-    return not (grammar.words[start] in ("-", "+") and grammar.words[start - 1] not in ("then", "再", "后"))
+    return grammar.words[start] not in ("-", "+") or start - at > 1 or not grammar.phrase("separator", at)
 
 
 def _sum(grammar: Grammar, steps: Sequence[Node], earlier: Earlier | None) -> Sum | None:

@@ -44,6 +44,8 @@ def _settled(part: Node, textbook: bool) -> Node:
             return node("/", b, a).noting("divides-into") if turned else node("/", a, b).noting("divided-by")
         case name, (angle,) if name in TRIGONOMETRY and not holds(angle, "degrees", "pi", "asin", "acos", "atan"):
             return part if "in-radians" in part.notes else part.noting("radians")
+        case "*", (a, b) if PERCENTAGE in b.notes and PERCENTAGE not in a.notes:  # 80*75/100 needs no brackets
+            return Node("/", (node("*", a, b.args[0]), b.args[1]), notes=part.notes) if b.name == "/" else part
         case "log", (_,):
             return part.noting("log-ten")
         case "^", (base, _) if base.name == "negative" and "bracketed" not in base.notes:

@@ -98,4 +98,5 @@ def _spelt(word: str) -> str:
     if word in words.spellings or not 5 < len(word) < 15:
         return words.spellings.get(word, word)
     meant = {words.typos[form] for form in near(word) if form in words.typos}
-    return _spelt(meant.pop()) if len(meant) == 1 else word
+    spelt = {_spelt(each) for each in meant}
+    return spelt.pop() if len(spelt) == 1 else word

@@ -22,7 +22,7 @@ IMPLIED = "implied"
 
 
 class Rule(NamedTuple):
-    """Of two rules that match the same words, the earlier in its file wins."""
+    """Of two rules that match equally well, the earlier in its file wins."""
 
     order: int
     meaning: Node
