@@ -2,7 +2,8 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -24,10 +25,11 @@ class Catalogue:
         self.records: dict[str, Record] = {}
         self._shelves: dict[str, Shelf] = {}
         self._revision: str | None = None
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
+        self._saving = threading.Lock()
 
     def close(self) -> None:
-        with self._lock:
+        with self._saving, self._lock:
             self.store.close()
 
     def shelf(self, user: str, within: Document | None = None) -> Shelf:
@@ -52,20 +54,33 @@ class Catalogue:
                 self._load()
 
     def save(self, record: Record, entries: Sequence[Entry]) -> None:
+        """Writing the passages is slow, so it holds up neither searches nor removals."""
         segment = Segment.of(record, entries)
-        with self._lock:
-            revision, self._revision = self._revision, None
-            self.store.save(record, entries, self.records.get(record.key))
-            self._show(self.records | {record.key: record}, {record.version: segment})
-            self._revision = revision
+        with self._saving:
+            self.store.write(record, entries)
+            with self._changing():
+                old = self.records.get(record.key)
+                self.store.commit(record)
+                self._show(self.records | {record.key: record}, {record.version: segment})
+            if old:
+                self.store.discard(old)
 
     def remove(self, record: Record, *, remember: bool = False) -> None:
-        with self._lock:
-            revision, self._revision = self._revision, None
+        with self._changing():
+            record = self.records.get(record.key, record)
             self.store.remove(record, remember=remember)
             records = {key: kept for key, kept in self.records.items() if key != record.key}
             self._show(records | ({record.key: replace(record, version="", passages=0)} if remember else {}), {})
-            self._revision = revision
+        self.store.discard(record)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except BaseException:
+                self._revision = None  # a write that failed may have been stored all the same
+                raise
 
     def _load(self) -> None:
         while (revision := self.store.revision()) != self._revision:

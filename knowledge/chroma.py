@@ -11,15 +11,16 @@ from urllib.parse import urlsplit
 
 import chromadb
 import httpx
-from chromadb.api import ClientAPI, ServerAPI
+from chromadb.api import ClientAPI
 from chromadb.api.client import Client
-from chromadb.config import Settings, System
+from chromadb.auth import UserIdentity
+from chromadb.config import Settings
 from filelock import FileLock, Timeout
 
 from knowledge.errors import Unavailable
 
 FORMAT = 1
-TIMEOUT = httpx.Timeout(20, connect=2)
+TIMEOUT = httpx.Timeout(10, connect=2)
 # Chroma does not always recover from a disk that fills up under it, so writing stops short of that.
 SPARE_BYTES = 20 * 1024 * 1024
 
@@ -54,8 +55,7 @@ class Folder:
                 self.check_room(0)
                 marker.with_suffix(".new").write_text(json.dumps({"format": FORMAT}))
                 marker.with_suffix(".new").replace(marker)
-            client = chromadb.PersistentClient(self.path / "chroma", Settings(anonymized_telemetry=False))
-            with client:  # type: ignore[attr-defined]
+            with self._client() as client:  # type: ignore[attr-defined]
                 yield client
 
     def check_room(self, size: int) -> None:
@@ -74,6 +74,19 @@ class Folder:
             f"The documents in {self} are damaged, and were left as they are. Restore the folder from a backup, "
             f"or move it away and add the files again. ({error})"
         )
+
+    def _client(self) -> ClientAPI:
+        folder = self.path / "chroma"
+        database = folder / "chroma.sqlite3"
+        # Chroma would start afresh, as if there had never been any documents.
+        if not (database.exists() and database.stat().st_size) and any(folder.glob("*/")):
+            raise LookupError(f"{database.name} is missing or empty")
+        try:
+            return chromadb.PersistentClient(folder, Settings(anonymized_telemetry=False))
+        except BaseException:
+            # Chroma keeps what it failed to start, and would fail on it again after the folder is mended.
+            Client._identifier_to_system.pop(str(folder), None)
+            raise
 
     def _full(self) -> str:
         return f"The disk that holds {self} is full, so nothing was saved. Free some space and try again."
@@ -95,6 +108,22 @@ class Folder:
             yield
 
 
+class _Client(Client):
+    """Chroma's own session waits for ever, and would send the documents through any proxy in the environment."""
+
+    def __init__(self, settings: Settings, session: httpx.Client) -> None:
+        self._session = session
+        super().__init__(settings=settings)
+
+    def get_user_identity(self) -> UserIdentity:
+        # This is the first request, and the constructor makes it.
+        self._server._session = self._session  # type: ignore[attr-defined]
+        return super().get_user_identity()
+
+    def _validate_tenant_database(self, tenant: str, database: str) -> None:
+        """Chroma would ask through a second session of its own. The default tenant and database always exist."""
+
+
 class Server:
     """A Chroma server, which other replicas may be writing to."""
 
@@ -110,22 +139,19 @@ class Server:
     @contextmanager
     def connect(self) -> Iterator[ClientAPI]:
         address = httpx.URL(self.url)
-        system = System(
-            Settings(
-                chroma_api_impl="chromadb.api.fastapi.FastAPI",
-                chroma_server_host=str(address.copy_with(username=None, password=None)).rstrip("/") + "/api/v2",
-                chroma_server_http_port=address.port or 0,
-                anonymized_telemetry=False,
-            )
+        settings = Settings(
+            chroma_api_impl="chromadb.api.fastapi.FastAPI",
+            chroma_server_host=str(address.copy_with(username=None, password=None)).rstrip("/") + "/api/v2",
+            chroma_server_http_port=address.port or 0,
+            anonymized_telemetry=False,
         )
         login = (address.username, address.password) if address.username else None
-        # Chroma's own session waits for ever, and would send the documents through any proxy in the environment.
         headers = {"Content-Type": "application/json"}
-        with httpx.Client(timeout=TIMEOUT, trust_env=False, headers=headers, auth=login) as session:
-            system.instance(ServerAPI)._session = session  # type: ignore[attr-defined, type-abstract]
-            system.start()
-            with Client.from_system(system) as client:
-                yield client
+        with (
+            httpx.Client(timeout=TIMEOUT, trust_env=False, headers=headers, auth=login) as session,
+            _Client(settings, session) as client,
+        ):
+            yield client
 
     def check_room(self, size: int) -> None:
         """The server's disk is its own affair."""

@@ -3,3 +3,7 @@
 
 class Unavailable(RuntimeError):
     """The documents cannot be used just now. The message names the cause and what to do; the next call tries again."""
+
+
+class Emptied(Unavailable):
+    """The store no longer has the collections that were opened, as when a server comes back on a new disk."""

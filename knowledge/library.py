@@ -12,7 +12,7 @@ from knowledge import coverage
 from knowledge.catalogue import Catalogue
 from knowledge.encoder import Encoder
 from knowledge.entries import FOLDER, Record, embedded, key_of
-from knowledge.errors import Unavailable
+from knowledge.errors import Emptied, Unavailable
 from knowledge.files import File, check_quota, files_in, named
 from knowledge.matching import Query, Survey
 from knowledge.overview import overview
@@ -155,7 +155,10 @@ class Knowledge:
     def _ready(self) -> Catalogue:
         try:
             catalogue = self._catalogue or self._open()
-            catalogue.refresh()
+            try:
+                catalogue.refresh()
+            except Emptied:
+                catalogue = self._open(instead_of=catalogue)
         except Unavailable as error:
             if not self._closed:
                 self._status = Status(NAME, "failed", str(error))
@@ -164,7 +167,7 @@ class Knowledge:
             self._status = Status(NAME, "ready")
         return catalogue
 
-    def _open(self) -> Catalogue:
+    def _open(self, instead_of: Catalogue | None = None) -> Catalogue:
         from knowledge.chroma import Folder, Server
         from knowledge.store import Store
 
@@ -172,6 +175,9 @@ class Knowledge:
         self._encoder.load()
         with self._opening:
             self._check_open()
+            if instead_of and self._catalogue is instead_of:
+                self._catalogue = None
+                instead_of.close()
             if self._catalogue:
                 return self._catalogue
             self._status = Status(NAME, "loading")

@@ -16,11 +16,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
+import httpx
 import numpy as np
+from chromadb.errors import NotFoundError
 
 from knowledge.chroma import FORMAT, Folder, Server, check_format
 from knowledge.entries import FOLDER, Entry, Record
-from knowledge.errors import Unavailable
+from knowledge.errors import Emptied, Unavailable
 from knowledge.splitting import Piece
 
 CATALOGUE = "switchboard-catalogue"
@@ -31,6 +33,8 @@ ROW_BYTES = 40_000
 """A generous guess at what a passage takes on disk while it is written."""
 WRITING_SECONDS = 3600
 """On a server, younger left-overs may be another replica's work in progress."""
+SILENT_SECONDS = 15
+"""A server that timed out is not asked again for this long, or every message would wait for it."""
 
 
 def new_version() -> str:
@@ -44,6 +48,7 @@ class Store:
         self.home = home
         self.encoder = encoder
         self._open = ExitStack()
+        self._silent_until = 0.0
         with self._explained(), ExitStack() as opening:
             self._client = opening.enter_context(home.connect())
             self._catalogue = self._collection(CATALOGUE)
@@ -78,15 +83,27 @@ class Store:
                 found[version].append(Entry(_piece(text, metadata), vector.astype(np.float32), sentences))
         return {r.version: found[r.version] for r in records if len(found[r.version]) == r.passages}
 
-    def save(self, record: Record, entries: Sequence[Entry], old: Record | None) -> None:
+    def write(self, record: Record, entries: Sequence[Entry]) -> None:
+        """Store a version's passages. They do not count until `commit`."""
+        ids = _ids(record)
+        try:
+            with self._explained():
+                self.home.check_room(len(entries) * ROW_BYTES)
+                for start in range(0, len(entries), BATCH):
+                    batch = entries[start : start + BATCH]
+                    self._passages.upsert(
+                        ids[start : start + len(batch)],
+                        np.stack([entry.vector for entry in batch]),
+                        documents=[entry.piece.text for entry in batch],
+                        metadatas=[_metadata(record, entry) for entry in batch],
+                    )
+        except Unavailable:
+            self.discard(record)
+            raise
+
+    def commit(self, record: Record) -> None:
         with self._explained():
-            try:
-                self._write(record, entries)
-            except Exception:
-                self._discard(record)
-                raise
             self._put({record.key: asdict(record), REVISION_ROW: new_version()})
-        self._discard(old)
 
     def remove(self, old: Record, *, remember: bool) -> None:
         """With `remember`, the record stays, so that the same file is not indexed again."""
@@ -94,7 +111,11 @@ class Store:
             self._put({old.key: asdict(old) | {"version": "", "passages": 0}, REVISION_ROW: new_version()})
             if not remember:
                 self._catalogue.delete([old.key])
-        self._discard(old)
+
+    def discard(self, record: Record) -> None:
+        """Delete passages that no longer count. If that fails, the next sweep will do as well."""
+        with suppress(Unavailable), self._explained():
+            self._delete(_ids(record))
 
     def rebuild(self, embed: Callable[[Sequence[Piece]], list[Entry]]) -> None:
         """Embed another encoder's passages again. They stay in force until the last is done."""
@@ -102,9 +123,7 @@ class Store:
             with self._explained():
                 rows = _read(self._collection(_passages_of(self.stored_encoder)), [record])
                 pieces = [_piece(text, metadata) for _, text, metadata in rows]
-            entries = embed(pieces)
-            with self._explained():
-                self._write(record, entries)
+            self.write(record, embed(pieces))
         with self._explained():
             self._put({FORMAT_ROW: {"format": FORMAT, "encoder": self.encoder}, REVISION_ROW: new_version()})
         self.stored_encoder = self.encoder
@@ -125,10 +144,17 @@ class Store:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        if time.monotonic() < self._silent_until:
+            raise Unavailable(self.home.explain(TimeoutError("timed out")))
         try:
             yield
         except (Unavailable, KeyboardInterrupt, SystemExit, GeneratorExit):
             raise
+        except httpx.TimeoutException as error:
+            self._silent_until = time.monotonic() + SILENT_SECONDS
+            raise Unavailable(self.home.explain(error)) from error
+        except NotFoundError as error:
+            raise Emptied(self.home.explain(error)) from error
         except BaseException as error:  # a panic in Chroma's Rust code is no Exception
             raise Unavailable(self.home.explain(error)) from error
 
@@ -148,22 +174,6 @@ class Store:
     def _put(self, rows: dict[str, Any]) -> None:
         # Chroma wants a vector with every row.
         self._catalogue.upsert(list(rows), [[1.0]] * len(rows), documents=list(map(json.dumps, rows.values())))
-
-    def _write(self, record: Record, entries: Sequence[Entry]) -> None:
-        self.home.check_room(len(entries) * ROW_BYTES)
-        ids = _ids(record)
-        for start in range(0, len(entries), BATCH):
-            batch = entries[start : start + BATCH]
-            self._passages.upsert(
-                ids[start : start + len(batch)],
-                np.stack([entry.vector for entry in batch]),
-                documents=[entry.piece.text for entry in batch],
-                metadatas=[_metadata(record, entry) for entry in batch],
-            )
-
-    def _discard(self, record: Record | None) -> None:
-        with suppress(Exception):  # no record names these passages, so the next sweep will do as well
-            self._delete(_ids(record) if record else [])
 
     def _delete(self, ids: list[str]) -> None:
         for start in range(0, len(ids), BATCH):
