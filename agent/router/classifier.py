@@ -13,13 +13,13 @@ from agent.records import Word
 from agent.router.cache import Arrays, cached
 from agent.router.calibration import calibrate, held_out, probabilities
 from agent.router.heads import Floats, Meaning, Wording
-from agent.router.newcomers import FEW, LikeMeaning, LikeWording, odds
+from agent.router.newcomers import FEW, LikeWording, odds
 from agent.router.ngrams import ngrams
 from agent.router.verdict import Verdict, left_by
 from knowledge.encoder import Encoder, Vectors
 from knowledge.status import Status
 
-FITTING_CODE = ("classifier.py", "heads.py", "ngrams.py", "calibration.py", "newcomers.py")
+FITTING_CODE = ("classifier.py", "heads.py", "ngrams.py", "calibration.py")
 Head, Like = TypeVar("Head"), TypeVar("Like")
 
 
@@ -41,7 +41,7 @@ class Classifier:
         self._is_llm = np.array([tool == "llm" for tool in self._tools])
         self._encoder, self._folder = encoder, folder
         self._wording: Loaded[Wording, LikeWording] | None = None
-        self._meaning: Loaded[Meaning, LikeMeaning] | None = None
+        self._meaning: Loaded[Meaning, Vectors] | None = None
         self._loading_wording, self._loading_meaning = threading.Lock(), threading.Lock()
         self.status = Status("classifier", "idle")
 
@@ -57,7 +57,7 @@ class Classifier:
         cosines = meaning.head.cosines(vector)
         margins = [wording.head.margins(grams), meaning.head.margins(cosines)]
         by_tool = dict(zip(self._tools, np.split(cosines, self._ends[:-1]), strict=True))
-        by_tool |= {tool: like.cosines(vector) for tool, like in meaning.newcomers.items()}
+        by_tool |= {tool: np.vecdot(examples, vector) for tool, examples in meaning.newcomers.items()}
         claims = {tool: odds(like.cosines(grams), by_tool[tool]) for tool, like in wording.newcomers.items()}
         return Verdict(self._scores(meaning.calibration, margins, claims), grams, by_tool)
 
@@ -109,7 +109,7 @@ class Classifier:
                 self._wording = Loaded(head, arrays["calibration"], likes)
             return self._wording
 
-    def _load_meaning(self) -> Loaded[Meaning, LikeMeaning]:
+    def _load_meaning(self) -> Loaded[Meaning, Vectors]:
         self._load_wording()
         with self._loading_meaning:
             if not self._meaning:
@@ -118,10 +118,7 @@ class Classifier:
                     vectors = np.concatenate([self._vectors(texts) for texts in self._fitted.values()])
                     inputs = [self._inputs(), self._encoder.name]
                     arrays = cached(self._folder, "meaning", inputs, partial(self._fit_meaning, vectors))
-                    likes = {
-                        tool: LikeMeaning(self._vectors(texts), arrays["centre"], arrays["whitening"])
-                        for tool, texts in self._newcomers.items()
-                    }
+                    likes = {tool: self._vectors(texts) for tool, texts in self._newcomers.items()}
                 except Exception as error:
                     self.status = Status("classifier", "failed", str(error))
                     raise
@@ -150,7 +147,7 @@ class Classifier:
         return arrays | self._calibrated(lambda _, text: [wording.margins(ngrams(text))])
 
     def _fit_meaning(self, examples: Vectors) -> Arrays:
-        arrays = Meaning.fit(examples, self._labels) | LikeMeaning.fit(examples)
+        arrays = Meaning.fit(examples, self._labels)
         wording, meaning = self._load_wording().head, Meaning(arrays, examples)
         vectors = self._vectors([text for text, _ in held_out(self._tools)])
         return arrays | self._calibrated(

@@ -18,13 +18,13 @@ def followed_tool(request: Request, tools: Mapping[str, Tool], verdict: Verdict)
     earlier = request.history[-1]
     last = earlier.results[-1]
     tool = tools.get(earlier.decision.calls[-1].tool)
-    if not tool or (verdict.tool not in (tool.name, "llm") and verdict.confidence >= NEW_SUBJECT):
-        return None
     text = folded(request.message).strip()
-    if words().courtesy.fullmatch(text):
+    if not tool or words().courtesy.fullmatch(text):
         return None
     if last.asks and not tool.parse and not words().request.match(text):
         return tool.name
+    if verdict.tool not in (tool.name, "llm") and verdict.confidence >= NEW_SUBJECT:
+        return None
     if not (ellipsis := words().ellipsis.fullmatch(text)):
         return None
     rest = ellipsis["after"] or ellipsis["before"]

@@ -11,14 +11,13 @@ import numpy as np
 
 from agent.router.heads import Floats
 from agent.router.ngrams import Grams, ngrams
-from knowledge.encoder import Vectors, unit
 
 FEW = 100
 """A tool with fewer examples than this is a newcomer."""
 NEAREST = 3
 # Logistic regressions from likeness to odds, fitted once on seven model-written tools with ten examples each.
 BY_WORDING = (43.3, -5.9)
-BY_WORDING_AND_MEANING = (6.8, 17.7, -8.0)
+BY_WORDING_AND_MEANING = (14.5, 13.6, -9.6)
 
 
 class LikeWording:
@@ -42,27 +41,6 @@ class LikeWording:
     def _shared(self, grams: Grams) -> dict[str, Floats]:
         weights = self._weighted(grams).items()
         return {gram: weight * self._by_gram[gram] for gram, weight in weights if gram in self._by_gram}
-
-
-class LikeMeaning:
-    """Cosines between embeddings, with what all messages have in common played down."""
-
-    def __init__(self, examples: Vectors, centre: Vectors, whitening: Vectors) -> None:
-        self._centre, self._whitening = centre, whitening
-        self._examples = np.stack([self._whitened(vector) for vector in examples])
-
-    @staticmethod
-    def fit(messages: Vectors) -> dict[str, Vectors]:
-        variances, axes = np.linalg.eigh(np.cov(messages.T))
-        whitening = (axes / np.sqrt(variances + variances.mean())).T
-        return {"centre": messages.mean(axis=0), "whitening": np.ascontiguousarray(whitening, np.float32)}
-
-    def cosines(self, vector: Vectors) -> Floats:
-        cosines: Floats = np.vecdot(self._examples, self._whitened(vector))
-        return cosines
-
-    def _whitened(self, vector: Vectors) -> Vectors:
-        return unit(np.vecdot(self._whitening, vector - self._centre))
 
 
 def odds(*cosines: Floats) -> float:

@@ -74,10 +74,15 @@ def _runs(
                 yield Part(span, first, read[0], read[0].tool, asks=True)
                 break
         else:
-            verdict = skim(request.message[slice(*first.span)])
-            tool = verdict.tool if verdict.tool not in OPEN and verdict.confidence >= LIKELY else None
-            yield Part(first.span, first, None, tool, bool(words().request.match(first.text)) and size(first.text) >= 2)
+            yield _unread(first, skim(request.message[slice(*first.span)]))
         index = last + 1
+
+
+def _unread(clause: Clause, verdict: Verdict) -> Part:
+    asks = bool(words().request.match(clause.text)) and size(clause.text) >= 2
+    background = not asks and words().telling.match(clause.text)
+    likely = verdict.tool not in OPEN and verdict.confidence >= LIKELY and not background
+    return Part(clause.span, clause, None, verdict.tool if likely else None, asks)
 
 
 def _belongs_with(before: Part, part: Part) -> bool:

@@ -33,11 +33,12 @@ class Words:
             r"(?P<sentence>(?:[?？。;；\n]|(?<![\d)])[!！]|(?<!\b[a-z])(?<!\bst)\.(?=\s))[\s?？!！。]*)"
             rf"|(?P<connective>{of['connectives']})"
             rf"|(?P<conjunction>{of['conjunctions']})"
-            r"|(?P<comma>，|,(?!\d{3}))"
+            r"|(?P<comma>，|(?<!\bof)(?<!\bsay),(?!\d{3}))"
         )
         self.courtesy = re.compile(rf"{filler}*+")
         self.opener = re.compile(of["openers"])
         self.request = re.compile(rf"{filler}*+{of['openers']}|.*?{of['asking']}", re.DOTALL)
+        self.telling = re.compile(rf"{filler}*+{of['telling']}")
         self.qualifier = re.compile(rf"\W*(?:再|but |now )?{of['qualifiers']}|\s*[-+*/×÷^]")
         self.handover = re.compile(rf"{of['handing_over']}[^:：.。?？\n]{{0,40}}(?:：|:(?!\d))")
         self.complement = re.compile(rf"{of['complements']}|\d|[\u3400-\u9fff]{{4}}")
