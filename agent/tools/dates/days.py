@@ -58,6 +58,17 @@ class Weekday:
 
 
 @dataclass(frozen=True)
+class CountedFrom:
+    """The Monday after Easter."""
+
+    weekday: Weekday
+    anchor: Day
+
+    def on(self, today: date, lean: Lean) -> date:
+        return self.weekday.on(self.anchor.on(today, lean), lean)
+
+
+@dataclass(frozen=True)
 class Year:
     number: int | None = None
     shift: int = 0

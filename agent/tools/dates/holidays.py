@@ -99,6 +99,7 @@ def _by_rule(rule: dict[str, Any], year: int) -> list[date]:
             _require(year, EASTER_YEARS)
             return [easter(year, method)]
         case {"lunar": [month, day]}:
+            _require(year, LUNAR_YEARS[1:])
             both = [*_from_lunar(year - 1, month, day), *_from_lunar(year, month, day)]
             return [found for found in both if found.year == year]
         case {"term": term}:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from agent.tools.dates.days import Day, DayOrMonth, FromToday, InMonth, Month, Weekday, Year
+from agent.tools.dates.days import CountedFrom, Day, DayOrMonth, FromToday, InMonth, Month, Weekday, Year
 from agent.tools.dates.holidays import Holiday, LunarDay
 from agent.tools.dates.when import Clock, Duration, Part, When
 
@@ -182,5 +182,6 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "merged": lambda first, second=None: first.merged(second) if second else first,
     "hour_of": lambda clock, when: when.merged(When(clock=clock)) if when.part else None,
     "now": When,
+    "weekday_from": lambda weekday, day, side=1: When(CountedFrom(Weekday(weekday, side=side), day)),
     "next_to": lambda anchor, sign: moved(Duration(days=1), anchor, sign),
 }

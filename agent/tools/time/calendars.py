@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from dateutil.relativedelta import relativedelta
 
 from agent.tools.dates import DateError, Duration, Lean, When, is_skipped, write_duration
-from agent.tools.dates.days import InMonth
+from agent.tools.dates.days import InMonth, Weekday
 from agent.tools.dates.holidays import write_lunar
 from agent.tools.dates.when import recurs
 from agent.tools.dates.wording import write_count, write_pattern
@@ -126,7 +126,7 @@ def _ends(scene: Scene) -> tuple[datetime, datetime]:
     ahead, back = _moment(from_first, end, "ahead"), _moment(from_first, end, "back")
     # "Between June and March" gives its ends in either order; "from June to March" does not.
     is_reversed = scene.question.lean != "ahead" and back.year == first.year and first - back < ahead - first
-    return first, back if is_reversed and isinstance(end.day, InMonth) else ahead
+    return first, back if is_reversed and not isinstance(end.day, Weekday) else ahead
 
 
 def _is_open(when: When) -> bool:

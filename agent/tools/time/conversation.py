@@ -104,7 +104,9 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
         question = question and (_stepped(question, moves) if moves else _changed(question, sentence_of(change)))
     if question is None:
         return None
-    marked = bool(step) or said.has("AGAIN", "AND", "IN", "THAT") or request.text.rstrip().endswith(("?", "？"))
+    marked = (
+        bool(step) or said.has("AGAIN", "AND", "IN", "THAT", "CONVERT") or request.text.rstrip().endswith(("?", "？"))
+    )
     awaited = bool((result := request.earlier("time")) and result.asks)
     return Understood(replace(question, sure=marked or awaited), (first, *changes), follows=True)
 

@@ -31,7 +31,7 @@ def ends_of(said: Sentence) -> Ends | None:
 def _source(said: Sentence, clock: Piece) -> Piece | None:
     if marked := next((piece for piece in said.places if said.before(piece) == "FROM"), None):
         return marked
-    candidates = [piece for piece in said.places if said.before(piece) not in ("TO", "CONVERT", "AND")]
+    candidates = [piece for piece in said.places if not _is_target(said, piece, clock)]
     leading = next((piece for piece in reversed(candidates) if piece.start < clock.start), None)
     trailing = next((piece for piece in candidates if piece.start > clock.start), None)
     if leading and not _is_asked_about(said, leading, clock):
@@ -40,6 +40,11 @@ def _source(said: Sentence, clock: Piece) -> Piece | None:
         return trailing
     # With one end named as the target, the other is the source wherever it stands: "3pm, EST to PST".
     return candidates[0] if len(candidates) == 1 and said.has("TO", "CONVERT") and len(said.places) == 2 else None
+
+
+def _is_target(said: Sentence, place: Piece, clock: Piece) -> bool:
+    """三点换成纽约时间 names the target after the verb, and "convert London 3pm" the source."""
+    return said.before(place) in ("TO", "AND") or (said.before(place) == "CONVERT" and place.start > clock.start)
 
 
 def _is_asked_about(said: Sentence, place: Piece, clock: Piece) -> bool:

@@ -46,13 +46,15 @@ class Cues(NamedTuple):
     aside: re.Pattern[str]
     sum: re.Pattern[str]
     other_subjects: frozenset[str]
+    initials: dict[str, str]
 
 
 @cache
 def cues() -> Cues:
     table = _toml("cues.toml")
     patterns = (re.compile(table[name], re.ASCII) for name in ("cue", "aside", "sum"))
-    return Cues(next(patterns), next(patterns), next(patterns), frozenset(table["other_subjects"].split()))
+    other_subjects = frozenset(table["other_subjects"].split())
+    return Cues(next(patterns), next(patterns), next(patterns), other_subjects, table["initials"])
 
 
 @cache
@@ -121,12 +123,22 @@ class Cutter:
         written = IANA_NAME.match(self.text, position)
         if written and written.end() in self._ending_at and (zone := zones.by_iana_name(written[0])):
             yield self._ending_at[written.end()], zone
+        if country := self._initial(start):
+            yield start + 1, places.find(country)
         before = [token.text for token in self.tokens[max(start - 2, 0) : start]]
         expected = before == ["in", "the"] or not BEFORE_A_PLACE.isdisjoint(before[-1:])
         expected |= bool(NAME_BEFORE_TIME.match(self.text, position))
         mention = places.longest(self.text[: self.tokens[last].end], position, expected=expected)
         if mention and mention.span[1] in self._ending_at:
             yield self._ending_at[mention.span[1]], mention.place
+
+    def _initial(self, at: int) -> str | None:
+        """The country that a character stands for, as one of the two in 中美时差."""
+        for first in range(max(at - 1, 0), at + 1):
+            words = [token.text for token in self.tokens[first : first + 4]]
+            if words[2:4] == ["时", "差"] and all(word in cues().initials for word in words[:2]):
+                return cues().initials[self.tokens[at].text]
+        return None
 
     def _pieces(self, cut: list[tuple[int, int, Any]]) -> list[Piece]:
         pieces: list[Piece] = []

@@ -107,6 +107,7 @@ def _difference(said: Sentence) -> Question | None:
 
 def _count(said: Sentence) -> Question | None:
     timed = said.has("TIME_WORD", "DIFFERENCE", "DIFFER") and said.has("UNTIL", "SINCE", "LEFT", "BETWEEN")
+    timed |= said.has("DIFFER") and len(said.moments) == 2 and all(_is_full_date(end.value) for end in said.moments)
     timed |= said.words("UNTIL").endswith(("countdown", "倒计时"))
     unit = next((unit for unit in UNITS if said.has(unit)), "HOW_LONG" if timed else None)
     links = ("UNTIL", "SINCE", "LEFT", "BETWEEN", "FROM", "TO", "DIFFER", "DIFFERENCE", "TIME_WORD", "VERSUS", "AHEAD")
@@ -116,13 +117,19 @@ def _count(said: Sentence) -> Question | None:
     ends = [piece.value for piece in said.pieces if piece.label == "MOMENT"]
     named = [end for end in ends if end not in (NOW, TODAY)]
     if len(named) == 2 == len(ends) and said.has("AND", *links):
+        # "Days until Christmas from 1 June" and "days before Christmas is Halloween" name the later day first.
+        start, end = ends[::-1] if said.before(said.moments[0]) in ("UNTIL", "TO") else ends
         lean: Lean = "ahead" if said.has("TO", "UNTIL") else "near"
-        return replace(count, kind="between", start=ends[0], when=ends[1], lean=lean)
+        return replace(count, kind="between", start=start, when=end, lean=lean)
     if ends == [TODAY] and said.has("LEFT"):
         return replace(count, kind="left", when=TODAY)
     if len(named) != 1 or len(ends) > 2:
         return None
     return _count_from_now(said, replace(count, when=named[0]), ends_today=len(ends) == 2 and ends[0] == named[0])
+
+
+def _is_full_date(when: When) -> bool:
+    return isinstance(when.day, InMonth) and when.day.month.year is not None and not when.length
 
 
 def _count_from_now(said: Sentence, count: Question, ends_today: bool) -> Question | None:
@@ -297,7 +304,7 @@ def _date(said: Sentence) -> Question | None:
         return replace(question, sure=said.has("WHAT", "WHEN") or bool(cues().sum.search(said.moments[0].text)))
     if when.clock or when.part or when.day is None:
         return None
-    if isinstance(when.day, InMonth) and (when.day.counting is not None or when.day.day == -1):
+    if isinstance(when.day, InMonth) and (when.day.counting is not None or when.day.day == -1 or when.day.month.shift):
         return replace(question, sure=said.has("WHAT", "WHEN"))  # "the second Sunday of May"
     if said.has("WHEN"):
         return replace(question, sure=not isinstance(when.day, Holiday) or when.day.year is not None)

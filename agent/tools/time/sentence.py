@@ -107,7 +107,8 @@ def _is_needless(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
             return any(_has_one_zone(other) for other in (after[:1] if piece.text.isascii() else before[-1:]))
         case "EVENT":  # "my exam is on 5 June", 10月18号结婚
             beside = [*before[-1:], *[other for other in after if other.label not in ("IS", "WAS", "IN")][:1]]
-            return "WHEN" not in _labels(others) and any(map(_is_definite, beside))
+            asks_when = "WHEN" in _labels(others) and "THAT" not in _labels(after)
+            return not asks_when and any(map(_is_definite, beside))
         case "SELF":
             return _says_where(after) or not {"EVENT", "ZONE"}.isdisjoint(_labels(after))
     return False
