@@ -70,6 +70,13 @@ class App:
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         return httpx.post(self.url + path, json=body or {}, headers=headers, timeout=120, trust_env=False)
 
+    def ask(self, *arguments, **headers):
+        """The turn that /ask gives."""
+        return self.post("/gradio_api/run/ask", {"data": arguments}, **headers).raise_for_status().json()["data"][0]
+
+    def wait_until_loaded(self):
+        eventually(lambda: not self.post("/page/status", x_switchboard_token="s" * 20).json()["loading"], 600)
+
     def _is_serving(self):
         assert self.process.poll() is None, self.log.read_text()
         return is_listening(self.port) and httpx.get(self.url, timeout=60, trust_env=False).is_success

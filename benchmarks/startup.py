@@ -1,0 +1,49 @@
+"""How soon the page is served, and how much memory the loaded app holds."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.measure import report
+from knowledge.encoder import DEFAULT
+from tests.support.app import App
+
+BARE = Path(__file__).parent / "baselines" / "bare_gradio.py"
+STARTS = 5
+EVERY_TOOL = ("3 feet in metres", "time in Quito", "days until Easter", "What is the gate code?", "年假有多少天")
+
+
+def seconds_to_serve(app: App) -> float:
+    began = time.perf_counter()
+    app.start()
+    seconds = time.perf_counter() - began
+    app.kill()
+    return seconds
+
+
+def megabytes(app: App) -> float:
+    return psutil.Process(app.process.pid).memory_info().rss / 1e6
+
+
+def main(folder: str) -> None:
+    with App(folder) as app:  # Once untimed, so that the documents are indexed and the classifier is cached.
+        app.wait_until_loaded()
+    pairs = [
+        (seconds_to_serve(App(folder, SWITCHBOARD_MODEL="")), seconds_to_serve(App(folder, script=BARE)))
+        for _ in range(STARTS)
+    ]
+    report("page served, beside a bare Gradio app", *map(statistics.median, zip(*pairs, strict=True)), "s", at_most=2)
+
+    with App(folder) as app, App(folder, script=BARE, LOAD_PARTS=DEFAULT) as parts:
+        app.wait_until_loaded()
+        for message in EVERY_TOOL:
+            app.ask(message)
+        report("memory, beside Gradio, Chroma and the encoder", megabytes(app), megabytes(parts), "MB", at_most=1.3)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(folder)
