@@ -40,8 +40,8 @@ def _rate(source_symbol: str, target_symbol: str) -> tuple[Node, Node]:
     if source.kind != target.kind:
         cause = "needs-density" if {source.kind, target.kind} == {"mass", "volume"} else "different-kinds"
         raise Refusal(cause, source=source_symbol, target=target_symbol)
-    if source is target:
-        return rational(Fraction(1)), rational(Fraction(0))
+    if source.pint == target.pint:
+        return rational(source.size / target.size), rational(Fraction(0))
     if source.kind == "money":
         raise Refusal("no-exchange-rates")
     zero, one = (

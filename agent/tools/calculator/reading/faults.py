@@ -25,7 +25,10 @@ def fault(text: str) -> Refusal:
     if run := list(takewhile(_is_unknown, dropwhile(lambda token: not _is_unknown(token), found))):
         # A Chinese word is several characters, of which the vocabulary may know some.
         end = clause.end() if (clause := HAN_RUN.match(text, run[-1].start)) else run[-1].end
-        return Refusal("algebra" if run[0].word == "\ufffd" and text[run[0].start] == "x" else "unknown", words=_quote(text[run[0].start : end]))
+        return Refusal(
+            "algebra" if run[0].word == "\ufffd" and text[run[0].start] == "x" else "unknown",
+            words=_quote(text[run[0].start : end]),
+        )
     if words.count("(") != words.count(")"):
         return Refusal("unclosed" if words.count("(") > words.count(")") else "unopened")
     if read(text, Earlier("1", "1")):

@@ -25,6 +25,7 @@ EITHER = re.compile(
     """,
     re.VERBOSE,
 )
+RANGE = re.compile(r"\$?\d+ ?- ?\d+ ?[a-z\u3400-\u9fff]+(?<![少几么呢啥])")
 CALCULATING = re.compile(r"=|calc|comput|eval|work out|solve|算|等于|等於")
 
 
@@ -40,4 +41,4 @@ def look_alike(text: str) -> Literal["surely", "perhaps"] | None:
     framed = alone or re.fullmatch(r"(?:what(?:'?s| is)|什么是)?\s*#\s*(?:是什么|是啥)?", text.replace(figures[0], "#"))
     if framed and (figures[0] in vocabulary().look_alikes or OTHER_THING.fullmatch(figures[0])):
         return "surely"
-    return "perhaps" if alone and EITHER.fullmatch(text) else None
+    return "perhaps" if (alone and EITHER.fullmatch(text)) or RANGE.fullmatch(text) else None

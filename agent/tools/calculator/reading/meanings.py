@@ -6,10 +6,11 @@ from functools import reduce
 
 from agent.tools.calculator.reading.numerals import FRACTION, NUMERAL
 from agent.tools.calculator.reading.vocabulary import IMPLIED
-from agent.tools.calculator.tree import Node, holds, node, number
+from agent.tools.calculator.tree import THAT, Node, holds, node, number
 from agent.tools.calculator.units import units
 
 ROUNDED = "rounded"
+HOURLY = {"km": "km/h", "mi": "mph"}
 ONE = number(1).noting(IMPLIED)
 
 
@@ -66,6 +67,22 @@ def _nearest(a: Node, grain: Node) -> Node:
     return node("*", node("round", node("/", a, grain)), grain)
 
 
+def _directed(way: str) -> Callable[[Node], Node]:
+    """Rounding up or down, to a whole number or to whatever the words after the number said."""
+
+    def direct(a: Node) -> Node:
+        if a.name == "round" and len(a.args) == 2:
+            scale = node("^", number(10).noting(IMPLIED), a.args[1])
+            return node("/", node(way, node("*", a.args[0], scale)), scale).noting(ROUNDED)
+        if ROUNDED not in a.notes or a.name == "round":
+            return node(way, a.args[0] if a.name == "round" else a).noting(ROUNDED)
+        if a.name == "*" and a.args[0].name == "round":
+            return node("*", node(way, *a.args[0].args), a.args[1]).noting(ROUNDED)
+        raise Unfit
+
+    return direct
+
+
 def _with_minor(amount: Node, unit: Node, rest: Node) -> Node:
     """5 foot 10."""
     minor = _given(units()[unit.text].minor, Node("unit", text=units()[unit.text].minor))
@@ -89,8 +106,13 @@ SHAPES: dict[str, Callable[..., Node]] = {
     "grown": _changed("+"),
     "shrunk": _changed("-"),
     "nearest": _nearest,
+    "upward": _directed("ceil"),
+    "downward": _directed("floor"),
     "also": lambda conversion, unit: conversion.noting(f"also {unit.text}"),
     "unstated": lambda unit: node("measure", ONE, unit).noting("no-amount"),
+    "hourly": lambda unit: _given(unit.text in HOURLY, Node("unit", text=HOURLY.get(unit.text, ""))),
+    "measure": lambda amount, unit: _given(amount != THAT, node("measure", amount, unit)),  # "this month"
+    "that_many": lambda unit: node("measure", THAT, unit),
     "combined": _combined,
     "in_degrees": _in_degrees,
     "with_minor": _with_minor,
@@ -101,7 +123,9 @@ SHAPES: dict[str, Callable[..., Node]] = {
     "rate": lambda a: _given(a.name == "percent", a),
     "compound": lambda a: _given(a.args and not is_share(a), a),
     "added": lambda a: _given(a.name in ("+", "-"), a),
-    "unrounded": lambda a: _given(ROUNDED not in a.notes, a),
+    "already_rounded": lambda a: _given(ROUNDED in a.notes, a),
+    "unordered": lambda a: _given("ordered" not in a.notes, a),
     "scale": lambda unit: _given(units()[unit.text].kind == "temperature", unit),
+    "linear": lambda unit: _given(units()[unit.text].kind != "temperature", unit),
     "metric": lambda unit: _given(unit.text in ("m", "CNY"), unit),
 }

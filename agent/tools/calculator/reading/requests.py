@@ -69,7 +69,7 @@ def read(text: str, earlier: Earlier | None = None) -> Sum | None:
 
 def _tries(text: str, words: list[str]) -> Iterator[Grammar]:
     yield Grammar(words)
-    if loose := not vocabulary().units.words.keys().isdisjoint(words):
+    if loose := not vocabulary().labels.isdisjoint(words):
         yield Grammar(words, loose=True)
     if "and" in words or "," in text:
         yield Grammar(known_words(text, apart=True) or (), loose=loose, apart=True)
@@ -119,11 +119,15 @@ def _continuations(grammar: Grammar, at: int) -> Iterator[Found]:
 
 def _step(grammar: Grammar, at: int) -> list[Found]:
     """Something done to the result so far: "divide that by 2", "divide by 2" or "divided by 2"."""
-    ways = grammar.continued([(THAT, at)])[:-1][:1]
+    # "Pi" or "!" would go on from any number, and "what is factorial" asks for its meaning.
+    apart = grammar.phrase("no-step", at) or grammar.phrase("beside", at) or grammar.words[at - 1] in ("is", "是")
+    apart = apart or (grammar.loose and (grammar.fill("unit", at) or grammar.phrase("things", at)))
+    ways = [] if apart else grammar.continued([(THAT, at)])[:-1][:1]
     for start in skipping(grammar, "asking", at)[-MOST_STARTS:][::-1]:
         named = (*grammar.fill("sum", start)[:1], *grammar.fill("questions", start))
-        ways += [way for way in named if way[0] != THAT and holds(way[0], THAT.name)]
-        ways += grammar.continued(grammar.fill("steps", start))[:1]
+        ways += [way for way in named if (way[0] != THAT or way[0].notes) and holds(way[0], THAT.name)]
+        if grammar.words[max(start - 3, 0) : start] != list("什么是"):
+            ways += grammar.continued(grammar.fill("steps", start))[:1]
     return ways
 
 
@@ -156,6 +160,8 @@ def _is_joined(grammar: Grammar, at: int, start: int) -> bool:
 
 def _sum(grammar: Grammar, steps: Sequence[Node], earlier: Earlier | None) -> Sum | None:
     tree: Node | None = steps[0]
+    if steps[0] == THAT and len(steps) == 1 and not steps[0].notes:
+        return None
     if follows := holds(steps[0], THAT.name, "again"):
         tree = _following(steps[0], earlier) if earlier else None
     if not tree:
@@ -196,9 +202,15 @@ def _again(before: Node, changed: Sequence[Node]) -> Node | None:
             return node("convert", *changed, target)
         return node("convert", node("measure", new, measures[0].args[1]), target) if _is_bare(new) else None
     rates = [part for part in walk(before) if part.name == "/" and part.args[1].text == "100" and part.args[0].text]
-    if new.name == "percent" and len(rates) == 1 and before.name == "*":
-        return rewritten(before, lambda part: node("/", *new.args) if part == rates[0] else part)
-    return None
+    if len(rates) != 1 or before.name != "*":
+        return None
+    if new.name == "whole":
+        return node("*", rates[0], *new.args) if before.args[0] == rates[0] else None
+    return (
+        rewritten(before, lambda part: node("/", *new.args) if part == rates[0] else part)
+        if new.name == "percent"
+        else None
+    )
 
 
 def _is_bare(tree: Node) -> bool:

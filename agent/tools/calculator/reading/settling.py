@@ -51,7 +51,9 @@ def _settled(part: Node, textbook: bool) -> Node:
         case "^", (base, _) if base.name == "negative" and "bracketed" not in base.notes:
             return part.noting("signed-base")
         case "convert", (*measures, target):
-            return _agreeing(measures, target).noting(*part.notes)
+            return _agreeing(measures, target, any("dry" in each.notes for each in (part, *measures))).noting(
+                *part.notes
+            )
     return part
 
 
@@ -67,9 +69,8 @@ def _left_to_right(a: Node, factors: Node) -> Node:
     return result
 
 
-def _agreeing(measures: list[Node], target: Node) -> Node:
+def _agreeing(measures: list[Node], target: Node, dry: bool) -> Node:
     """The conversion with each unit taken in the sense that fits the others: ounces beside cups are fluid."""
-    dry = any("dry" in part.notes for part in measures)
     named = [part.args[1].text for part in measures]
     for goal in _senses(target.text, dry):
         fitting = [_sense_for(symbol, goal, dry) for symbol in named]

@@ -25,7 +25,7 @@ TOKEN = r"""
   | (?P<vulgar>   [¼-¾⅐-⅞] )
   | (?P<symbol>   \*\* | // | \S )
 """
-THOUSANDS = r"(?<!\d,) [1-9]\d{0,2} (?:,\d{3})+ (?!,?\d) | [1-9]\d{0,2} (?=(?:\ \d{3})*\ 0\d\d) (?:\ \d{3})+ (?!\d)"
+THOUSANDS = r"(?<!\d,) [1-9]\d{0,2} (?:[,_]\d{3})+ (?!,?\d) | [1-9]\d{0,2} (?=(?:\ \d{3})*\ 0\d\d) (?:\ \d{3})+ (?!\d)"
 # No number in a list starts with a nought, so 1,000 is one number even there.
 ONLY_THOUSANDS = r"(?<!\d,) [1-9]\d{0,2} (?=(?:,\d{3})*,0\d\d) (?:,\d{3})+ (?!,?\d)"
 # The Chinese comma stays as it is: 100，200 is a list. Unicode's own folding would turn 5² into 52.
@@ -64,7 +64,7 @@ def tokens(text: str, apart: bool = False) -> Iterator[Token]:
 def _words(kind: str | None, text: str) -> list[str]:
     match kind:
         case "number":
-            return [("0" if text[0] == "." else "") + text.lower().replace(",", "").replace(" ", "")]
+            return [("0" if text[0] == "." else "") + text.lower().replace(",", "").replace("_", "").replace(" ", "")]
         case "word" | "symbol":
             return _spelt(text).split()
         case "fraction":

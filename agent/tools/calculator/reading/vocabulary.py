@@ -46,6 +46,8 @@ class Vocabulary:
             (f"{symbol.lower().replace('²', ' ^ ⟨ 2 ⟩').replace('³', ' ^ ⟨ 3 ⟩')} | {unit.say}", symbol)
             for symbol, unit in units().items()
         )
+        self.labels = {*self.units.words, *self.phrases["things"].words}
+        """The words that a unit, or the name of what is counted, may start with."""
         plurals = {form: word for word in _words(self.units) for form in _forms(word)}
         self.spellings = plurals | self.spellings
 
@@ -108,7 +110,7 @@ def _forms(word: str) -> list[str]:
 
 def _applied(function: str, means: str) -> str:
     """`f` is the function itself, and `f(x)` is the function with x for its `a`."""
-    return function if means == "f" else re.sub(r"\ba\b", means[1:], function)
+    return function if means == "f" else re.sub(r"\bf(\(.*\))", lambda call: re.sub(r"\ba\b", call[1], function), means)
 
 
 def _meaning(text: str) -> Node:
