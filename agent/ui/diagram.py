@@ -10,7 +10,7 @@ from langchain_core.runnables import Runnable
 from langgraph.graph import END, START
 
 ROW, HEIGHT = 25, 21
-CHARACTER, PADDING, ICON, DOT = 6.3, 16, 20, 8
+CHARACTER, PADDING, ICON, DOT = 6.3, 19, 14, 8
 GAP, FAN = 12, 38
 """The room between two columns: `FAN` where edges spread out or gather."""
 

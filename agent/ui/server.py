@@ -21,6 +21,8 @@ from agent.ui.page import build_page
 
 MOUNT = "import(new URL('page/static/main.js', document.baseURI)).then((page) => page.mount(element));"
 SANS = ("system-ui", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "sans-serif")
+WEIGHTS = (400, 700)
+"""Gradio serves these fonts itself. Its semibold file lacks most Latin letters."""
 
 
 def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
@@ -34,6 +36,7 @@ def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
         add_endpoints(assistant)
     with _without_proxies():
         _launch(blocks, assistant, open_browser)
+    print(f"\n* Running on local URL:  {blocks.local_url}", flush=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that either signal closes the assistant.
     assistant.start()
     blocks.block_thread()
@@ -47,6 +50,7 @@ def _launch(blocks: gr.Blocks, assistant: Assistant, open_browser: bool) -> None
     blocks.launch(
         inbrowser=open_browser,
         prevent_thread_lock=True,
+        quiet=True,
         share=share,
         auth=_logins(settings),
         max_threads=THREADS,
@@ -59,8 +63,8 @@ def _launch(blocks: gr.Blocks, assistant: Assistant, open_browser: bool) -> None
         favicon_path=Path(__file__).with_name("static") / "icon.svg",
         theme=gr.themes.Base(
             primary_hue="indigo",
-            font=[gr.themes.LocalFont("IBM Plex Sans"), *SANS],
-            font_mono=[gr.themes.LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
+            font=[gr.themes.LocalFont("IBM Plex Sans", WEIGHTS), *SANS],
+            font_mono=[gr.themes.LocalFont("IBM Plex Mono", WEIGHTS), "ui-monospace", "monospace"],
         ),
         app_kwargs={
             "routes": [Mount("/page", build_page(assistant))],

@@ -1,0 +1,77 @@
+"""The page in Chromium, used as a person would. The benchmarks and the README's picture drive it the same way."""
+
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+PATIENCE_MS = 40_000
+
+
+@contextmanager
+def chromium():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        # Only loopback resolves, so that a page which asks another host for something is seen to, but reaches none.
+        options = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        with playwright.chromium.launch(executable_path=CHROMIUM, args=options) as browser:
+            yield browser
+
+
+class Person:
+    """One browser profile with the page open. `options` are those of Playwright's `new_context`."""
+
+    def __init__(self, browser, url, **options):
+        self.context = browser.new_context(**{"viewport": {"width": 1360, "height": 860}, **options})
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.page = page = self.context.new_page()
+        self.faults = []
+        """The scripts' errors, and requests to any other host."""
+        page.on("pageerror", lambda error: self.faults.append(error.message))
+        page.on("request", self._note_request)
+        self.box, self.chat = page.locator("#message textarea"), page.locator("#chat")
+        self.panel, self.notice = page.locator("#routing-panel"), page.locator("#notice")
+        self.turns = self.chat.locator("article")
+        page.goto(url)
+
+    def type(self, message):
+        self.box.fill(message)
+        self.box.press("Enter")
+
+    def ask(self, message):
+        return self.answer_to(lambda: self.type(message))
+
+    def answer_to(self, act):
+        """Do something that starts a turn, and give that turn once it has ended."""
+        self.box.wait_for()
+        turn = self.turns.nth(self.turns.count())
+        act()
+        expect(turn).to_have_attribute("aria-busy", "false")
+        return turn
+
+    def correct(self, tool):
+        return self.answer_to(self.panel.locator(f".overrule [data-tool={tool}]").click)
+
+    def open(self, tab):
+        self.page.locator(f"#tab-{tab}").click()
+        return self.page.locator(f"#view-{tab}")
+
+    def upload(self, field, name, content):
+        content = content.encode() if isinstance(content, str) else content
+        self.page.locator(field).set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            button.click()
+        return Path(download.value.path()).read_bytes().decode()
+
+    def wait_until_loaded(self):
+        expect(self.page.locator("#status li .state")).to_have_count(3)
+        expect(self.page.locator("#status").locator(".state.loading, .state.idle")).to_have_count(0, timeout=900_000)
+
+    def _note_request(self, request):
+        if request.url.startswith("http") and urlsplit(request.url).hostname != "127.0.0.1":
+            self.faults.append(request.url)

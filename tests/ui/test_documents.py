@@ -1,0 +1,47 @@
+from playwright.sync_api import expect
+
+from knowledge.reading import MAX_BYTES
+
+NOTES = (
+    "<h1>Boathouse notes</h1><p>Members may borrow a canoe for up to three hours. "
+    "The code for the boathouse padlock is 4821. Paddles hang on the wall by the door.</p>"
+)
+QUESTION = "What is the code for the boathouse padlock?"
+
+
+def test_an_uploaded_pdf_is_cited_and_can_be_removed(person):
+    printer = person.context.new_page()
+    printer.set_content(NOTES)
+    pdf = printer.pdf()
+    printer.close()
+    documents = person.open("documents")
+    person.upload("#add", "Boathouse 笔记.PDF", pdf)
+    row = documents.get_by_role("row", name="Boathouse 笔记.PDF")
+    expect(row).to_be_visible()
+
+    person.open("chat")
+    turn = person.ask(QUESTION)
+    expect(turn.locator("blockquote").first).to_contain_text("4821")
+    source = turn.locator(".source").first
+    expect(source.locator("p")).to_be_hidden()
+    turn.get_by_role("button", name="1", exact=True).click()
+    expect(source).to_contain_text("Boathouse 笔记.PDF")
+    expect(source.locator("mark", has_text="padlock is 4821")).to_be_visible()
+
+    person.open("documents")
+    row.get_by_role("button", name="Remove").click()
+    row.get_by_text("Sure?").click()
+    expect(row).to_have_count(0)
+    person.open("chat")
+    expect(person.ask(QUESTION)).not_to_contain_text("4821")
+
+
+def test_a_message_waits_for_its_attachment_and_a_refused_file_spoils_no_other(person, tmp_path):
+    files = {"empty.txt": "", "hive.md": "# Bees\n\nThe hive on the roof is inspected every second Thursday."}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    with (tmp_path / "huge.txt").open("wb") as huge:
+        huge.truncate(MAX_BYTES + 1)
+    person.page.locator("#attach").set_input_files([tmp_path / name for name in ("huge.txt", *files)])
+    expect(person.ask("Summarise this")).to_contain_text("every second Thursday")
+    expect(person.page.locator("#attached li")).to_contain_text(["limit of 50 MB", "the file is empty"])

@@ -1,0 +1,58 @@
+"""Turns that need a model server, which is scripted."""
+
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.model_server import Says
+from tests.support.travel import HOTEL
+
+
+@pytest.fixture
+def visitor(visit, public_app):
+    return visit(public_app)
+
+
+def begin_endless_answer(visitor, desk):
+    desk.model.then(Says("Once upon a time", hold=threading.Event()))
+    visitor.page.locator("#picker").select_option("llm")
+    visitor.type("Tell me a story")
+    expect(visitor.turns.first).to_contain_text("Once")
+    return desk.model.requests[-1]
+
+
+def test_a_quick_turn_overtakes_a_slow_one_and_stop_ends_the_generation(visitor, desk):
+    asked = begin_endless_answer(visitor, desk)
+    expect(visitor.panel.locator("g.running")).to_have_attribute("data-node", "llm")
+    expect(visitor.ask("17*23")).to_contain_text("391")
+    assert not asked.hung_up.is_set()
+
+    visitor.page.get_by_role("button", name="Stop").click()
+    expect(visitor.turns.first.locator(".written p")).to_have_text(["Once", "Stopped."])
+    assert asked.hung_up.wait(30)
+    visitor.page.reload()
+    expect(visitor.turns).to_contain_text(["Stopped.", "391"])
+
+
+def test_closing_the_tab_ends_the_generation(visitor, desk):
+    asked = begin_endless_answer(visitor, desk)
+    visitor.page.close()
+    assert asked.hung_up.wait(30)
+
+
+def test_a_booking_runs_once_when_confirmed_and_never_when_declined(visitor, desk):
+    before = len(desk.bookings)
+    turn = visitor.ask(HOTEL)
+    expect(turn.locator(".waiting")).to_contain_text("Panda Lodge")
+    expect(visitor.panel.locator(".steps li b")).to_have_text(["search_hotels", "book_hotel"])
+    visitor.page.reload()
+    turn.get_by_role("button", name="Confirm").dblclick()
+    expect(turn).to_contain_text("Booked DEMO-")
+    expect(visitor.panel.locator(".steps li .tag")).to_have_text(["done", "done"])
+
+    visitor.page.get_by_role("button", name="New chat").click()
+    visitor.ask(HOTEL).get_by_role("button", name="Decline").click()
+    expect(visitor.panel.locator(".steps li .tag")).to_have_text(["done", "declined"])
+    expect(visitor.chat.locator(".waiting")).to_have_count(0)
+    assert len(desk.bookings) == before + 1

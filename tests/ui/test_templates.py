@@ -1,0 +1,75 @@
+"""States that are hard to bring about in a browser, rendered from their records."""
+
+from string import Formatter
+
+import pytest
+
+from agent.draft import Progress
+from agent.records import Refusal, Result, Source
+from agent.text import literal
+from agent.ui.prose import marked
+from agent.ui.view import WORDS, View
+from knowledge.status import Status
+
+
+@pytest.fixture(scope="module")
+def view(shared_assistant):
+    return View(shared_assistant)
+
+
+@pytest.fixture(scope="module")
+def turn(shared_assistant):
+    return shared_assistant.ask("17*23")
+
+
+def shown(view, turn, **changes):
+    return view.render("turns", "en", turns=[Progress(turn.model_copy(update=changes), done=True)])
+
+
+def test_every_word_of_the_page_is_in_both_languages_with_the_same_blanks():
+    for key, texts in WORDS.table.items():
+        english, chinese = ({name for _, name, *_ in Formatter().parse(texts[each]) if name} for each in ("en", "zh"))
+        assert english == chinese, key
+
+
+@pytest.mark.parametrize(("language", "reason"), [("en", "the router only chooses"), ("zh", "路由器只负责选择")])
+def test_the_panel_shows_what_the_guard_refused_and_the_raw_reply(view, turn, language, reason):
+    refusal = Refusal(tool="calculator", proposed="391", reason="answered")
+    evidence = turn.decision.evidence.model_copy(update={"reply": "<think>391", "refusals": (refusal,)})
+    guarded = turn.model_copy(update={"decision": turn.decision.model_copy(update={"evidence": evidence})})
+    panel = view.render("panel", language, progress=Progress(guarded, done=True))
+    assert all(part in panel for part in (reason, "391</s>", "<pre>&lt;think&gt;391</pre>"))
+
+
+def test_a_turn_in_a_models_queue_says_that_it_waits(view, turn):
+    waiting = turn.model_copy(update={"results": (Result(tool="llm", ok=True, text=""),), "answer": ""})
+    progress = Progress(waiting, running=frozenset({0}), queued=frozenset({0}))
+    assert "Waiting for the model" in view.render("turns", "en", turns=[progress])
+
+
+def test_a_note_beyond_the_results_is_shown(view, turn):
+    assert "<em>Not saved.</em>" in shown(view, turn, answer=f"{turn.answer}\n\n*Not saved.*")
+
+
+def test_only_a_number_that_has_a_source_becomes_a_citation(view, turn):
+    text = f"Yes [1], not [2], `a[1]` or {literal('b[1]')}."
+    result = Result(tool="rag", ok=True, text=text, sources=(Source(source="a.md", text="Yes."),))
+    assert shown(view, turn, results=(result,)).count('data-do="cite"') == 1
+
+
+def test_a_turn_of_a_tool_that_is_gone_can_still_be_read(view, turn):
+    call = turn.decision.calls[0].model_copy(update={"tool": "gone"})
+    old = turn.model_copy(update={"decision": turn.decision.model_copy(update={"calls": (call,)})})
+    assert '<span class="tool">gone' in view.render("panel", "en", progress=Progress(old, done=True))
+
+
+def test_overlapping_marks_neither_repeat_nor_lose_text():
+    assert marked("a<b>cde", [(3, 6), (1, 4), (4, 5)]).striptags() == "a<b>cde"
+
+
+def test_a_failure_is_told_before_what_is_still_loading(view):
+    statuses = {"router": Status("classifier", "loading", progress=0.4), "model": Status("big", "failed", "Bad key.")}
+    pill, details = view.render("status", "en", statuses=statuses).split("</summary>")
+    assert "failed" in pill
+    assert "Bad key." in details
+    assert "40%" in details
