@@ -1,16 +1,36 @@
-"""How likely it is that the documents cover a question."""
+"""How likely it is that the documents cover a question: a logistic model of how well the best passage matches."""
 
-import numpy as np
+import math
+from collections.abc import Mapping
 
 from knowledge.matching import Survey
 from knowledge.search import Ranked
+from knowledge.words import phrases
 
 
-def probability(survey: Survey, ranking: list[Ranked]) -> float:
-    return float(1 / (1 + np.exp(-20 * (ranking[0].score - 0.45))))
+def signals(survey: Survey, best: Ranked) -> dict[str, float]:
+    """Keywords count by their rarity in the language, which means the same for one document as for thousands."""
+    text = survey.query.text
+    missing = math.log1p(survey.surprises @ ~survey.held_near(best.row))
+    return {
+        "constant": 1,
+        "score": best.score,
+        "best_cosine": float(best.sentence_cosines.max()),
+        "rarest_keyword": float((survey.surprises * best.holds.any(axis=0)).max(initial=0)),
+        "missing_keywords": 0 if best.foreign else missing,
+        "foreign": best.foreign,
+        # Among more passages, one is likelier to match by accident.
+        "passages": math.log((survey.foreign == survey.foreign[best.row]).sum()),
+        "asking": bool(phrases("asking").search(text)),
+        "personal": bool(phrases("personal").search(phrases("polite").sub(" ", text))),
+    }
+
+
+def probability(survey: Survey, best: Ranked, weights: Mapping[str, float]) -> float:
+    return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in signals(survey, best).items())))
 
 
 def mentioned(survey: Survey, best: Ranked) -> float:
     """The share of the query's own keywords that a passage holds."""
     own = survey.weights * (survey.query.emphasis == 1)
-    return float(best.match.holds.any(axis=0) @ own / (own.sum() or 1))
+    return float(best.holds.any(axis=0) @ own / (own.sum() or 1))

@@ -17,11 +17,13 @@ from knowledge.files import File, check_quota, files_in, named
 from knowledge.matching import Query, Survey
 from knowledge.overview import overview
 from knowledge.queue import Queue
+from knowledge.rarity import frequencies
 from knowledge.records import Coverage, Document, Findings, Passage
 from knowledge.search import ranked
 from knowledge.splitting import split
 from knowledge.status import Status
 from knowledge.users import LOCAL
+from knowledge.weights import fitted
 
 MAX_WAITING_FILES = 32
 NAME = "documents"
@@ -124,13 +126,14 @@ class Knowledge:
             raise ValueError(f"k must be at least 1, and is {k}")
         if not (shelf := self._for(user).shelf(user, within)):
             return Findings()
+        weights = fitted()
         survey = Survey(shelf, Query.of(query, self._encoder.embed(query)))
-        ranking = ranked(survey, k)
-        probability = coverage.probability(survey, ranking)
+        ranking = ranked(survey, k, weights["search"])
+        probability = coverage.probability(survey, ranking[0], weights["coverage"])
         if earlier:
             survey = Survey(shelf, survey.query.after(Query.of(earlier, self._encoder.embed(earlier))))
-            ranking = ranked(survey, k)
-        passages = tuple(found.passage for found in ranking[:k])
+            ranking = ranked(survey, k, weights["search"])
+        passages = tuple(found.passage for found in ranking)
         return Findings(passages, probability, coverage.mentioned(survey, ranking[0]))
 
     def overview(self, document: Document, *, user: str = LOCAL) -> list[Passage]:
@@ -173,6 +176,7 @@ class Knowledge:
 
         self._check_open()
         self._encoder.load()
+        frequencies()  # now, and not at the first question
         with self._opening:
             self._check_open()
             if instead_of and self._catalogue is instead_of:

@@ -1,18 +1,23 @@
 """Measures how passages and their sentences match a query, by meaning and by keywords."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.encoder import Vectors, unit
-from knowledge.index import Item, Shelf
+from knowledge.index import Integers, Item, Shelf
+from knowledge.rarity import surprises
 from knowledge.words import is_chinese, keywords, numbered
 
 MAX_QUERY = 1000
 """Of a longer message, keywords are taken from the start and the end."""
 EARLIER_WEIGHT = 0.4
+NEARBY = 4
+"""How many passages on each side of one are taken to share its subject."""
 # BM25's two constants: how soon repeats of a word stop counting, and how much length counts against a passage.
 SATURATION, LENGTH_PENALTY = 0.9, 0.4
 
@@ -44,16 +49,17 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Match:
-    """One passage against a query."""
+class Matches:
+    """A few passages against a query. Their sentences are numbered through, and each keyword has a column."""
 
-    item: Item
-    cosine: float
-    bm25: float
-    """As a share of what a passage of usual length would score with each keyword once."""
+    items: Sequence[Item]
+    starts: Integers
+    """Each passage's first sentence."""
+    passage_of: Integers
     sentence_cosines: Floats
-    holds: NDArray[np.bool_]
-    """A column for each keyword; a row for the heading, then one for each sentence."""
+    sentence_holds: NDArray[np.bool_]
+    """A sentence counts as holding its heading's keywords too."""
+    passage_holds: NDArray[np.bool_]
 
 
 class Survey:
@@ -63,27 +69,55 @@ class Survey:
         self.query = query
         self._shelf = shelf
         self._words = numbered(query.keywords)
-        self._starts = np.cumsum([0, *(len(segment.items) for segment in shelf)])
+        self._starts = [0, *accumulate(len(segment.items) for segment in shelf)]
         self.cosines = np.concatenate([segment.cosines(query.vector) for segment in shelf])
         self.foreign = np.concatenate([segment.chinese for segment in shelf]) != query.chinese
+        """Which passages are in the other language."""
         postings = [segment.postings(self._words) for segment in shelf]
         which, rows, counts = (np.concatenate(column) for column in zip(*postings, strict=True))
         rows = rows + np.repeat(self._starts[:-1], [len(found[0]) for found in postings])
-        self.holding = np.bincount(which, minlength=len(self._words))
-        """How many passages hold each keyword."""
-        rarity = np.log(1 + (len(self.cosines) - self.holding + 0.5) / (self.holding + 0.5)) * query.emphasis
-        self.weights: Floats = rarity / (rarity.sum() or 1)
+        holding = np.bincount(which, minlength=len(self._words))
+        rarity = np.log(1 + (len(self.cosines) - holding + 0.5) / (holding + 0.5))
+        self.weights = shares(rarity * query.emphasis)
+        """What each keyword counts for, by its rarity on the shelf."""
+        self.surprises = surprises(query.keywords) * query.emphasis
+        """And by its rarity in the language."""
         lengths = np.concatenate([segment.lengths for segment in shelf])
         damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths[rows] / (lengths.mean() or 1))
         self.bm25 = np.bincount(
             rows, self.weights[which] * counts * (SATURATION + 1) / (counts + damping), len(lengths)
         )
+        """As a share of what a passage of usual length would score with each keyword once."""
 
-    def match(self, row: int) -> Match:
-        at = int(self._starts.searchsorted(row, "right")) - 1
-        item = self._shelf[at].items[row - self._starts[at]]
-        holds = np.zeros((len(item.piece.sentences) + 1, len(self._words)), np.bool_)
-        where, word = np.nonzero(item.keywords[:, None] == self._words)
-        holds[item.sentence_of[where], word] = True
-        cosines = unit(item.sentence_vectors.astype(np.float32)) @ self.query.vector
-        return Match(item, float(self.cosines[row]), float(self.bm25[row]), cosines, holds)
+    def matches(self, rows: Integers) -> Matches:
+        items = [self._item(row) for row in rows]
+        sizes = [len(item.sentence_vectors) for item in items]
+        starts = np.cumsum([0, *sizes[:-1]])
+        passage_of = np.repeat(np.arange(len(items)), sizes)
+        # Here each passage has a row for its heading, ahead of its sentences'.
+        headings = starts + np.arange(len(items))
+        holds = np.zeros((len(items) + len(passage_of), len(self._words)), np.bool_)
+        row_of = np.concatenate([item.sentence_of + first for item, first in zip(items, headings, strict=True)])
+        word, where = np.nonzero(self._words[:, None] == np.concatenate([item.keywords for item in items]))
+        holds[row_of[where], word] = True
+        sentence_holds = np.delete(holds, headings, axis=0) | holds[headings[passage_of]]
+        vectors = unit(np.concatenate([item.sentence_vectors for item in items], dtype=np.float32))
+        cosines = np.einsum("ij,j->i", vectors, self.query.vector)
+        return Matches(items, starts, passage_of, cosines, sentence_holds, np.logical_or.reduceat(holds, headings))
+
+    def held_near(self, row: int) -> NDArray[np.bool_]:
+        """Which keywords a passage holds, or those around it in its document."""
+        record = self._item(row).record
+        around = map(self._item, range(max(row - NEARBY, 0), min(row + NEARBY + 1, len(self.cosines))))
+        words = np.concatenate([item.keywords for item in around if item.record is record])
+        held: NDArray[np.bool_] = (self._words[:, None] == words).any(axis=1)
+        return held
+
+    def _item(self, row: int) -> Item:
+        at = bisect_right(self._starts, row) - 1
+        return self._shelf[at].items[row - self._starts[at]]
+
+
+def shares(amounts: Floats) -> Floats:
+    scaled: Floats = amounts / (amounts.sum() or 1)
+    return scaled

@@ -38,7 +38,7 @@ class Passage:
     score: float = 0
     """How well it fits the query, from 0 to 1."""
     sentences: tuple[Sentence, ...] = ()
-    """Its sentences in their order, each with how well it fits."""
+    """Its sentences in their order, each with its chance of being the answer if any passage holds one."""
 
 
 @dataclass(frozen=True)

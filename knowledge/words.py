@@ -26,6 +26,14 @@ def vocabulary(kind: str, language: str) -> frozenset[str]:
     return frozenset(table[kind][language].split())
 
 
+@cache
+def phrases(kind: str) -> re.Pattern[str]:
+    """Finds any of a kind's phrases, in either language."""
+    english = (re.escape(phrase).replace("_", " ") for phrase in vocabulary(kind, "en"))
+    chinese = map(re.escape, vocabulary(kind, "zh"))
+    return re.compile(rf"(?<![a-z])(?:{'|'.join(english)})(?![a-z])|{'|'.join(chinese)}", re.IGNORECASE)
+
+
 def is_chinese(text: str) -> bool:
     """Whether Chinese carries the text, whatever names and codes it holds."""
     return 5 * sum(map(len, HAN.findall(text))) > len(text)

@@ -8,8 +8,8 @@ from agent.text import literal
 from knowledge import Passage
 
 MAX_SENTENCES = 3
-MARGIN = 0.1
-"""A sentence that scores this far below the best one adds more noise than proof."""
+LEAST = 0.03
+"""A sentence with less than this share of the best one's score adds more noise than proof."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def best_sentences(passages: Sequence[Passage]) -> list[Quote]:
     scored = sorted(_scored(passages), key=lambda pair: -pair[0])
     quotes: dict[str, Quote] = {}
     for score, quote in scored:
-        if score >= scored[0][0] - MARGIN:
+        if score >= LEAST * scored[0][0]:
             quotes.setdefault(quote.text, quote)
     return list(quotes.values())[:MAX_SENTENCES]
 
