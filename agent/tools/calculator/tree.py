@@ -1,5 +1,6 @@
 """The tree that a request is read into, and the expression that writes it out."""
 
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
@@ -96,7 +97,12 @@ def fold(tree: Node, combine: Callable[[Node, list[T]], T]) -> T:
 
 def rewritten(tree: Node, change: Callable[[Node], Node]) -> Node:
     """The tree with each node changed, leaves first."""
-    return fold(tree, lambda old, args: change(Node(old.name, tuple(args), old.text, old.notes) if args else old))
+
+    def rebuilt(old: Node, args: list[Node]) -> Node:
+        same = all(map(operator.is_, args, old.args))
+        return change(old if same else Node(old.name, tuple(args), old.text, old.notes))
+
+    return fold(tree, rebuilt)
 
 
 def holds(tree: Node, *names: str) -> bool:

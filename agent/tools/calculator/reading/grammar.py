@@ -106,6 +106,8 @@ class Grammar:
 
     def of_discount(self, at: int) -> Sequence[Found]:
         """The percentage that is left to pay: 七五, 75 and 7.5 折 are all 75."""
+        if "折" not in self.words[at + 1 : at + 5]:
+            return ()
         said, end = self.numerals.figures(at)
         value, end = (Decimal(said), end) if len(said) == 2 else self.numerals.cardinal(at) or (Decimal(0), at)
         return [(number(value * 10 if value <= 10 else value), end)] if 0 < value < 100 else ()

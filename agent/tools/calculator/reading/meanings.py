@@ -1,6 +1,6 @@
 """A rule's meaning with its holes filled. Besides operations, a meaning may call the functions in `SHAPES`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import reduce
 
@@ -43,6 +43,11 @@ def _given(condition: object, tree: Node) -> Node:
     if not condition:
         raise Unfit
     return tree
+
+
+def _chained(operator: str, items: Sequence[Node]) -> Node:
+    chain = reduce(lambda a, b: node(operator, a, b), items)
+    return chain.noting("pair") if len(items) == 2 else chain
 
 
 def _changed(operator: str) -> Callable[[Node, Node], Node]:
@@ -101,8 +106,8 @@ def _in_degrees(a: Node) -> Node:
 
 
 SHAPES: dict[str, Callable[..., Node]] = {
-    "total": lambda *items: reduce(lambda a, b: node("+", a, b), items),
-    "product": lambda *items: reduce(lambda a, b: node("*", a, b), items),
+    "total": lambda *items: _chained("+", items),
+    "product": lambda *items: _chained("*", items),
     "grown": _changed("+"),
     "shrunk": _changed("-"),
     "nearest": _nearest,
@@ -126,6 +131,7 @@ SHAPES: dict[str, Callable[..., Node]] = {
     "already_rounded": lambda a: _given(ROUNDED in a.notes, a),
     "unordered": lambda a: _given("ordered" not in a.notes, a),
     "scale": lambda unit: _given(units()[unit.text].kind == "temperature", unit),
+    "same": lambda unit, again: _given(unit == again, unit),
     "linear": lambda unit: _given(units()[unit.text].kind != "temperature", unit),
     "metric": lambda unit: _given(unit.text in ("m", "CNY"), unit),
 }

@@ -11,6 +11,7 @@ Amount = tuple[Decimal, int]
 Found = tuple[Node, int]
 NUMERAL, FRACTION = "numeral", "fraction"
 """The notes on a sum that is only a number's spelling: in words, or with a bar as in 3/4."""
+SPOKEN = "spoken-hundreds"
 ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 UNITS_AFTER_THOUSAND = ("克", "米", "瓦", "卡", "焦", "帕")
 
@@ -26,7 +27,7 @@ class Numerals:
 
     def read(self, at: int) -> Found | None:
         """A number, a fraction or a mixed number."""
-        found = self._fraction(at) or self._mixed(at)
+        found = self._fraction(at) or self._spoken(at) or self._mixed(at)
         if not found or not found[0].args:
             return found
         value, end = self._times_scale(*found)
@@ -75,6 +76,13 @@ class Numerals:
                 if counted or self.words[bottom[1]] == "of":
                     return node("/", number(top), bottom[0]), bottom[1]
         return None
+
+    def _spoken(self, at: int) -> Found | None:
+        """Hundreds with the word left out: one forty four."""
+        hundreds = self.english["ones"].get(self.words[at], 0)
+        if not 0 < hundreds < 10 or self.words[at + 1] not in self.english["tens"] or not (rest := self._small(at + 1)):
+            return None
+        return number(hundreds * 100 + rest[0]).noting(SPOKEN), rest[1]
 
     def _mixed(self, at: int) -> Found | None:
         if not (amount := self.cardinal(at)):

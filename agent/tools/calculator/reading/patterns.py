@@ -29,7 +29,7 @@ class State(Generic[T]):
         """The states that a word leads to, as one. They are joined on first use, since most never are used."""
         following = self.words[word]
         if len(following) > 1:
-            following = self.words[word] = [either(following)]
+            following = self.words[word] = [sharing_holes(either(following))]
         return following[0]
 
 
@@ -43,6 +43,15 @@ def either(states: Iterable[State[T]]) -> State[T]:
     return joined
 
 
+def sharing_holes(state: State[T]) -> State[T]:
+    """The state with like holes as one, so that a hole is tried once and not once for each rule."""
+    alike: dict[tuple[str, str, bool], list[State[T]]] = {}
+    for name, kind, following in state.holes:
+        alike.setdefault((name, kind, bool(following.meanings)), []).append(following)
+    holes = [(name, kind, sharing_holes(either(states))) for (name, kind, _), states in alike.items()]
+    return State(state.words, holes, state.meanings)
+
+
 class Compiler:
     """Compiles patterns, and gathers the words that they use."""
 
@@ -51,7 +60,7 @@ class Compiler:
         self.words: set[str] = set()
 
     def table(self, patterns: Iterable[tuple[str, T]]) -> State[T]:
-        return either(self._pattern(pattern, State(meanings=[meaning])) for pattern, meaning in patterns)
+        return sharing_holes(either(self._pattern(pattern, State(meanings=[meaning])) for pattern, meaning in patterns))
 
     def _pattern(self, pattern: str, then: State[T]) -> State[T]:
         return self._group(PIECE.findall(pattern), then)

@@ -6,8 +6,8 @@ from itertools import islice
 
 from agent.tools.calculator.reading.grammar import Grammar
 from agent.tools.calculator.reading.meanings import ROUNDED
-from agent.tools.calculator.reading.numerals import NUMERAL, Found
-from agent.tools.calculator.reading.settling import settled
+from agent.tools.calculator.reading.numerals import NUMERAL, SPOKEN, Found
+from agent.tools.calculator.reading.settling import settled, with_pair
 from agent.tools.calculator.reading.tokens import is_digits, tokens
 from agent.tools.calculator.reading.vocabulary import vocabulary
 from agent.tools.calculator.refusal import MAX_WORDS, Refusal
@@ -52,12 +52,14 @@ def read(text: str, earlier: Earlier | None = None) -> Sum | None:
     """None unless every word is used. Raises `Refusal` where the text is past a limit, or its units disagree."""
     if not (words := known_words(text)):
         return None
+    if not earlier and vocabulary().amounts.isdisjoint(words) and not any(map(is_digits, words)):
+        return None
     if words[-1] == "!" and text.rstrip().endswith("！") and words.count("!") == 1:
         exclaimed = read(text.rstrip()[:-1], earlier)
         if exclaimed and not exclaimed.bare:
             return exclaimed
     bare = None
-    for grammar in _tries(text, words):
+    for grammar in _tries(text, words, earlier is not None):
         for found in _readings(grammar, earlier):
             if not found.bare:
                 return found
@@ -67,9 +69,11 @@ def read(text: str, earlier: Earlier | None = None) -> Sum | None:
     return bare
 
 
-def _tries(text: str, words: list[str]) -> Iterator[Grammar]:
-    yield Grammar(words)
-    if loose := not vocabulary().labels.isdisjoint(words):
+def _tries(text: str, words: list[str], following: bool) -> Iterator[Grammar]:
+    labels = sum(word in vocabulary().labels for word in words)
+    if labels != 1 or following:  # a conversion names two units
+        yield Grammar(words)
+    if loose := labels > 0:
         yield Grammar(words, loose=True)
     if "and" in words or "," in text:
         yield Grammar(known_words(text, apart=True) or (), loose=loose, apart=True)
@@ -159,25 +163,25 @@ def _is_joined(grammar: Grammar, at: int, start: int) -> bool:
 
 
 def _sum(grammar: Grammar, steps: Sequence[Node], earlier: Earlier | None) -> Sum | None:
-    tree: Node | None = steps[0]
-    if steps[0] == THAT and len(steps) == 1 and not steps[0].notes:
-        return None
-    if follows := holds(steps[0], THAT.name, "again"):
-        tree = _following(steps[0], earlier) if earlier else None
-    if not tree:
+    follows = holds(steps[0], THAT.name, "again")
+    tree = steps[0] if not follows else _following(steps[0], earlier) if earlier else None
+    if not tree or (len(steps) == 1 and steps[0] == THAT and not steps[0].notes):
         return None
     for step in steps[1:]:
         tree = _applied(step, tree)
     tree, expected = tree.args if tree.name == "check" else (tree, None)
-    if len(steps) > 1 and holds(tree, "check"):
+    marks = {mark for part in walk(tree) for mark in (part.name, *part.notes)}
+    bare = _is_bare(tree) and not follows
+    # Among prices "four ninety nine" is as likely to be 4.99.
+    if "check" in marks or (bare and expected) or (SPOKEN in marks and marks & {"percent", "label"}):
         return None
-    bare, textbook = _is_bare(tree) and not follows, "商" in grammar.words or "用" in grammar.words
-    if bare and expected:
+    if "former" in marks and not (tree := with_pair(tree)):
         return None
-    if bare and holds(tree, "label"):
-        tree = tree.noting("labelled")
-    tree = settled(tree, labelled=grammar.loose, textbook=textbook)
-    return Sum(tree, follows, bare, expected and settled(expected, labelled=grammar.loose, textbook=False))
+    if expected and holds(expected, THAT.name, "former"):
+        return None
+    labelled, textbook = "label" in marks, "商" in grammar.words or "用" in grammar.words
+    tree = settled(tree.noting("labelled") if bare and labelled else tree, labelled=labelled, textbook=textbook)
+    return Sum(tree, follows, bare, expected and settled(expected, labelled=True, textbook=False))
 
 
 def _applied(step: Node, value: Node) -> Node:

@@ -21,6 +21,15 @@ def settled(tree: Node, *, labelled: bool, textbook: bool) -> Node:
     return tree
 
 
+def with_pair(tree: Node) -> Node | None:
+    """Puts in the two numbers that 它们 stands for, as in A与B的和除以它们的差."""
+    pairs = {part.args for part in walk(tree) if "pair" in part.notes and not holds(part, "former")}
+    if len(pairs) != 1:
+        return None
+    meant = dict(zip(("former", "latter"), pairs.pop(), strict=True))
+    return rewritten(tree, lambda part: meant.get(part.name, part))
+
+
 def _settled(part: Node, textbook: bool) -> Node:
     match part.name, part.args:
         case _, ():

@@ -29,11 +29,12 @@ THOUSANDS = r"(?<!\d,) [1-9]\d{0,2} (?:[,_]\d{3})+ (?!,?\d) | [1-9]\d{0,2} (?=(?
 # No number in a list starts with a nought, so 1,000 is one number even there.
 ONLY_THOUSANDS = r"(?<!\d,) [1-9]\d{0,2} (?=(?:,\d{3})*,0\d\d) (?:,\d{3})+ (?!,?\d)"
 # The Chinese comma stays as it is: 100，200 is a list. Unicode's own folding would turn 5² into 52.
-PLAIN = str.maketrans(
+PLAIN = (
     {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F) if wide != ord("，")}
     | dict(zip("−–—﹣’‘′″“”∕⁄µ∗✕✖⋅·∙➕➖➗", "----'''\"\"\"//μ*×××××+-÷", strict=True))
     | dict.fromkeys("\u00a0\u2009\u202f\u3000\u200b\ufe0f", " ")
 )
+FANCY = re.compile(f"[{''.join(PLAIN)}，](?:(?<!，)|(?<=[０-９]，)(?=[０-９]{{3}}))")
 FRACTION_BAR = "⁄"
 
 
@@ -55,7 +56,7 @@ def is_digits(word: str) -> bool:
 def tokens(text: str, apart: bool = False) -> Iterator[Token]:
     """Lazily, so that a reader can stop at the first word it does not know. `apart` takes 100,200 as two numbers."""
     if not text.isascii():
-        text = re.sub(r"(?<=[０-９])，(?=[０-９]{3})", ",", text).translate(PLAIN)
+        text = FANCY.sub(lambda fancy: PLAIN.get(fancy[0], ","), text)
     for match in _pattern(apart).finditer(text):
         for word in _words(match.lastgroup, match[0]):
             yield Token(word, *match.span())

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agent.tools.calculator.reading.patterns import Compiler, State, either
+from agent.tools.calculator.reading.patterns import Compiler, State, either, sharing_holes
 from agent.tools.calculator.tree import Node, node, number
 from agent.tools.calculator.units import units
 
@@ -55,11 +55,13 @@ class Vocabulary:
         self._functions: dict[str, dict[str, str]] = _data("functions")
         self.tables = {name: self._rules(name) for name in TABLES}
         operators = [self._rules(level) for level in LEVELS]
-        self.operators = {level: either(operators[index:]) for index, level in enumerate(LEVELS)}
+        self.operators = {level: sharing_holes(either(operators[index:])) for index, level in enumerate(LEVELS)}
         """For each level, the operators that bind at least as tightly."""
 
         self.numerals = {word for table in (*self.english.values(), *self.chinese.values()) for word in table}
         self.numerals |= {"a", "an", "point"}
+        self.amounts = {*self.numerals, *self.labels, *self.phrases["constant"].words}
+        """A request that stands by itself has digits, or one of these words."""
         self.known = compiler.words | self.numerals | set(numerals["joining"])
         self.spellings = {form: word for form, word in self.spellings.items() if form not in self.known}
         self.typos = {form: word for word in words["typos"]["of"] for form in near(word)}
@@ -102,7 +104,7 @@ def _words(state: State[str]) -> Iterator[str]:
 
 
 def _forms(word: str) -> list[str]:
-    if len(word) < 2 or not word.isascii() or not word.isalpha() or word in ("an", "us", "in", "per"):
+    if len(word) < 2 or not word.isascii() or not word.isalpha() or word in ("an", "us", "in", "per", "square"):
         return []
     british = [word[:-2] + "re", word[:-2] + "res"] if word.endswith(("meter", "liter")) else []
     return [word + "s", *british]
@@ -113,6 +115,7 @@ def _applied(function: str, means: str) -> str:
     return function if means == "f" else re.sub(r"\bf(\(.*\))", lambda call: re.sub(r"\ba\b", call[1], function), means)
 
 
+@cache
 def _meaning(text: str) -> Node:
     """A rule's meaning: an expression in Python's syntax over its holes, then perhaps `#` and its notes."""
     expression, _, notes = text.partition("#")
