@@ -65,6 +65,8 @@ async def test_the_file_has_the_start_and_length_that_were_asked_for(talk, messa
         ('Create a meeting called "Plans for Monday" on Friday at 10', "Plans for Monday", None),
         ("book a call about the Q3 budget tomorrow at 10 on Zoom", "Call about the Q3 budget", "Zoom"),
         ("can you set up a 1:1 with Sam at the Blue Cafe on Friday at 9", "1:1 with Sam", "the Blue Cafe"),
+        ("create a calendar event for lunch with Sara on Friday at noon", "Lunch with Sara", None),
+        ("周五下午三点在3楼会议室开需求评审会", "需求评审会", "3楼会议室"),
         ("帮我安排明天下午3点的项目评审会", "项目评审会", None),
         ("明天上午十点在三楼会议室开会，主题是年度预算", "年度预算", "三楼会议室"),
     ],

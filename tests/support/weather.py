@@ -56,7 +56,7 @@ class WeatherService:
 
     def search(self, name, language="en", count="10"):
         """Like the real one it matches loosely, and finds a Chinese name only when asked in Chinese."""
-        found = [place for place in self.places if place["name"][:4].casefold() == name[:4].casefold()]
+        found = [place for place in self.places if place["name"].casefold().startswith(name[:4].casefold())]
         found = [place for place in found if (place["name"][0] >= "\u3400") == (language == "zh")]
         return {"results": found[: int(count)]} if found else {"generationtime_ms": 0.1}
 

@@ -22,6 +22,8 @@ from hypothesis import strategies as st
         ("what day is 29 February 2027", "no day 29"),
         ("what day is 3/4/2026", "day first or month first"),
         ("what date is 99999999 days from now", "outside the years 1 to 9999"),
+        ("time in 99999999999 hours 99999999999 hours", "could not read"),
+        ("time in 999999999999 hours", "outside the years 1 to 9999"),
         ("when is Chinese New Year 2500", "no date for that in 2500"),
         ("time in <b>*x*</b>", r"\<b\>"),
         ("what time is it " * 50, "up to 300 characters"),
@@ -68,8 +70,8 @@ def test_the_showcase_is_read_by_rule(talk):
     assert all(map(talk.claims, talk.tool.showcase.values()))
 
 
-WORDS = """what time is it in at and to from until between how many days hours ago later next last Friday March Easter 0 3 31
-9999 pm UTC + : / Tokyo EST there that ? 几点 几号 距离 还有 多少天 后 北京 时差 春节 农历 年 呢"""
+WORDS = """what time is it in at and to from until between how many days hours ago later next last Friday March Easter
+0 3 31 9999 pm UTC + : / Tokyo EST there that ? 几点 几号 距离 还有 多少天 后 北京 时差 春节 农历 年 呢"""
 
 
 @settings(max_examples=300)

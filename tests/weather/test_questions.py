@@ -36,6 +36,8 @@ DAOCHENG = {"name": "稻城县", "latitude": 29.04, "longitude": 100.3, "timezon
         ("weather in France on 19 March", "Paris", "Thursday 19 March", "19°C"),
         ("Good morning! How's it shaping up in Porto, sun or rain?", "Porto", "now", "17°C"),
         ("吐鲁番天气", "吐鲁番", "现在（当地时间 01:30", "晴，1°C"),
+        ("tell me the weather for new york city", "New York", "now", "12°C"),
+        ("深圳明天要带伞吗", "广东深圳", "3月6日", "不用带伞"),
         ("昆明天气", "昆明", "现在", "1°C"),
         ("昆明明天气温", "昆明", "3月6日星期五", "-4°C 至 6°C"),
         ("臺北後天會下雨嗎", "台北", "3月7日星期六", "不用带伞"),
@@ -118,7 +120,9 @@ async def test_a_small_place_comes_from_the_geocoder(talk, service, message, lat
     assert float(service.forecasts[0]["latitude"]) == latitude
 
 
-@pytest.mark.parametrize("name", ["Zermania", "Zermatt, Canada", "Paris, Narnia", "Leeds, Japan", "Upper Oslo"])
+@pytest.mark.parametrize(
+    "name", ["Zermania", "Zermatt, Canada", "Paris, Narnia", "Leeds, Japan", "Upper Oslo", "new brighton pa"]
+)
 async def test_an_unknown_place_never_gets_another_places_weather(talk, service, name):
     service.places = [ZERMATT]
     await talk.say("weather in Rome")

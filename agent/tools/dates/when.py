@@ -11,6 +11,7 @@ from agent.tools.dates.errors import DateError
 from agent.tools.dates.holidays import Holiday, LunarDay
 
 FRIDAY = 4
+LONGEST_IN_SECONDS = 10**13
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,9 @@ class Duration:
 
     @property
     def length(self) -> dt.timedelta:
-        """With a month as 30 days."""
-        return dt.timedelta(min(30 * self.months + self.days + self.workdays, dt.timedelta.max.days // 2), self.seconds)
+        """With a month as 30 days, and cut off far beyond any calendar, where a timedelta would overflow."""
+        seconds = 86_400 * (30 * self.months + self.days + self.workdays) + self.seconds
+        return dt.timedelta(seconds=max(-LONGEST_IN_SECONDS, min(seconds, LONGEST_IN_SECONDS)))
 
     def __add__(self, other: "Duration") -> "Duration":
         return Duration(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))

@@ -4,7 +4,7 @@ import json
 import re
 import threading
 import tomllib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
@@ -140,20 +140,23 @@ def _geonames(name: str) -> str:
 
 def _towns(official_zones: dict[str, str]) -> Iterable[Town]:
     """Each row is cut down as it is parsed: the whole file as Python objects would take several times the memory."""
+    from wordfreq import get_frequency_dict
+
+    frequencies = get_frequency_dict("zh", "small")
 
     def cut_down(row: dict[str, Any]) -> Any:
-        return _town(row, official_zones) if "geonameid" in row else row.values()
+        return _town(row, official_zones, frequencies) if "geonameid" in row else row.values()
 
     towns: Iterable[Town] = json.loads(_geonames("cities15000.json"), object_hook=cut_down)
     return towns
 
 
-def _town(row: dict[str, Any], official_zones: dict[str, str]) -> Town:
+def _town(row: dict[str, Any], official_zones: dict[str, str], frequencies: dict[str, float]) -> Town:
     name, code, others = row["name"], intern(row["countrycode"]), row["alternatenames"]
     chinese = [simplified(other) for other in others if not other.isascii() and CHINESE_NAME.fullmatch(other)]
     chinese = [other.removesuffix("市") if len(other) > 2 else other for other in chinese]
-    # The name in use is the one listed most often: in both scripts, and with and without 市.
-    usual = Counter(chinese).most_common(1)[0][0] if chinese else ""
+    # The name in use is the one most written, or else most listed: in both scripts, and with and without 市.
+    usual = max(chinese, key=lambda other: (frequencies.get(other, 0), chinese.count(other)), default="")
     zone = intern(official_zones.get(code, row["timezone"]))
     place = Place("city", name, usual, row["latitude"], row["longitude"], zone, row["population"], code)
     latin = filter(LATIN_NAME.fullmatch, others) if place.population >= WELL_KNOWN else ()

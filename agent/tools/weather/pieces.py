@@ -79,7 +79,11 @@ def _or_place(text: str, piece: Piece, before: str) -> Piece:
 
 def _is_chance(written: str, place: places.Place) -> bool:
     """Words that only happen to spell a name, or one of its other forms: "am I" is not Ami."""
-    return written[0].islower() and " " in written and written.count(" ") != place.english.count(" ")
+    return written[0].islower() and " " in written and _spaces(written) != _spaces(place.english)
+
+
+def _spaces(name: str) -> int:
+    return name.lower().removesuffix(" city").count(" ")
 
 
 def _is_town(mention: places.Mention, before: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from agent.text import HAN
+from agent.tools import places
 from agent.tools.weather.pieces import Piece, cut, has_verb
 
 TOPICS = ("clothes", "snow", "rain", "sun", "wind", "humidity", "temperature", "general")
@@ -14,7 +15,7 @@ PLACES = {"city", "region", "country"}
 SKIPPED = {"plain", "time", "present"}
 """What may stand between a Chinese name and the word for weather, as in 稻城明天的天气."""
 LONGEST_NAME = 40
-FAMOUS = 500_000
+WELL_KNOWN = 300_000
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Wording:
         is_led = before.kind in ("lead", "weak_lead", "follow") or self.text[before.start : before.end] == "or"
         if (index and is_led) or not self.text[piece.start].islower():
             return False
-        is_small = piece.place is not None and piece.place.population < FAMOUS
+        is_small = piece.place is not None and piece.place.population < WELL_KNOWN
         return any(name[0].isupper() for name in self.said(*PLACES)) or (is_small and "free" in self.kinds)
 
     def _is_one_place(self, index: int) -> bool:
@@ -86,6 +87,8 @@ class Wording:
             return not gap and second.kind == "unknown" and self._is_name(index + 1, alone=True)
         if first.kind == "unknown":
             return self._is_name(index, alone=second.kind != "city")
+        if self.text[second.start : second.end].lower() in places.prepare().codes:
+            return True  # "new brighton pa" is not the one in Minnesota
         return self._is_name(index + 1, alone=bool(gap))
 
     def _is_name(self, index: int, *, alone: bool) -> bool:

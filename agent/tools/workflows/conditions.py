@@ -41,10 +41,10 @@ class Check(Record):
         return self.model_copy(update={"negated": not self.negated})
 
 
-def read_checks(condition: str) -> tuple[Check, ...]:
+def read_checks(condition: str, *, reverse: bool = False) -> tuple[Check, ...]:
     """All that must hold, given a condition without its place and time. Empty unless every word was read."""
     text = Unread(condition)
-    is_reversed = text.blot_all(words["unless"])
+    is_reversed = text.blot_all(words["unless"]) != reverse
     checks = [_check(Unread(part)) for part in words["and"].split(text.folded)]
     # The opposite of "cold and wet" is not "neither".
     if None in checks or (len(checks) > 1 and (is_reversed or _spreads(checks))):

@@ -9,7 +9,7 @@ from agent.text import Language
 from agent.tools import meeting, places
 from agent.tools.base import Request
 from agent.tools.meeting.details import Details, Unsettled
-from agent.tools.meeting.patterns import folded
+from agent.tools.meeting.patterns import Unread, folded
 from agent.tools.weather.forecast import Hour
 from agent.tools.weather.pieces import gate
 from agent.tools.weather.question import Question, is_place_reply
@@ -52,18 +52,22 @@ def read(request: Request) -> Outing | None:
         return None
     wording, language = Wording.of(halves.weather), request.language
     condition = _condition(halves.weather)
-    details, is_same_time = _meeting(halves.meeting, wording, request)
-    if not (is_same_time or condition):
+    wanted = Unread(halves.meeting)
+    calls_off = wanted.blot_all(words["calls_off"])
+    details, is_same_time = _meeting(wanted.typed, wording, request)
+    if not condition and (calls_off or not is_same_time):
         return None  # Two requests that have nothing to do with each other.
     location = places.find(details.location) if details.zone else None
-    named = wording.places or ((location.label("en"),) if location else ())
+    known = tuple(filter(places.find, wording.places))  # In "if Bob is free and Oslo is dry", Bob is no village.
+    named = known or wording.places or ((location.label("en"),) if location else ())
+    checks = read_checks(condition, reverse=calls_off) if condition and is_same_time and len(named) < 2 else ()
     plan = Outing(
         summary=say("weather_then_meeting", language),
         language=language,
         meeting=details,
         weather=Question(places=named[:1], fahrenheit="fahrenheit" in wording.kinds),
         condition=" ".join(halves.weather.split()).strip(",，. ") if condition else "",
-        checks=read_checks(condition) if condition and is_same_time and len(named) < 2 else (),
+        checks=checks,
     )
     return _timed(plan, request.now)
 
@@ -75,8 +79,13 @@ def _halves(text: str) -> Halves | None:
     for start, end in pairwise(cuts):
         clause = plain[start:end]
         goes_on = bool(about_weather) and about_weather[-1][1] == start
+        # Every part of a condition goes with the weather, so that one which has no rule is not passed over.
+        is_condition = words["supposing"].search(clause) or (
+            goes_on and words["supposing"].search(plain, 0, start) and words["also"].match(clause)
+        )
         if words["if_so"].fullmatch(clause) or (
-            not meeting.is_command(clause) and _is_about_weather(text[start:end], clause, goes_on=goes_on)
+            not meeting.is_command(clause)
+            and (is_condition or _is_about_weather(text[start:end], clause, goes_on=goes_on))
         ):
             about_weather.append((start, end))
         elif words["other_request"].match(clause):
@@ -108,14 +117,17 @@ def _condition(weather: str) -> str:
     found = words["if"].search(words["whether"].sub(lambda asked: " " * len(asked[0]), plain))
     if not found:
         return ""
-    start = max((joint.start() for joint in words["joint"].finditer(plain, 0, found.end())), default=0)
+    start = max(
+        (joint.start() for joint in words["joint"].finditer(plain) if joint.start() <= found.start()), default=0
+    )
     return _bare(weather[start:])
 
 
 def _bare(text: str) -> str:
     wording = Wording.of(text)
     for piece in wording.pieces:
-        if piece.kind in PLACES | {"time"} or text[piece.start : piece.end] in wording.places:
+        is_unknown_place = text[piece.start : piece.end] in wording.places and not wording.kinds & PLACES
+        if piece.kind in PLACES | {"time"} or is_unknown_place:
             text = text[: piece.start] + " " * (piece.end - piece.start) + text[piece.end :]
     return text
 
