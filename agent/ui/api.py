@@ -1,5 +1,6 @@
 """The endpoints for programs: /route, /ask and /confirm, over HTTP and as MCP tools."""
 
+import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -16,11 +17,14 @@ Json = dict[str, Any]
 
 
 class Blocks(gr.Blocks):
-    """Lets curl leave out the optional arguments, all of which Gradio would otherwise demand."""
+    """Gradio would demand even the optional arguments of curl, and give an MCP client a Python repr for JSON."""
 
     async def process_api(self, block_fn: Any, inputs: list[Any], *args: Any, **kwargs: Any) -> Json:
         left_out = [block.value for block in block_fn.inputs[len(inputs) :]]
-        return await super().process_api(block_fn, [*inputs, *left_out], *args, **kwargs)
+        output = await super().process_api(block_fn, [*inputs, *left_out], *args, **kwargs)
+        if "/gradio_api/mcp" in kwargs["request"].url.path:
+            output["data"] = [json.dumps(value, ensure_ascii=False) for value in output["data"]]
+        return output
 
 
 def add_endpoints(assistant: Assistant) -> None:

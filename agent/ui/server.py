@@ -1,9 +1,8 @@
 """Builds the Gradio app and serves it."""
 
 import os
-import signal
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import anyio.to_thread
@@ -25,8 +24,8 @@ WEIGHTS = (400, 700)
 """Gradio serves these fonts itself. Its semibold file lacks most Latin letters."""
 
 
-def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
-    """Serve until interrupted. The models begin to load once the page is up, so that they do not hold it back."""
+def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
+    """Returns once the page is being served."""
     # Gradio sums up its last 10,000 events with pandas after each one, for a dashboard that is switched off.
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
     os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
@@ -34,15 +33,6 @@ def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
     with Blocks(title="Switchboard", analytics_enabled=False, fill_width=True) as blocks:
         gr.HTML(js_on_load=MOUNT, apply_default_css=False)
         add_endpoints(assistant)
-    with _without_proxies():
-        _launch(blocks, assistant, open_browser)
-    print(f"\n* Running on local URL:  {blocks.local_url}", flush=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that either signal closes the assistant.
-    assistant.start()
-    blocks.block_thread()
-
-
-def _launch(blocks: gr.Blocks, assistant: Assistant, open_browser: bool) -> None:
     settings = assistant.settings
     share = os.environ.get("GRADIO_SHARE", "").lower() == "true"
     exposed = not is_loopback_name(os.environ.get("GRADIO_SERVER_NAME") or "127.0.0.1")
@@ -72,6 +62,7 @@ def _launch(blocks: gr.Blocks, assistant: Assistant, open_browser: bool) -> None
             "lifespan": _with_enough_threads,
         },
     )
+    return blocks
 
 
 def _logins(settings: Settings) -> list[tuple[str, str]] | None:
@@ -86,19 +77,6 @@ async def _with_enough_threads(_: FastAPI) -> AsyncIterator[None]:
     """With the default of 40, files that wait to be indexed would hold up quick turns."""
     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
     yield
-
-
-@contextmanager
-def _without_proxies() -> Iterator[None]:
-    """Gradio calls itself as it starts, and its client fails on a SOCKS proxy even where it would not use it."""
-    before = os.environ.get("no_proxy")
-    os.environ["no_proxy"] = "*"
-    try:
-        yield
-    finally:
-        del os.environ["no_proxy"]
-        if before is not None:
-            os.environ["no_proxy"] = before
 
 
 def _satisfy_zero_gpu() -> None:

@@ -15,6 +15,7 @@ def app(tmp_path_factory):
         App(tmp_path_factory.mktemp("local"), SWITCHBOARD_WEATHER_URL=weather.url) as app,
     ):
         yield app
+        app.kill()  # Quicker than unloading the models.
 
 
 @pytest.fixture(scope="package")
@@ -27,6 +28,7 @@ def desk(tmp_path_factory):
 def public_app(tmp_path_factory, desk):
     with App(tmp_path_factory.mktemp("public"), SWITCHBOARD_PUBLIC="1", **desk.environment) as app:
         yield app
+        app.kill()  # Quicker than unloading the models.
 
 
 @pytest.fixture(scope="package")

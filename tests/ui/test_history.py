@@ -61,7 +61,8 @@ def test_a_correction_teaches_the_router_outlives_a_restart_and_can_be_undone(pe
     expect(person.correct("time")).to_contain_text("Answered again")
     expect(person.turns).to_have_count(2)
 
-    app.restart()
+    app.kill()
+    app.start()
     person.page.reload()
     expect(person.turns).to_have_count(2)
     expect(person.panel.locator(".verdict .tool")).to_have_text("time")

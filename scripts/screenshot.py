@@ -1,0 +1,77 @@
+"""Makes the README's picture from the real app: python -m scripts.screenshot
+
+With --gallery FOLDER it saves every tab in light, dark, Chinese and at a phone's width there instead, for review.
+"""
+
+import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.support.app import ROOT, App
+from tests.ui.browser import Person, chromium
+
+MESSAGES = {
+    "en": ["What's 15% of 240?", "距离春节还有多少天？", "How many days of annual leave do I get?"],
+    "zh": ["240的15%是多少？", "东京现在几点？", "出差住宿标准是每晚多少？"],
+}
+LABELLED = "text,tool\n17*23,calculator\n现在几点,time\nTell me a joke,llm\nWho invented the clock?,time\n"
+FORMS = {
+    "light": {},
+    "dark": {"color_scheme": "dark"},
+    "chinese": {"locale": "zh-CN"},
+    "phone": {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True},
+}
+
+
+def converse(person: Person, language: str) -> None:
+    for message in MESSAGES[language]:
+        person.ask(message)
+
+
+def picture(person: Person) -> None:
+    person.wait_until_loaded()
+    converse(person, "en")
+    person.turns.last.locator(".source summary").first.click()
+    person.box.fill("and what time is it in Tokyo?")
+    person.page.locator("#hint .chip").wait_for()
+    person.page.screenshot(path=ROOT / "assets" / "switchboard.png", animations="disabled")
+
+
+def gallery(person: Person, folder: Path, form: str) -> None:
+    def save(name: str) -> None:
+        person.page.screenshot(path=folder / f"{form}-{name}.png", animations="disabled")
+
+    person.wait_until_loaded()
+    save("welcome")
+    converse(person, "zh" if form == "chinese" else "en")
+    save("chat")
+    person.panel.locator(".record").scroll_into_view_if_needed()
+    save("panel")
+    person.correct("llm")
+    documents = person.open("documents")
+    documents.get_by_role("searchbox").fill("annual leave")
+    documents.get_by_role("searchbox").press("Enter")
+    documents.locator(".found").wait_for()
+    save("documents")
+    insights = person.open("insights")
+    insights.locator("#by-tool").wait_for()
+    save("insights")
+    person.upload("#evaluate", "labelled.csv", LABELLED)
+    insights.locator(".confusion").scroll_into_view_if_needed()
+    save("evaluation")
+    insights.locator("[data-do=undo]").click()
+    insights.locator("#corrections .empty").wait_for()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gallery", type=Path, metavar="FOLDER")
+    folder = parser.parse_args().gallery
+    # The picture shows the app as it first starts, with the embedded model. The gallery needs none.
+    model = "none" if folder else ""
+    with TemporaryDirectory() as data, App(data, SWITCHBOARD_MODEL=model) as app, chromium() as browser:
+        if folder:
+            for form, options in FORMS.items():
+                gallery(Person(browser, app.url, **options), folder, form)
+        else:
+            picture(Person(browser, app.url, viewport={"width": 1280, "height": 860}, device_scale_factor=2))
