@@ -92,7 +92,7 @@ def only(shelf: Shelf, version: str) -> Shelf:
 def restocked(shelf: Shelf, added: Sequence[Segment], removed: Collection[str]) -> Shelf:
     """The shelf with more passages, and without those of some versions."""
     groups: list[list[Segment]] = []
-    for segment in [*(kept for segment in shelf for kept in segment.without(removed)), *added]:
+    for segment in [*(kept for old in shelf for kept in old.without(removed)), *added]:
         groups.append([segment])
         while len(groups) > 1 and _belong_together(*(sum(len(part.items) for part in g) for g in groups[-2:])):
             groups[-2:] = [groups[-2] + groups[-1]]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from knowledge.encoder import Vectors, unit
 from knowledge.index import Integers, Item, Shelf
-from knowledge.rarity import surprises
+from knowledge.rarity import is_word, surprises
 from knowledge.words import is_chinese, keywords, numbered
 
 MAX_QUERY = 1000
@@ -77,11 +77,12 @@ class Survey:
         which, rows, counts = (np.concatenate(column) for column in zip(*postings, strict=True))
         rows = rows + np.repeat(self._starts[:-1], [len(found[0]) for found in postings])
         holding = np.bincount(which, minlength=len(self._words))
-        rarity = np.log(1 + (len(self.cosines) - holding + 0.5) / (holding + 0.5))
-        self.weights = shares(rarity * query.emphasis)
-        """What each keyword counts for, by its rarity on the shelf."""
         self.surprises = surprises(query.keywords) * query.emphasis
-        """And by its rarity in the language."""
+        """How rare each keyword is in the language."""
+        on_shelf = np.log(1 + (len(self.cosines) - holding + 0.5) / (holding + 0.5)) * query.emphasis
+        counts_at_all = (holding > 0) | np.array([is_word(keyword) for keyword in query.keywords], np.bool_)
+        self.weights = shares(np.sqrt(self.surprises * on_shelf) * counts_at_all)
+        """What each keyword counts for, by its rarity in the language and on the shelf."""
         lengths = np.concatenate([segment.lengths for segment in shelf])
         damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths[rows] / (lengths.mean() or 1))
         self.bm25 = np.bincount(

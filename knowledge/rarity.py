@@ -16,6 +16,7 @@ from knowledge.words import HAN, keywords_of
 PASSAGE_WORDS = 100
 UNLISTED = 5e-7
 """The frequency of a word that is too rare for the lists."""
+RAREST = -math.log(PASSAGE_WORDS * UNLISTED)
 NUMBER = 2e-3
 """The lists hold no numbers. This is a digit's frequency, and each further digit makes a number five times rarer."""
 ACCIDENT = 0.25
@@ -32,6 +33,11 @@ def frequencies() -> dict[str, float]:
             if word.isalpha() and word.isascii() == (language == "en"):
                 table.update(dict.fromkeys(keywords_of(word), frequency))
     return dict(table)
+
+
+def is_word(keyword: str) -> bool:
+    """False for a pair of Chinese characters that the lists do not know."""
+    return len(keyword) != 2 or not HAN.match(keyword) or keyword in frequencies()
 
 
 def surprises(keywords: Sequence[str]) -> NDArray[np.float64]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from knowledge.index import Integers, Item
 from knowledge.matching import Floats, Survey, shares
+from knowledge.rarity import RAREST
 from knowledge.records import Passage, Sentence
 
 CANDIDATES = 10
@@ -36,6 +37,7 @@ class Candidates:
             "passage_bm25": survey.bm25[self.rows][passage],
             "passage_cosine": survey.cosines[self.rows][passage],
             "passage_keywords": share[passage],
+            "rarest_keyword": (matches.passage_holds * survey.surprises / RAREST).max(axis=1, initial=0)[passage],
             "best_cosine": best_cosine[passage],
             "cosine": matches.sentence_cosines,
             "keywords": holds @ survey.weights,

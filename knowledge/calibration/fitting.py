@@ -13,7 +13,7 @@ from knowledge.matching import Floats
 from knowledge.search import Candidates, ranked
 from knowledge.weights import Weights
 
-SHRINKAGE = 0.003
+SHRINKAGE = 0.005
 ACROSS = 0.5
 """What a question counts for where the documents are in the other language."""
 
