@@ -36,7 +36,7 @@ class Found:
 def tool(knowledge: Knowledge, model: Model) -> Tool:
     return Tool(
         name="rag",
-        description="Questions about the user's own documents, notes, handbooks and uploaded files, and their summaries.",
+        description="Questions about the user's own documents, notes, handbooks and uploads, and summaries of them.",
         icon="📚",
         answer=partial(answer, knowledge, model),
         parse=partial(parse, knowledge),
