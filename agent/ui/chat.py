@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, Request, Response
+from starlette.background import BackgroundTask
 
 from agent.draft import Progress
 from agent.run import Run
@@ -35,19 +36,19 @@ def send(
     run = visit.assistant.begin(
         message, conversation=conversation, timezone=visit.zone.key, tool=tool or None, user=visit.user
     )
-    return streamed(_watch(visit, running, ticket, run))
+    return _watched(visit, running, ticket, run)
 
 
 @routes.post("/correct")
 def correct(visit: Visiting, running: Running, ticket: Id, turn: Id, tool: Id) -> Response:
     visit.admit()
-    return streamed(_watch(visit, running, ticket, visit.assistant.begin_correction(turn, tool, user=visit.user)))
+    return _watched(visit, running, ticket, visit.assistant.begin_correction(turn, tool, user=visit.user))
 
 
 @routes.post("/confirm")
 def confirm(visit: Visiting, running: Running, ticket: Id, turn: Id, approve: Annotated[bool, Body()]) -> Response:
     visit.admit()
-    return streamed(_watch(visit, running, ticket, visit.assistant.begin_confirmation(turn, approve, user=visit.user)))
+    return _watched(visit, running, ticket, visit.assistant.begin_confirmation(turn, approve, user=visit.user))
 
 
 @routes.post("/stop")
@@ -71,19 +72,26 @@ def decision(visit: Visiting, turn: Id) -> Reply:
     return {"panel": visit.render("panel", progress=Progress(found, done=True))}
 
 
-async def _watch(visit: Visit, running: Runs, ticket: str, run: Run) -> AsyncIterator[Reply]:
-    """This turn alone, whenever it changes; and its panel, whenever more than its text does."""
-    running[visit.user, ticket], drawn = run, None
-    try:
-        async for progress in run:
-            reply = {"turn": visit.render("turns", turns=[progress]), "done": progress.done}
-            state = (progress.running, progress.queued, progress.done)
-            if state != drawn:
-                reply["panel"] = visit.render("panel", progress=progress)
-            yield reply
-            if state == drawn:
-                await asyncio.sleep(FRAME_SECONDS)
-            drawn = state
-    finally:
+def _watched(visit: Visit, running: Runs, ticket: str, run: Run) -> Response:
+    """The turn lasts as long as the browser listens."""
+
+    async def end() -> None:
         running.pop((visit.user, ticket), None)
         run.stop()
+
+    running[visit.user, ticket] = run
+    return streamed(_pictures(visit, run), BackgroundTask(end))
+
+
+async def _pictures(visit: Visit, run: Run) -> AsyncIterator[Reply]:
+    """This turn alone, whenever it changes; and its panel, whenever more than its text does."""
+    drawn = None
+    async for progress in run:
+        reply = {"turn": visit.render("turns", turns=[progress]), "done": progress.done}
+        state = (progress.running, progress.queued, progress.done)
+        if state != drawn:
+            reply["panel"] = visit.render("panel", progress=progress)
+        yield reply
+        if state == drawn:
+            await asyncio.sleep(FRAME_SECONDS)
+        drawn = state

@@ -3,13 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
-from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from agent.limits import check_message
-from agent.ui.visit import Reply, Text, Visit, Visiting, received, streamed
+from agent.ui.visit import FAULTS, Reply, Text, Visiting, received, streamed
 from knowledge.reading import MAX_BYTES
 
 RESULTS = 8
@@ -30,9 +29,20 @@ def listing(visit: Visiting) -> Reply:
 @routes.post("/add")
 async def add(visit: Visiting, request: Request, name: str) -> Response:
     await run_in_threadpool(visit.admit, "uploads")
-    upload = AsyncExitStack()
+    upload, fractions = AsyncExitStack(), [0.0]
     path = await upload.enter_async_context(received(request, visit, name, MAX_BYTES))
-    return streamed(_indexed(visit, upload, path, name))
+
+    async def index() -> Reply:
+        async with upload:  # The file outlives a browser that leaves, until the indexing is over.
+            try:
+                document = await run_in_threadpool(
+                    visit.assistant.knowledge.add, path, name=name, progress=fractions.append, user=visit.user
+                )
+            except tuple(FAULTS) as fault:
+                return {"error": str(fault)}
+        return {"added": visit.say("added", passages=document.passages)}
+
+    return streamed(_reports(asyncio.create_task(index()), fractions))
 
 
 @routes.post("/remove")
@@ -49,16 +59,8 @@ def search(visit: Visiting, query: Text) -> Reply:
     return {"fill": {"found": visit.render("found", passages=passages)}}
 
 
-async def _indexed(visit: Visit, upload: AsyncExitStack, path: Path, name: str) -> AsyncIterator[Reply]:
-    fractions = [0.0]
-
-    async def index() -> int:
-        async with upload:  # The file outlives a browser that leaves, until the indexing is over.
-            add = visit.assistant.knowledge.add
-            return (await run_in_threadpool(add, path, name=name, progress=fractions.append, user=visit.user)).passages
-
-    indexing = asyncio.create_task(index())
+async def _reports(indexing: asyncio.Task[Reply], fractions: list[float]) -> AsyncIterator[Reply]:
     while not indexing.done():
         yield {"progress": fractions[-1]}
         await asyncio.wait([indexing], timeout=PROGRESS_SECONDS)
-    yield {"added": visit.say("added", passages=indexing.result())}
+    yield indexing.result()

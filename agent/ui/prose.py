@@ -10,8 +10,9 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from agent.answers import say
-from agent.records import Result, Span, Turn
+from agent.records import Result, Source, Span, Turn
 from agent.text import language_of, literal
+from knowledge import Passage
 
 CITATION = re.compile(r"\[(\d{1,3})\](?!\()")
 
@@ -48,6 +49,13 @@ def marked(text: str, spans: Iterable[Span], weights: Sequence[float] = ()) -> M
             html += escape(text[reached:start]) + mark.format(weights[index] if weights else 0.5, text[start:end])
             reached = end
     return html + escape(text[reached:])
+
+
+def excerpt(passage: Source | Passage, spans: Sequence[Span]) -> Markup:
+    """A passage with these sentences marked, and without the heading that its place names already."""
+    heading, gap, body = passage.text.partition("\n\n")
+    skipped = len(heading + gap) if body and heading in passage.place else 0
+    return marked(passage.text[skipped:], [(start - skipped, end - skipped) for start, end in spans])
 
 
 def _parts(results: Iterable[Result], turn: Turn) -> Iterable[str]:

@@ -14,7 +14,7 @@ from agent.assistant import Assistant
 from agent.router.trail import explain, why
 from agent.text import Language, Phrases
 from agent.ui.diagram import Diagram, lay_out
-from agent.ui.prose import Prose, marked
+from agent.ui.prose import Prose, excerpt, marked
 
 HERE = Path(__file__).parent
 WORDS = Phrases(HERE / "words.toml")
@@ -53,6 +53,7 @@ class View:
             "colour": self._colour,
             "diagram": self._diagram,
             "prose": self._prose,
+            "excerpt": excerpt,
             "marked": marked,
         }
         environment.filters |= {"duration": _duration, "percent": _percent, "moment": partial(_moment, language)}

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 import anyio
 from fastapi import Body, Depends, Request
 from sse_starlette import EventSourceResponse
+from starlette.background import BackgroundTask
 
 from agent.assistant import Assistant
 from agent.store import StoreError
@@ -73,8 +74,8 @@ async def _visit(request: Request) -> Visit:
 Visiting = Annotated[Visit, Depends(_visit)]
 
 
-def streamed(replies: AsyncIterator[Reply]) -> EventSourceResponse:
-    """Send each reply as it comes. When the browser leaves, the source is cancelled."""
+def streamed(replies: AsyncIterator[Reply], afterwards: BackgroundTask | None = None) -> EventSourceResponse:
+    """Send each reply as it comes. `afterwards` runs even if the browser leaves before the first."""
 
     async def events() -> AsyncIterator[str]:
         try:
@@ -83,7 +84,7 @@ def streamed(replies: AsyncIterator[Reply]) -> EventSourceResponse:
         except tuple(FAULTS) as fault:
             yield json.dumps({"error": str(fault)})
 
-    return EventSourceResponse(events())
+    return EventSourceResponse(events(), background=afterwards)
 
 
 @asynccontextmanager

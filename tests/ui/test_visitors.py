@@ -49,11 +49,12 @@ def test_a_visitor_past_the_limit_is_told_so_and_keeps_the_message(visit, public
     person = visit(public_app)
     person.ask("1+1")
     token = stored(person, "token")
-    # The count starts anew each minute, which may happen midway.
-    for _ in range(2):
+    while not person.notice.is_visible():  # Twice, if a new minute begins midway.
         while public_app.post("/gradio_api/run/route", {"data": ["1+1"]}, x_switchboard_token=token).is_success:
             pass
-    person.type("2+2")
+        answered = person.chat.locator("[aria-busy=false]").nth(person.turns.count())
+        person.type("2+2")
+        expect(answered.or_(person.notice.filter(visible=True))).to_be_visible()
     expect(person.notice).to_contain_text("too many requests")
     expect(person.box).to_have_value("2+2")
     assert public_app.post(
