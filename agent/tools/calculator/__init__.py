@@ -14,11 +14,11 @@ __all__ = ["numbers_in", "operands", "tool"]
 def tool() -> Tool:
     return Tool(
         name=NAME,
-        description="Arithmetic, percentages, functions and unit conversions. Its input is one expression, such as 17*23.",
+        description="Arithmetic, percentages, functions and unit conversions. Its input is an expression such as 6*7.",
         icon="🧮",
         answer=answer,
         parse=parse,
         prepare=prepare,
         examples=examples_beside(__file__),
-        showcase={"en": "What's 15% of 240?", "zh": "八十打七五折是多少？"},
+        showcase={"en": "What's 15% of 240?", "zh": "两百四打八五折是多少？"},
     )

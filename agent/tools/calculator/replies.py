@@ -47,7 +47,7 @@ def reply(request: Request) -> Result:
         found = _asked(request)
         expression = written(found.tree)
         if formula := wording.formula(found.tree, request.language):
-            return Result(tool=NAME, ok=True, text=formula, memo={"asked": expression, "value": expression})
+            return Result(tool=NAME, ok=True, text=formula, memo={"asked": expression, "value": ""})
         outcome = evaluate(found.tree)
         text = wording.result(found, expression, outcome, request.language)
     except Refusal as refusal:

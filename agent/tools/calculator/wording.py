@@ -57,13 +57,15 @@ def formula(tree: Node, language: Language) -> str | None:
         return None
     zero, one = (_converted(Fraction(amount), source, target).exact or Fraction(0) for amount in (0, 1))
     scale = "" if one - zero == 1 else f" × {one - zero}"
-    if zero >= 0 and 100 % zero.denominator == 0:
-        right = f"{source.text}{scale} + {written(rational(zero))}"
+    if 100 % zero.denominator == 0:
+        right = f"{source.text}{scale}{_plus(zero)}"
     else:
-        shift = zero / (one - zero)
-        shifted = f"{source.text} {'−' if shift < 0 else '+'} {written(rational(abs(shift)))}"
-        right = f"({shifted}){scale}" if scale else shifted
+        right = f"({source.text}{_plus(zero / (one - zero))}){scale}"
     return say("converted", language, sum=code(f"{target.text} = {right}"))
+
+
+def _plus(offset: Fraction) -> str:
+    return f" {'−' if offset < 0 else '+'} {written(rational(abs(offset)))}" if offset else ""
 
 
 def _converted(amount: Fraction, source: Node, target: Node) -> Outcome:

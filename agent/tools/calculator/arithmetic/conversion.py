@@ -30,6 +30,9 @@ def _converted(conversion: Node) -> Node:
         if len(measures) > 1 and units()[source.text].kind == "temperature":
             raise Refusal("adding-temperatures")
         terms.append(node("+", node("*", amount, scale), offset))
+        if units()[source.text].kind == "temperature":
+            scale, offset = _rate(source.text, "K")
+            return node("temperature", terms[0], node("+", node("*", amount, scale), offset))
     return reduce(lambda a, b: node("+", a, b), terms)
 
 

@@ -146,6 +146,11 @@ class Working:
             raise Refusal("logarithm-base")
         return self.do("/", self.of_ln(a), self.of_ln(base))
 
+    def of_temperature(self, converted: Value, kelvin: Value) -> Value:
+        if self.sign(kelvin) < 0:
+            raise Refusal("too-cold")
+        return converted
+
     def of_degrees(self, a: Value) -> Value:
         return self.do("*", self.do("/", a, Fraction(180)), self.do("pi"))
 

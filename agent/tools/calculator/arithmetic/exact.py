@@ -22,12 +22,17 @@ def _afford(amount: int, digits_each: float) -> None:
 
 
 def power(base: Fraction, exponent: Fraction) -> Fraction | None:
-    """The power of an unsigned base, or None where it is irrational."""
+    """The power of an unsigned base, or None where it is irrational or a fraction too long to keep."""
     top, bottom = (_whole_root(part, exponent.denominator) for part in base.as_integer_ratio())
     if top is None or bottom is None:
         return None
-    _afford(abs(exponent.numerator), math.log10(max(top, bottom)))
-    return Fraction(top, bottom) ** exponent.numerator
+    try:
+        _afford(abs(exponent.numerator), math.log10(max(top, bottom)))
+        return within_limit(Fraction(top, bottom) ** exponent.numerator)
+    except Refusal:
+        if min(top, bottom) == 1:
+            raise
+        return None  # Ten years' daily interest is a modest number, though its fraction is not.
 
 
 def _whole_root(value: int, degree: int) -> int | None:

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple, Protocol
 from agent.tools.calculator.refusal import MAX_DIGITS, Refusal
 
 MORE_DIGITS = (100, 500, 2500)
+BUDGET = 200_000
+"""Digits of functions and powers that one attempt may work out."""
 GRID = 1000
 """A value that cannot be told from a whole number of thousandths, with digits to spare, is taken to be one."""
 OPERATORS = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv", "^": "power"}
@@ -109,6 +111,7 @@ class Digits:
     def __init__(self, digits: int) -> None:
         self.context = _context(digits)
         self.epsilon = self.context.eps * 4
+        self.budget = BUDGET
         self.longest = 0
         """The most bits that any value so far has had before or after its point."""
 
@@ -126,6 +129,9 @@ class Digits:
 
     def apply(self, name: str, rows: list[list[Any]]) -> list[Any]:
         self._afford(name, *rows[0])
+        self.budget -= 0 if name in ("+", "-", "*", "/") else len(rows) * self.context.dps
+        if self.budget < 0:
+            raise Refusal("imprecise")
         try:
             results = [getattr(self.context, OPERATORS.get(name, name))(*row) for row in rows]
         except ZeroDivisionError:

@@ -33,9 +33,8 @@ def fault(text: str) -> Refusal:
         return Refusal("unclosed" if words.count("(") > words.count(")") else "unopened")
     if read(text, Earlier("1", "1")):
         return Refusal("no-earlier")
-    for start in starts[-MOST_STARTS:]:
-        grammar.fill("opening", start)
-    stop = min(max(grammar.furthest, starts[-1]), len(found) - 1)
+    reached = (end for start in starts[-MOST_STARTS:] for _, end in grammar.fill("opening", start))
+    stop = min(max([starts[-1], *reached]), len(found) - 1)
     rest = _quote(text[found[stop].start :])
     return Refusal("unfinished" if read(text[: found[-1].end].rstrip("?？=.。 ") + " 1") else "unread", words=rest)
 

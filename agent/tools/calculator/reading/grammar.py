@@ -32,8 +32,6 @@ class Grammar:
         self.loose = loose
         self.numerals = Numerals(self.words, apart)
         self.vocabulary = vocabulary()
-        self.furthest = 0
-        """Where the last expression that could be read ends."""
         self._read: dict[tuple[str, int], Sequence[Found]] = {}
         self._depth = 0
 
@@ -41,7 +39,7 @@ class Grammar:
         if (known := self._read.get((kind, at))) is not None:
             return known
         self._depth += 1
-        if self._depth > 2 * MAX_NESTING + 4:  # a bracket is an operand and an expression
+        if self._depth > 2 * MAX_NESTING + 8:  # a bracket is an operand and an expression
             raise Refusal("too-deep")
         found: Sequence[Found]
         if kind in self.vocabulary.operators:
@@ -77,7 +75,6 @@ class Grammar:
             left, at = waiting.pop()
             if at not in reached:
                 reached[at] = left
-                self.furthest = max(self.furthest, at)
                 if self.words[at]:
                     waiting += reversed(self.by_rules(operators, at, left))
         return [(reached[end], end) for end in sorted(reached, reverse=True)]

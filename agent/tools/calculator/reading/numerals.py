@@ -202,7 +202,7 @@ class Numerals:
         return Decimal(0), at
 
     def _scale(self, at: int, leading: Decimal | None) -> int:
-        """The scale that a character stands for, or 0. In 三千克 it belongs to the unit, and in 一万三千克 it does not."""
+        """A character's scale, or 0. In 三千克 it belongs to the unit, and in 一万三千克 it does not."""
         if leading is not None and self.words[at] == "千" and self.words[at + 1] in UNITS_AFTER_THOUSAND:
             return 0
         return self.chinese["scales"].get(self.words[at], 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from agent.tools.calculator.reading.grammar import Grammar
@@ -14,6 +15,7 @@ from agent.tools.calculator.refusal import MAX_WORDS, Refusal
 from agent.tools.calculator.tree import THAT, Node, holds, node, rewritten, walk
 
 MOST_HEADS = 4
+"""How many ways of ending the first sum are tried, the longest first."""
 MOST_STARTS = 6
 """A question may begin with what is otherwise courtesy, as "what" does, but only with the last few such words."""
 
@@ -48,6 +50,7 @@ def known_words(text: str, apart: bool = False) -> list[str] | None:
     return words
 
 
+@lru_cache(maxsize=32)  # A turn reads its text twice: to route it, and to answer it.
 def read(text: str, earlier: Earlier | None = None) -> Sum | None:
     """None unless every word is used. Raises `Refusal` where the text is past a limit, or its units disagree."""
     if not (words := known_words(text)):
@@ -123,16 +126,20 @@ def _continuations(grammar: Grammar, at: int) -> Iterator[Found]:
 
 def _step(grammar: Grammar, at: int) -> list[Found]:
     """Something done to the result so far: "divide that by 2", "divide by 2" or "divided by 2"."""
-    # "Pi" or "!" would go on from any number, and "what is factorial" asks for its meaning.
-    apart = grammar.phrase("no-step", at) or grammar.phrase("beside", at) or grammar.words[at - 1] in ("is", "是")
-    apart = apart or (grammar.loose and (grammar.fill("unit", at) or grammar.phrase("things", at)))
-    ways = [] if apart else grammar.continued([(THAT, at)])[:-1][:1]
+    ways = grammar.continued([(THAT, at)])[:-1][:1] if _may_go_on(grammar, at) else []
     for start in skipping(grammar, "asking", at)[-MOST_STARTS:][::-1]:
         named = (*grammar.fill("sum", start)[:1], *grammar.fill("questions", start))
         ways += [way for way in named if (way[0] != THAT or way[0].notes) and holds(way[0], THAT.name)]
         if grammar.words[max(start - 3, 0) : start] != list("什么是"):
             ways += grammar.continued(grammar.fill("steps", start))[:1]
     return ways
+
+
+def _may_go_on(grammar: Grammar, at: int) -> bool:
+    """A lone "pi", "!" or unit would go on from any number, and "what is factorial" asks for its meaning."""
+    if any(grammar.phrase(name, at) for name in ("no-step", "beside", "things")) or grammar.fill("unit", at):
+        return False
+    return grammar.words[at - 1] not in ("is", "是")
 
 
 def _steps(grammar: Grammar, at: int) -> list[Node]:
@@ -190,7 +197,7 @@ def _applied(step: Node, value: Node) -> Node:
 
 def _following(step: Node, earlier: Earlier) -> Node | None:
     before = read(earlier.asked if step.name == "again" else earlier.value)
-    if not before:
+    if not before or (step.name == "again" and holds(step, THAT.name)):
         return None
     return _again(before.tree, step.args) if step.name == "again" else _applied(step, before.tree)
 

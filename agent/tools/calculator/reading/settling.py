@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from agent.tools.calculator.reading.meanings import ONE
+from agent.tools.calculator.reading.numerals import FRACTION
 from agent.tools.calculator.reading.vocabulary import IMPLIED
 from agent.tools.calculator.refusal import Refusal
 from agent.tools.calculator.tree import Node, holds, node, number, rewritten, walk
@@ -46,6 +47,8 @@ def _settled(part: Node, textbook: bool) -> Node:
             return node("*", a, node(part.name, ONE, b)).noting("relative", *part.notes)
         case "/", (a, b) if "symbol" in part.notes and "beside" in b.notes and "bracketed" not in b.notes:
             return _left_to_right(a, b).noting("left-to-right", *part.notes)
+        case "*", (a, _) if "beside" in part.notes and FRACTION in a.notes and "bracketed" not in a.notes:
+            return part.noting("left-to-right")
         case "divides", (a, b):
             # Even a textbook sentence is meant the everyday way when it has the larger number first.
             larger_first = a.name == b.name == "number" and Decimal(a.text) > Decimal(b.text)
@@ -103,6 +106,8 @@ def _unlabelled(tree: Node) -> Node:
     """An angle's unit counts. Any other is dropped, which is sound only while all numbers have the same one."""
     tree = rewritten(tree, _with_angle)
     labels = sorted({part.args[1].text for part in walk(tree) if part.name == "label"})
+    if labels == ["deg"] and holds(tree, *TRIGONOMETRY, "asin", "acos", "atan"):
+        labels.append("rad")
     if len(labels) > 1:
         money = all(units()[symbol].kind == "money" for symbol in labels)
         raise Refusal("no-exchange-rates" if money else "mixed-units", source=labels[0], target=labels[1])

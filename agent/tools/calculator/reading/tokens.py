@@ -12,7 +12,8 @@ from agent.tools.calculator.reading.vocabulary import near, vocabulary
 # Some symbols mean one thing or another by the spaces around them, so they are told apart here.
 TOKEN = r"""
     (?P<unknown>  \b0[xb][0-9a-f]{2,}\b | (?<=\d)x(?=\s*[-+]) | x(?=\s*\+) )  # 0x1f and 2x-3 are not products
-  | (?P<fraction> (?<![\d./*^√号]) (?<!\^\ ) (?<!\*\*\ ) (?<!\^-) (?<!\*\*-) (?<!/\ ) (?<!sqrt\ ) (?<!sqrt)
+  | (?P<fraction> (?<![\d./*^√号]) (?<!\^\ ) (?<!\*\*\ ) (?<!\^-) (?<!\*\*-) (?<!/\ )
+                  (?<!%) (?<!%\ ) (?<!mod\ ) (?<!sqrt\ ) (?<!sqrt)
                   \d+/\d+ (?![\d/]|[.,]\d|e[-+]?\d|\s*(?:[\^!°%⁰¹²³⁴-⁹⁻]|\*\*)) )
   | (?P<number>   (?: GROUPED | \d+ ) (?:\.\d+)? (?:e[-+]?\d{1,9}(?!\d))? | (?<![\w.])\.\d+ (?:e[-+]?\d{1,9}(?!\d))?
                   | (?<=[\u3400-\u9fff])\.\d+ )
