@@ -33,6 +33,7 @@ def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
     with Blocks(title="Switchboard", analytics_enabled=False, fill_width=True) as blocks:
         gr.HTML(js_on_load=MOUNT, apply_default_css=False)
         add_endpoints(assistant)
+    blocks.space_id = None  # Or Gradio adds a banner to a Space, which loads from other hosts.
     settings = assistant.settings
     share = os.environ.get("GRADIO_SHARE", "").lower() == "true"
     exposed = not is_loopback_name(os.environ.get("GRADIO_SERVER_NAME") or "127.0.0.1")

@@ -26,7 +26,7 @@ class View:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant, self._prose = assistant, Prose()
         self._hues = {
-            name: HUES[index] if index < len(HUES) else index * 137.5 % 360
+            name: HUES[index] if index < len(HUES) else (index * 137.5 + 245) % 360
             for index, name in enumerate(assistant.tools)
         }
         self._diagram = cache(self._lay_out)

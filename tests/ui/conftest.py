@@ -1,4 +1,4 @@
-"""Two apps serve all these tests: one on a person's own machine, and a public one with the travel desk."""
+"""Two apps serve all these tests: one on a person's own machine, and one as on a Space, with the travel desk."""
 
 import pytest
 
@@ -26,7 +26,8 @@ def desk(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def public_app(tmp_path_factory, desk):
-    with App(tmp_path_factory.mktemp("public"), SWITCHBOARD_PUBLIC="1", **desk.environment) as app:
+    space = {"SYSTEM": "spaces", "SPACE_ID": "someone/switchboard"}
+    with App(tmp_path_factory.mktemp("public"), **space, **desk.environment) as app:
         yield app
         app.kill()  # Quicker than unloading the models.
 

@@ -86,13 +86,15 @@ def test_a_chinese_phone_gets_chinese_words_and_enter_does_not_send_during_input
         assert person.open(tab).evaluate("view => view.scrollWidth <= innerWidth")
 
 
-def test_the_keyboard_alone_reaches_a_decision_and_the_other_tabs(person):
+def test_the_keyboard_alone_reaches_a_decision_and_the_other_tabs_and_the_api(person):
     person.ask("17*23")
     person.page.keyboard.press("Shift+Tab")
     person.page.keyboard.press("Enter")
     expect(person.panel).to_be_focused()
     person.page.get_by_role("tab", name="Chat").press("ArrowRight")
     expect(person.page.get_by_role("tabpanel", name="Documents")).to_be_visible()
+    person.page.get_by_role("button", name="Use from a program").press("Enter")
+    expect(person.page.get_by_text("3 MCP Tools")).to_be_visible()
 
 
 def test_markup_in_a_message_a_file_or_a_reply_stays_text(visit, public_app, desk):

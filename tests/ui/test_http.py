@@ -1,6 +1,9 @@
 import asyncio
 import json
+import re
 import secrets
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -10,6 +13,7 @@ from gradio_client import Client
 from mcp import ClientSession
 from mcp.client.streamable_http import streamable_http_client
 
+from tests.support.app import ROOT
 from tests.support.travel import HOTEL
 
 
@@ -96,3 +100,11 @@ def test_a_waiting_turn_is_confirmed_once_and_by_its_owner_alone(public_app, des
     assert "Booked" in run(public_app, "confirm", turn["id"], True, x_switchboard_token=token)["answer"]
     assert "answered already" in run(public_app, "confirm", turn["id"], True, x_switchboard_token=token)
     assert len(desk.bookings) == before + 1
+
+
+@pytest.mark.parametrize(("fence", "command"), [("sh", "sh"), ("py", sys.executable)], ids=["curl", "python"])
+def test_the_manuals_examples_run(app, fence, command):
+    [example] = re.findall(rf"```{fence}\n(.*?)```", (ROOT / "docs" / "http.md").read_text(encoding="utf-8"), re.S)
+    example = example.replace("http://127.0.0.1:7860", app.url)
+    ran = subprocess.run([command, "-c", example], capture_output=True, text=True, check=True, timeout=120)
+    assert "391" in ran.stdout

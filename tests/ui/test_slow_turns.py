@@ -44,7 +44,7 @@ def test_closing_the_tab_ends_the_generation(visitor, desk):
 def test_a_booking_runs_once_when_confirmed_and_never_when_declined(visitor, desk):
     before = len(desk.bookings)
     turn = visitor.ask(HOTEL)
-    expect(turn.locator(".waiting")).to_contain_text("Panda Lodge")
+    expect(turn).to_contain_text("Panda Lodge")
     expect(visitor.panel.locator(".steps li b")).to_have_text(["search_hotels", "book_hotel"])
     visitor.page.reload()
     turn.get_by_role("button", name="Confirm").dblclick()

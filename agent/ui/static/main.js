@@ -15,6 +15,8 @@ const actions = {
   dismiss,
   tab: ({ dataset }) => showTab(dataset.tab),
   theme: () => browser.set("theme", document.body.classList.toggle("dark") ? "dark" : "light"),
+  // Gradio's own documentation of the endpoints opens from its footer, which is hidden.
+  api: () => document.querySelector("footer .show-api").click(),
   export: ({ dataset }) => call("insights/export", { kind: dataset.kind }),
   undo: ({ dataset }) => call("insights/undo", { correction: dataset.correction }),
   async find({ dataset }) {
