@@ -17,7 +17,7 @@ from knowledge.users import LOCAL
 from tests.support.app import App
 from tests.ui.browser import Person, chromium
 
-RUNS = 20
+RUNS = 15
 LONG = 200
 FEW, MANY = 1_000, 10_000
 ECHO = """
@@ -77,13 +77,16 @@ def turns(browser: Browser, folder: Path) -> None:
             fresh.page.get_by_role("button", name="New chat").click()
             return calculate(fresh, number)
 
+        conversation = long.page.evaluate("localStorage['switchboard-conversation']")
         for number in range(LONG - 1):
-            calculate(long, 1000 + number)
+            app.post("/gradio_api/run/ask", {"data": [f"{number}*7", conversation]})
+        long.page.reload()
+        long.turns.nth(LONG - 2).wait_for()
         compare(f"turn {LONG}, beside the first", lambda n: calculate(long, n), first_turn, 1.5)
 
 
 def insights(folder: Path) -> None:
-    """The server's work. What it sends, and so the browser's work, does not grow with the turns."""
+    """The server's work. What it sends, and so the browser's, does not grow with the turns."""
     with Assistant(Settings(data_dir=folder / "insights", model="none", redis_url=None)) as assistant:
         turn, view = assistant.ask("17*23"), View(assistant)
         for count in (FEW, MANY):

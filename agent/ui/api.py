@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import gradio as gr
+from gradio.events import api
 from starlette.concurrency import run_in_threadpool
 
 from agent.assistant import Assistant
@@ -94,7 +95,7 @@ def add_endpoints(assistant: Assistant) -> None:
 
     for endpoint in (route, ask, confirm):
         # Outside the queue, one POST gives the answer, and an MCP call needs no client and no thread of its own.
-        gr.api(endpoint, queue=False, concurrency_limit=None)
+        api(endpoint, queue=False, concurrency_limit=None)
 
 
 def _check(texts: dict[str, object]) -> None:

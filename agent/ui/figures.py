@@ -1,10 +1,9 @@
 """What the Insights tab plots."""
 
-from bisect import bisect_right
+from bisect import bisect_right, insort_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from heapq import nsmallest
 
 from agent.records import Turn
 
@@ -31,17 +30,23 @@ class Figures:
     edges: Sequence[int] = EDGES_MS
 
 
-def figures_of(turns: Sequence[Turn]) -> Figures | None:
-    if not turns:
+def figures_of(turns: Iterable[Turn]) -> Figures | None:
+    """In one pass, keeping no more of a turn than its two times."""
+    tools, stages = Counter[str](), Counter[str]()
+    routing, answering, least_sure = list[float](), list[float](), list[Turn]()
+    for turn in turns:
+        decision = turn.decision
+        tools.update(call.tool for call in decision.calls)
+        stages[decision.stage] += 1
+        routing.append(decision.elapsed_ms)
+        answering.append(sum(turn.timings.values()))
+        if decision.stage != "user":
+            insort_left(least_sure, turn, key=lambda turn: turn.decision.confidence)
+            del least_sure[LEAST_SURE:]
+    if not routing:
         return None
-    routed = (turn for turn in reversed(turns) if turn.decision.stage != "user")
     return Figures(
-        turns=len(turns),
-        tools=Counter(call.tool for turn in turns for call in turn.decision.calls).most_common(),
-        stages=Counter[str](turn.decision.stage for turn in turns).most_common(),
-        routing=_latency([turn.decision.elapsed_ms for turn in turns]),
-        answering=_latency([sum(turn.timings.values()) for turn in turns]),
-        least_sure=nsmallest(LEAST_SURE, routed, key=lambda turn: turn.decision.confidence),
+        len(routing), tools.most_common(), stages.most_common(), _latency(routing), _latency(answering), least_sure
     )
 
 

@@ -30,7 +30,8 @@ def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
     os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
     _satisfy_zero_gpu()
-    with Blocks(title="Switchboard", analytics_enabled=False, fill_width=True) as blocks:
+    blocks = Blocks(title="Switchboard", analytics_enabled=False, fill_width=True)
+    with blocks:
         gr.HTML(js_on_load=MOUNT, apply_default_css=False)
         add_endpoints(assistant)
     blocks.space_id = None  # Or Gradio adds a banner to a Space, which loads from other hosts.
