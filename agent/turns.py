@@ -12,6 +12,7 @@ from agent.answers import say
 from agent.draft import Draft
 from agent.graph import Graph, State
 from agent.records import Correction, Turn
+from agent.router.followup import without_thanks
 from agent.store import Store, StoreError
 from agent.text import literal
 from agent.tools.base import Request, Resume
@@ -119,4 +120,4 @@ class Turns:
 def _context(turns: list[Turn]) -> list[Turn]:
     """Each message with its latest answer alone."""
     latest = {turn.corrects or turn.id: turn for turn in turns}
-    return [turn for turn in turns if latest[turn.corrects or turn.id] is turn]
+    return without_thanks([turn for turn in turns if latest[turn.corrects or turn.id] is turn])

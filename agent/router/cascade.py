@@ -10,6 +10,7 @@ from agent.records import Attempt, Call, Decision
 from agent.router import rules
 from agent.router.classified import ClassifierStage
 from agent.router.classifier import Classifier
+from agent.router.clauses import starts_a_list
 from agent.router.corrections import Corrections, Lessons
 from agent.router.guard import CALCULATOR
 from agent.router.judge import Judge
@@ -96,7 +97,7 @@ class Router:
         return [claim.tool for claim in rules.claims(self._tools.values(), request)]
 
     def _by_rule(self, request: Request, trail: Trail) -> Decision | None:
-        if not (claims := rules.claims(self._tools.values(), request)):
+        if starts_a_list(request.message) or not (claims := rules.claims(self._tools.values(), request)):
             trail.passes("rule", "unread")
             return None
         calls, summary = [claim.call(request) for claim in claims], claims[0].reading.summary

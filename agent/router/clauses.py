@@ -4,16 +4,17 @@ import re
 from dataclasses import dataclass
 
 from agent.records import Span
-from agent.router.words import folded, words
+from agent.router.words import ITEM, folded, words
 
 LONG = 1000
 """Past this many characters a message is mostly pasted material, and only its two ends are searched."""
 END = 240
 ENCLOSED = re.compile(
-    r"```.*?(?:```|\Z)|`[^`]*`|\"[^\"]*\"|“[^“”]*”|「[^「」]*」|《[^《》]*》|\([^()]*\)|（[^（）]*）|(?<!\w)'[^']*'(?!\w)",
+    r"```.*?(?:```|\Z)|`[^`]*`|\"[^\"]*\"|“[^“”]*”|「[^「」]*」|《[^《》]*》|\([^()]*\)|（[^（）]*）|(?<!\w)'[^']*'(?!\w)"
+    r"|\n(?: {2,}|\t)(?![ \t]*(?:[-*•] |\d[.)]))[^\n]*",  # an indented line is code
     re.DOTALL,
 )
-JOINTS = ("conjunction", "comma", "connective", "sentence")
+JOINTS = ("conjunction", "comma", "connective", "sentence", "item")
 """From the weakest to the strongest."""
 
 
@@ -35,6 +36,24 @@ def clauses(message: str) -> list[Clause]:
     return [*head[:1], *_from_opener(tail[0]), *tail[1:]] if tail else head
 
 
+def starts_a_list(message: str) -> bool:
+    """A parser that saw such a message whole would take a bullet for a minus sign."""
+    start = folded(message[:LONG]).lstrip()
+    return bool(words().item.match(start) and _items(start))
+
+
+def _items(text: str) -> list[re.Match[str]]:
+    """The markers of a list: two bullets or more, or numbers that count up from one."""
+    markers = list(words().item.finditer(text))
+    lists = [[marker for marker in markers if not marker["number"]]]
+    for numbers in words().numbering:
+        lists.append(counted := [])
+        for marker in markers:
+            if [marker["number"]] == numbers[len(counted) :][:1]:
+                counted.append(marker)
+    return next((found for found in lists if len(found) > 1), [])
+
+
 def _from_opener(clause: Clause) -> list[Clause]:
     starts = [opener.start() for opener in words().opener.finditer(clause.text)]
     return [Clause((clause.span[0] + at, clause.span[1]), clause.text[at:], "sentence") for at in starts[-1:]]
@@ -42,7 +61,10 @@ def _from_opener(clause: Clause) -> list[Clause]:
 
 def _cut(message: str, offset: int) -> list[Clause]:
     text = folded(message)
-    searched = ENCLOSED.sub(lambda enclosed: "_" * len(enclosed[0]), text)
+    searched = text
+    for marker in _items(text):
+        searched = searched[: marker.start()] + ITEM * len(marker[0]) + searched[marker.end() :]
+    searched = ENCLOSED.sub(lambda enclosed: "_" * len(enclosed[0]), searched)
     if handover := words().handover.search(searched):
         searched = searched[: handover.end()]
     found, start, joint = [], 0, "sentence"

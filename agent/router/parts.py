@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from agent.records import Span
-from agent.router.clauses import LONG, Clause, clauses
+from agent.router.clauses import JOINTS, LONG, Clause, clauses
 from agent.router.rules import Claim, claims
 from agent.router.verdict import OPEN, Verdict
-from agent.router.words import size, words
+from agent.router.words import folded, size, words
 from agent.tools.base import Request, Tool
 
 LONGEST_RUN = 8
 """How many clauses a parser is offered together: "the sum of 3, 7, 9 and 24" is four."""
 MOST_CLAUSES = 60
+MOST_GAPS = 8
+STOPS = ("sentence", "item")
 LIKELY = 0.6
 
 
@@ -41,7 +43,7 @@ def find_parts(request: Request, tools: Mapping[str, Tool], skim: Callable[[str]
     found = clauses(request.message)[:MOST_CLAUSES]
     long = len(request.message) > LONG
     if len(found) < 2 and not long:
-        return []
+        return _dictated(found[0], request, tools) if found else []
     parts: list[Part] = []
     for part in _runs(found, request, tools, skim):
         if parts and _belongs_with(parts[-1], part):
@@ -58,14 +60,17 @@ def _runs(
     found: list[Clause], request: Request, tools: Mapping[str, Tool], skim: Callable[[str], Verdict]
 ) -> Iterator[Part]:
     """Each longest run that a parser reads, and each other clause alone."""
-    index = 0
+    index, skipped = 0, JOINTS[0]
+    # "Rank these:" makes a list its material, where "Two things:" makes each item a request.
+    items_ask = bool(found) and (found[0].joint == "item" or not words().request.match(found[0].text))
     while index < len(found):
-        first = found[index]
+        first = replace(found[index], joint=max(skipped, found[index].joint, key=JOINTS.index))
         if words().courtesy.fullmatch(first.text):
-            index += 1
+            index, skipped = index + 1, first.joint
             continue
+        skipped = JOINTS[0]
         end = index + 1
-        while end < min(len(found), index + LONGEST_RUN) and found[end].joint != "sentence":
+        while end < min(len(found), index + LONGEST_RUN) and found[end].joint not in STOPS:
             end += 1
         for last in reversed(range(index, end)):
             span = (first.span[0], found[last].span[1])
@@ -74,8 +79,32 @@ def _runs(
                 yield Part(span, first, read[0], read[0].tool, asks=True)
                 break
         else:
-            yield _unread(first, skim(request.message[slice(*first.span)]))
+            unread = _unread(first, skim(request.message[slice(*first.span)]))
+            asks = unread.asks or (items_ask and first.joint == "item")
+            yield from _dictated(first, request, tools) or [replace(unread, asks=asks)]
         index = last + 1
+
+
+def _dictated(clause: Clause, request: Request, tools: Mapping[str, Tool]) -> list[Part]:
+    """Requests run together with no punctuation. They are told apart only if parsers read every one."""
+    start, end = clause.span
+    gaps = [start + gap.end() for gap in words().gap.finditer(clause.text)]
+    if not 0 < len(gaps) <= MOST_GAPS:
+        return []
+    parts: list[Part] = []
+    while start < end:
+        cuts = [cut for cut in reversed([*gaps, end] if parts else gaps) if cut > start]
+        pieces = (replace(request, span=(start, cut), history=()) for cut in cuts)
+        if not (read := next(((piece, claim) for piece in pieces for claim in claims(tools.values(), piece)), None)):
+            return []
+        piece, claim = read
+        # "现在几点 北京时间" is one question, though each half could stand alone.
+        if parts and parts[-1].tool == claim.tool and not words().request.match(folded(piece.text)):
+            return []
+        span = (start, start + len(piece.text))
+        parts.append(Part(span, replace(clause, joint="sentence") if parts else clause, claim, claim.tool, asks=True))
+        start = span[1]
+    return parts
 
 
 def _unread(clause: Clause, verdict: Verdict) -> Part:
@@ -89,7 +118,7 @@ def _belongs_with(before: Part, part: Part) -> bool:
     """Whether two neighbours are one request. Dropping a qualifier would make a tool answer another question."""
     if part.claim and before.claim:
         return False
-    if part.first.joint == "sentence":
+    if part.first.joint in STOPS:
         return not part.asks and bool(words().qualifier.match(part.first.text))
     if before.tool and part.tool:
         return before.tool == part.tool

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from agent.text import simplified
 
+ITEM = "\ue000"
+"""Stands in for each character of a list's marker, once the list is known to be one."""
+
 
 def folded(text: str) -> str:
     """The text as the vocabulary spells it, with every character in its place."""
@@ -30,10 +33,20 @@ class Words:
         of = {name: _any_of(entries) for name, entries in lists.items()}
         filler = rf"(?:{of['courtesy']}|\W)"
         self.joint = re.compile(
-            r"(?P<sentence>(?:[?？。;；\n]|(?<![\d)])[!！]|(?<!\b[a-z])(?<!\bst)\.(?=\s))[\s?？!！。]*)"
+            rf"(?P<item>{ITEM}+)"
+            r"|(?P<sentence>(?:[?？。;；\n]|(?<![\d)])[!！]|(?<!\b[a-z])(?<!\bst)\.(?=\s))[\s?？!！。]*)"
             rf"|(?P<connective>{of['connectives']})"
             rf"|(?P<conjunction>{of['conjunctions']})"
-            r"|(?P<comma>，|(?<!\bof)(?<!\bsay),(?!\d{3}))"
+            r"|(?P<comma>，|(?<!\bof)(?<!\bsay),(?!\d{3})|(?<!\d)(?:：|:(?=\s)))"
+        )
+        self.gap = re.compile(
+            rf"(?<=\w )(?={of['dictated_starts']})|{of['dictated_ends']}(?=..)|[\u3400-\u9fff]\s|\s(?=[\u3400-\u9fff])"
+        )
+        self.numbering = [row.split() for row in lists["numbering"]]
+        numbers = "|".join(number for row in self.numbering for number in row)
+        self.item = re.compile(
+            rf"(?:^|(?<=[\s:：;；。]))[(（]?(?P<number>{numbers})(?:[)）、]|\.(?!\d)|(?<!\d)[,，])|^ *[-*•](?= )",
+            re.MULTILINE,
         )
         self.courtesy = re.compile(rf"{filler}*+")
         self.opener = re.compile(of["openers"])
@@ -45,6 +58,7 @@ class Words:
         self.ellipsis = re.compile(
             rf"{filler}*?(?:{of['ellipsis_starts']}(?P<after>.+)|(?P<before>.+){of['ellipsis_ends']}\W*)", re.DOTALL
         )
+        self.pointing = re.compile(rf".*?{of['pointing']}|\W*{of['bare_questions']}\W*$")
         self.personal = re.compile(of["personal"])
 
 

@@ -17,6 +17,15 @@ TOKYO = "2026-05-12T18:00"
             "What is the sum of 3, 7 and 9? Also, what's the date?",
             [("calculator", "What is the sum of 3, 7 and 9"), ("time", "what's the date")],
         ),
+        ("- 165 * 4\n- 3 * 2", [("calculator", "165 * 4"), ("calculator", "3 * 2")]),
+        ("1) time in Quito 2) 82/4", [("time", "time in Quito"), ("calculator", "82/4")]),
+        ("两件事：一、利马几点；二、7*8", [("time", "利马几点"), ("calculator", "7*8")]),
+        ("what is 7 plus 9 what time is it", [("calculator", "what is 7 plus 9 "), ("time", "what time is it")]),
+        ("西安天气怎么样利马现在几点", [("weather", "西安天气怎么样"), ("time", "利马现在几点")]),
+        (
+            'What is 8*8? How do you say "sock" in Dutch?',
+            [("calculator", "What is 8*8"), ("translate", 'How do you say "sock" in Dutch')],
+        ),
         (
             "What is the guest wifi password? And tell me a joke.",
             [("rag", "What is the guest wifi password"), ("llm", "tell me a joke.")],
@@ -36,6 +45,8 @@ def test_each_request_gets_a_call_with_its_span(shared_assistant, message, parts
         ("Write a poem about sun and rain", "llm"),
         ("Who painted the Night Watch? When did he die?", "llm"),
         ("Fix this code:\nx = 3\n2+2\n", "llm"),
+        ("while n:\n    n = n // 2\nwhy does this never end", "llm"),
+        ("Rank these:\n1. cats\n2. dogs", "llm"),
         ('translate "what time is it? and 2+2" into French', "translate"),
         ("I'm going to Paris tomorrow. Do I need an umbrella?", "weather"),
     ],
@@ -84,6 +95,8 @@ def converse(assistant, *messages):
     [
         (["time in Lisbon", "and in Tokyo?"], "time", TOKYO),
         (["里斯本现在几点", "那东京呢"], "time", TOKYO),
+        (["time in Lisbon", "great, thanks!", "and in Tokyo?"], "time", TOKYO),
+        (["19*4", "谢谢", "再乘以二"], "calculator", "152"),
         (["19*4", "now divide that by 8"], "calculator", "9.5"),
         (["How many days of annual leave do I get?", "and for part-time staff?"], "rag", "Part-time staff get 16"),
     ],

@@ -74,7 +74,7 @@ async def _translate(model: Model, job: Job, heading: str, request: Request) -> 
 
 
 def _escaping(emit: Callable[[str], None]) -> Callable[[str], None]:
-    """Emits pieces that add up to `literal` of the whole, in which a mark's meaning depends on its place in the line."""
+    """Emits pieces that add up to `literal` of the whole, where a mark's meaning depends on its place in the line."""
     line, shown = "", ""
 
     def add(piece: str) -> None:

@@ -82,7 +82,7 @@ def _new_request(words: Words, request: Request) -> Job | None:
                 return _pointing_back(job, request)
             text = _without_labels(slots["text"])
             if _is_quoted(text):
-                job = replace(job, text=_unquoted(text).written)
+                job = replace(job, text=_unquoted(text).written, sure="unread" not in slots)
                 return _question(request) if "named" in slots and _is("other_sense", words) else job
             if kind == "quoted":
                 if not re.search(r"\bto \S+$", words.folded):  # "welcome to Paris" names no language
