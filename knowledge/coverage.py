@@ -12,15 +12,18 @@ def signals(survey: Survey, best: Ranked) -> dict[str, float]:
     """Keywords count by their rarity in the language, which means the same for one document as for thousands."""
     text = survey.query.text
     missing = math.log1p(survey.surprises @ ~survey.held_near(best.row))
+    # Among more passages, one is likelier to match by accident.
+    passages = math.log((survey.foreign == survey.foreign[best.row]).sum())
+    held = survey.surprises * best.holds.any(axis=0)
     return {
         "constant": 1,
         "score": best.score,
         "best_cosine": float(best.sentence_cosines.max()),
-        "rarest_keyword": float((survey.surprises * best.holds.any(axis=0)).max(initial=0)),
+        "rarest_keyword": float(held.max(initial=0)),
         "missing_keywords": 0 if best.foreign else missing,
         "foreign": best.foreign,
-        # Among more passages, one is likelier to match by accident.
-        "passages": math.log((survey.foreign == survey.foreign[best.row]).sum()),
+        "passages": passages,
+        "beyond_accident": 0 if best.foreign else math.log1p(max(held.sum() - passages, 0)),
         "asking": bool(phrases("asking").search(text)),
         "personal": bool(phrases("personal").search(phrases("polite").sub(" ", text))),
     }

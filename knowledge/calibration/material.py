@@ -79,7 +79,7 @@ class Material:
             uncovered = [text for subject in left_out for text in _messages(subjects[subject]["questions"])]
             uncovered += _messages(self._others[asked]["uncovered"])
             everyday = self._open[asked]
-            yield Group(shelf, covered, True, 1 if written == asked else 0.5)
+            yield Group(shelf, covered, True, 1 if written == asked else 0.75)
             yield Group(shelf, chance.sample(uncovered, 120), False, 1)
             yield Group(shelf, chance.sample(everyday, min(200 if size else 1000, len(everyday))), False, 1.5)
 

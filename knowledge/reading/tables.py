@@ -17,6 +17,7 @@ from knowledge.reading.text import decoded, joined
 DELIMITERS = "\t;|,"
 FIGURE = re.compile(r"[-+(]?[$€£¥￥]?\s?\d[\d.,:/' -]*[%€)]?")
 YEAR = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:-\d\d)?)?")
+UNIT = re.compile(r"[(\[（].{1,12}[)\]）]|(?![-–—?]|(?i:n/?a|tb[acd]|none)$)[^\d\s]{1,4}")
 
 
 def rows(table: Iterable[Sequence[str]], place: str = "", *, headed: bool = False) -> Iterator[Block]:
@@ -24,6 +25,9 @@ def rows(table: Iterable[Sequence[str]], place: str = "", *, headed: bool = Fals
     cleaned = [[joined(cell.splitlines()) for cell in row] for row in table]
     for part in _stacked(cleaned):
         start = 0 if headed else _header_row(part)
+        if _has_units(part[start : start + 3]):
+            units = zip_longest(part[start], part.pop(start + 1), fillvalue="")
+            part[start] = [f"{name} ({unit.strip('()[]（）')})" if unit else name for name, unit in units]
         for row in part[:start]:
             yield Block("; ".join(dict.fromkeys(filter(None, row))), place=place)
         for row in part[start + 1 :]:
@@ -32,6 +36,14 @@ def rows(table: Iterable[Sequence[str]], place: str = "", *, headed: bool = Fals
             yield Block("; ".join(dict.fromkeys(named)), place=place)
         if start == len(part) - 1:
             yield Block("; ".join(filter(None, part[start])), place=place)
+
+
+def _has_units(top: list[list[str]]) -> bool:
+    """Whether the row under the header has no label, and only such as "kg" or "$", each above a figure."""
+    if len(top) < 3 or top[1][0]:
+        return False
+    pairs = [(unit, below) for unit, below in zip_longest(top[1], top[2], fillvalue="") if unit]
+    return all(UNIT.fullmatch(unit) and FIGURE.fullmatch(below) for unit, below in pairs)
 
 
 def _stacked(table: list[list[str]]) -> Iterator[list[list[str]]]:

@@ -9,6 +9,8 @@ from knowledge.reading.sections import Block, Unreadable
 
 ENCODINGS = ["utf_16", "utf_32", "gb18030", "big5", "cp1252"]
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
+"""What a terminal leaves in a saved log."""
 WIDE = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 LIST_ITEM = re.compile(r"\s*(?:[-*+–]\s|[•·▪●◦■\uf0b7]|\(?\d{1,2}[.)]\s|[(（]?[\d一二三四五六七八九十]{1,3}[、）])")
 SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"'”’)）]*\s*$")
@@ -23,7 +25,7 @@ def read_text(data: bytes) -> Iterator[Block]:
 
 def decoded(data: bytes) -> str:
     """The text of a file, with one kind of line end."""
-    text = data.decode(_encoding(data), errors="replace")
+    text = COLOUR.sub("", data.decode(_encoding(data), errors="replace"))
     if len(CONTROL.findall(text)) + text.count("\ufffd") > max(2, len(text) / 20):
         raise Unreadable("the file is not text in a known encoding; save it as UTF-8")
     return re.sub(r"\r+\n|\r", "\n", CONTROL.sub("", text).removeprefix("\ufeff"))

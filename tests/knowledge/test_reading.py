@@ -182,6 +182,22 @@ def test_a_csv_row_carries_its_header_and_its_cells_as_written(saved, table):
     assert paragraphs(saved("Pay.CSV", table))[-1] == "name: Ann; pay: 1.250,50"
 
 
+@pytest.mark.parametrize(
+    ("second", "last"),
+    [
+        (",kg,($)", "item: flour; weight (kg): 25; price ($): 18.50"),
+        (",n/a,-", "item: flour; weight: 25; price: 18.50"),
+        ("salt,low,low", "item: flour; weight: 25; price: 18.50"),
+    ],
+)
+def test_a_row_of_units_goes_with_the_header(saved, second, last):
+    assert paragraphs(saved("stock.csv", f"item,weight,price\n{second}\nflour,25,18.50\n"))[-1] == last
+
+
+def test_a_saved_log_loses_its_colour_codes(saved):
+    assert paragraphs(saved("log.txt", "\x1b[1;32mBackup done\x1b[0m")) == ["Backup done"]
+
+
 def test_a_first_row_of_data_is_not_taken_for_a_header(saved):
     assert paragraphs(saved("a.csv", "Ann,12\nBob,14")) == ["Ann; 12", "Bob; 14"]
 
