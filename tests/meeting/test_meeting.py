@@ -115,6 +115,7 @@ async def test_an_all_day_meeting_is_a_date(talk):
         ("schedule a meeting today at 8am", "has passed", "tomorrow", "03-05T08:00"),
         ("schedule a meeting on 29 March at 2:30am", "does not exist", "4am", "03-29T04:00"),
         ("schedule a meeting on 30 February at 2pm", "no day 30", "March 30", "03-30T14:00"),
+        ("schedule a meeting on 9999-12-31 at 23:30", "more than 100 years", "2026-04-01", "04-01T23:30"),
         ("schedule a meeting Monday or Tuesday at 2pm", "could not read", "Tuesday 2pm", "03-10T14:00"),
         ("schedule a meeting in late April at 2pm", "could not read “April”", "28 April", "04-28T14:00"),
         ("帮我安排明天的会议", "3月5日星期四几点", "下午三点吧", "03-05T15:00"),
@@ -155,7 +156,9 @@ async def test_other_requests_are_not_claimed_even_after_a_question(talk, messag
     assert talk.claims(message) is None
 
 
-@pytest.mark.parametrize("message", ["cancel my meeting tomorrow at 3pm", "取消明天下午三点的会议"])
+@pytest.mark.parametrize(
+    "message", ["cancel my meeting tomorrow at 3pm", "取消明天下午三点的会议", "don't schedule a meeting at 3pm"]
+)
 async def test_a_request_to_cancel_makes_no_file(talk, message):
     result = await talk.say(message)
     assert not (result.ok or result.files or result.asks)

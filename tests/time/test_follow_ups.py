@@ -7,6 +7,7 @@ from agent.records import Result
     ("turns", "value"),
     [
         (["time in Lima", "how about Seoul"], "2026-03-08T00:30:00+09:00"),
+        (["time in Seoul", "ok now Lima"], "2026-03-07T10:30:00-05:00"),
         (["time in Seoul", "and the date?"], "2026-03-08"),
         (["time in Seoul", "and in 3 hours?", "and in Lima?"], "2026-03-07T13:30:00-05:00"),
         (["time in Seoul", "what's the time difference"], "8"),

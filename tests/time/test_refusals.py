@@ -14,6 +14,7 @@ from hypothesis import strategies as st
         ("time in Paris, Japan", "could not tell"),
         ("time in northern Australia", "could not read “northern”"),
         ("time in UTC+25", "could not read “+25”"),
+        ("convert 3pm Tokyo into", "could not tell"),
         ("what time is it in", "could not tell"),
         ("what time is it 3 hours behind Tokyo", "could not read “3 hours”"),
         ("I have landed on Mars, what time is it?", "could not read"),

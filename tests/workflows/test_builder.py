@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from agent.records import Result
+from agent.tools import time
 from agent.tools.base import Tool
 from agent.tools.workflows import Beside, Plan, Task, Verdict, Workflow, build
 
@@ -119,3 +120,11 @@ async def test_a_workflow_picked_for_a_message_that_it_cannot_read_runs_nothing(
 def test_the_diagram_shows_the_steps(bench):
     edges = bench.build(Task("a"), Task("b", needs=("a",))).subgraph.get_graph().edges
     assert {(edge.source, edge.target) for edge in edges} == {("__start__", "a"), ("a", "b"), ("b", "__end__")}
+
+
+@pytest.mark.parametrize(("message", "value"), [("days in May", "31"), ("time in Lima and Oslo", None)])
+async def test_a_tool_that_gives_a_list_of_results_can_be_a_step(message, value):
+    workflow = Workflow("clock", "Tells the time.", lambda _: Plan(summary=""), [Task("time")])
+    [result] = await build(workflow, {"time": time.tool()}).ainvoke({"input": message})
+    assert (result.ok, result.value) == (True, value)
+    assert all(word in result.text for word in message.split() if word.istitle())

@@ -86,6 +86,19 @@ def test_the_time_and_the_weather_share_a_place(ask, service):
     assert tools_of(turn) == ["weather", "time"] and "Accra" in turn.results[0].text
 
 
+@pytest.mark.parametrize(
+    ("message", "offset"),
+    [
+        ("the time and weather in Paris", "+01:00"),
+        ("weather and time in Doha", "+03:00"),
+        ("东京的时间和天气", "+09:00"),
+    ],
+)
+def test_one_place_serves_both_the_time_and_the_weather(ask, service, message, offset):
+    results = {result.tool: result for result in ask(message).results}
+    assert results["time"].value.endswith(offset) and results["weather"].ok
+
+
 def test_a_service_that_is_down_is_named(ask, service):
     service.faults = [(503, "", {"retry-after": 60})]
     assert "is down (HTTP 503)" in ask("weather in Tunis").answer

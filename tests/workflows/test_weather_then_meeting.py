@@ -83,6 +83,7 @@ async def test_a_place_in_another_zone_gets_the_forecast_for_the_same_moment(tal
         ("北京明天天气好的话帮我安排下午三点的会议", True, False),
         ("安排明天下午3点的会议，除非北京下雨", True, False),
         ("先看看北京天气，不下雨就安排明天下午3点的会议", True, False),
+        ("Should it stay dry in Beijing, schedule a meeting tomorrow at 3pm", True, False),
         ("Weather permitting, schedule a meeting in Beijing tomorrow at 3pm", True, False),
         ("If it rains in Beijing, don't schedule a meeting tomorrow at 3pm", True, False),
         ("Schedule a meeting tomorrow at 3pm, but if it rains in Beijing cancel it", True, False),

@@ -57,6 +57,9 @@ def _answer(request: Request) -> Result:
         return Result(tool="meeting", ok=False, text=say("too_long", request.language, limit=f"{LONGEST_MESSAGE:,}"))
     if words["calendar_work"].match(folded(request.text)):
         return Result(tool="meeting", ok=False, text=say("no_calendar", request.language))
+    earlier = request.earlier("meeting")
+    if words["not_wanted"].search(folded(request.text)) and not (earlier and earlier.memo.get("settled")):
+        return Result(tool="meeting", ok=False, text=say("not_wanted", request.language))
     details = _details(request)
     memo = details.model_dump(mode="json")
     try:

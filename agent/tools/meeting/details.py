@@ -13,6 +13,7 @@ say = Phrases(Path(__file__).with_name("phrases.toml"))
 
 USUAL_LENGTH = timedelta(hours=1)
 LONGEST = timedelta(days=31)
+MOST_YEARS_AHEAD = 100
 FIRST_WORKING_HOUR = 8
 """Without am or pm, an earlier hour is taken to be after noon."""
 
@@ -56,6 +57,8 @@ class Details(Record):
         if clock is None:
             day = self.day and write_date(self.day, self.language)
             raise Unsettled(say("what_time" if day else "when", self.language, date=day))
+        if self.day and self.day.year > now.year + MOST_YEARS_AHEAD:
+            raise Unsettled(say("too_far", self.language, years=MOST_YEARS_AHEAD))
         start = _on(self.day or now.date(), clock, now.tzinfo)
         if not self.day and start < now:
             start += timedelta(days=1)

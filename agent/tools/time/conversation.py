@@ -107,6 +107,7 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
     marked = (
         bool(step) or said.has("AGAIN", "AND", "IN", "THAT", "CONVERT") or request.text.rstrip().endswith(("?", "？"))
     )
+    marked |= said.says_now and bool(said.places)  # "now Chicago"
     awaited = bool((result := request.earlier("time")) and result.asks)
     return Understood(replace(question, sure=marked or awaited), (first, *changes), follows=True)
 

@@ -32,7 +32,7 @@ def _source(said: Sentence, clock: Piece) -> Piece | None:
     if marked := next((piece for piece in said.places if said.before(piece) == "FROM"), None):
         return marked
     candidates = [piece for piece in said.places if not _is_target(said, piece, clock)]
-    leading = next((piece for piece in reversed(candidates) if piece.start < clock.start), None)
+    leading = next((piece for piece in candidates[::-1] if piece.start < clock.start), None)
     trailing = next((piece for piece in candidates if piece.start > clock.start), None)
     if leading and not _is_asked_about(said, leading, clock):
         return leading

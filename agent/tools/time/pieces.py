@@ -45,6 +45,7 @@ class Cues(NamedTuple):
     cue: re.Pattern[str]
     aside: re.Pattern[str]
     sum: re.Pattern[str]
+    sibling: re.Pattern[str]
     other_subjects: frozenset[str]
     initials: dict[str, str]
 
@@ -52,9 +53,8 @@ class Cues(NamedTuple):
 @cache
 def cues() -> Cues:
     table = _toml("cues.toml")
-    patterns = (re.compile(table[name], re.ASCII) for name in ("cue", "aside", "sum"))
-    other_subjects = frozenset(table["other_subjects"].split())
-    return Cues(next(patterns), next(patterns), next(patterns), other_subjects, table["initials"])
+    cue, aside, sum_, sibling = (re.compile(table[name], re.ASCII) for name in ("cue", "aside", "sum", "sibling"))
+    return Cues(cue, aside, sum_, sibling, frozenset(table["other_subjects"].split()), table["initials"])
 
 
 @cache

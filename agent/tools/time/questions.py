@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from agent.tools.dates import Lean, When
-from agent.tools.dates.days import FromToday, InMonth, Weekday
+from agent.tools.dates.days import CountedFrom, Day, FromToday, InMonth, Weekday
 from agent.tools.dates.holidays import Holiday
 from agent.tools.places import Place
 from agent.tools.time.direction import ends_of
@@ -286,6 +286,12 @@ def _is_bare_weekday(when: When) -> bool:
     return isinstance(when.day, Weekday) and when == When(Weekday(when.day.weekday))
 
 
+def _takes_working_out(day: Day) -> bool:
+    if isinstance(day, InMonth):
+        return day.counting is not None or day.day == -1 or bool(day.month.shift)
+    return isinstance(day, CountedFrom)
+
+
 def _date(said: Sentence) -> Question | None:
     if not said.only(*DATE_WORDS, "WHEN", "TO") or (when := said.when) is None:
         return None
@@ -304,7 +310,7 @@ def _date(said: Sentence) -> Question | None:
         return replace(question, sure=said.has("WHAT", "WHEN") or bool(cues().sum.search(said.moments[0].text)))
     if when.clock or when.part or when.day is None:
         return None
-    if isinstance(when.day, InMonth) and (when.day.counting is not None or when.day.day == -1 or when.day.month.shift):
+    if _takes_working_out(when.day):
         return replace(question, sure=said.has("WHAT", "WHEN"))  # "the second Sunday of May"
     if said.has("WHEN"):
         return replace(question, sure=not isinstance(when.day, Holiday) or when.day.year is not None)

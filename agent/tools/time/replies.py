@@ -73,16 +73,29 @@ def reply(request: Request) -> list[Result]:
     if len(request.text) > LONGEST_REQUEST:
         return [_failed(say("too_long", request.language, limit=LONGEST_REQUEST))]
     pieces = Cutter(request.text).with_places()
-    understood = understand(request, pieces) or without_asides(request.text)
-    understood = understood or _despite_slips(request, pieces)
+    understood = (
+        understand(request, pieces)
+        or _without_sibling(request)
+        or without_asides(request.text)
+        or _despite_slips(request, pieces)
+    )
     if understood is None:
         return [_not_understood(request, pieces)]
     return [_result(request, understood, where) for where in understood.question.places]
 
 
+def _without_sibling(request: Request) -> Understood | None:
+    text, found = cues().sibling.subn(" ", request.text)
+    return _understood_as(request, text) if found and request.span else None
+
+
+def _understood_as(request: Request, text: str) -> Understood | None:
+    return understand(replace(request, message=text, span=None), Cutter(text).with_places())
+
+
 def _despite_slips(request: Request, pieces: list[Piece]) -> Understood | None:
     text, mended = respelled(request.text, pieces)
-    understood = mended and understand(replace(request, message=text, span=None), Cutter(text).with_places())
+    understood = _understood_as(request, text) if mended else None
     return replace(understood, mended=tuple(mended.items())) if understood else None
 
 

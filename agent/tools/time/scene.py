@@ -51,6 +51,11 @@ class Scene:
             raise DateError("other_country", holiday=day.name(self.language))
         return when.date(self.local_now, lean or self.question.lean)
 
+    def named_date(self, when: When, day: date) -> str:
+        """The date, after its name if it has one."""
+        subject = self.subject(when)
+        return self.say("named_date", name=subject, date=self.date(day)) if subject else self.date(day)
+
     def date(self, day: date) -> str:
         return write_date(day, self.language)
 
@@ -85,11 +90,6 @@ class Scene:
             case FromToday(days=-2 | -1 | 1 | 2 as days) if not when.length:
                 return self.say(f"today{days:+}")
         return ""
-
-    def named_date(self, when: When, day: date) -> str:
-        """The date, after its name if it has one."""
-        subject = self.subject(when)
-        return self.say("named_date", name=subject, date=self.date(day)) if subject else self.date(day)
 
 
 def capitalised(sentence: str) -> str:

@@ -59,6 +59,8 @@ class Sentence:
     def breaks_off(self) -> bool:
         """ "What time is it in" lacks its place; "what zone is Denver in" does not."""
         last = self.pieces[-1].text.lower() if self.pieces else ""
+        if any(map(_is_clock, self.pieces)) and self.places:  # a conversion without its other end
+            return self.labels[-1] in ("TO", "FROM", "AND", "IN") or last.endswith(("成", " to", "于"))
         return last in ("and", "to", "from", "of", "for", "和") or (
             last in ("in", "at") and not (self.places or self.moments)
         )

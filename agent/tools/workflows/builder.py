@@ -2,7 +2,7 @@
 
 import logging
 import operator
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -146,12 +146,25 @@ def _request_for(tool: str, request: Request, beside: Beside, found: Found) -> R
 async def _call(tool: Tool, given: str, request: Request) -> Result:
     began = perf_counter()
     try:
-        result: Result = await tool.ainvoke({"input": given, "request": request})
+        result = _as_one(await tool.ainvoke({"input": given, "request": request}))
     except Exception as error:  # The other steps' results must not be lost with it.
         kind = type(error).__name__  # Its own words may hold the message or a secret.
         log.error("%s raised %s", tool.name, kind)
         result = Result(tool=tool.name, ok=False, text=say("failed", request.language, tool=tool.name, kind=kind))
     return result.model_copy(update={"elapsed_ms": (perf_counter() - began) * 1000})
+
+
+def _as_one(outcome: Result | Sequence[Result]) -> Result:
+    """A step has one result. Where its tool gave several, no one value can stand for them."""
+    first, *others = results = [outcome] if isinstance(outcome, Result) else outcome
+    if not others:
+        return first
+    together = {
+        "ok": all(result.ok for result in results),
+        "text": "\n\n".join(result.text for result in results),
+        "files": tuple(file for result in results for file in result.files),
+    }
+    return first.model_copy(update=together | {"value": None})
 
 
 def _results(workflow: str, plan: Plan, outcomes: list[Outcome]) -> list[Result]:
