@@ -76,6 +76,22 @@ def real_sums(draw, depth=3):
     return f"({text}){name}({other_text})", OPERATORS.get(name, operator.pow)(value, other)
 
 
+@st.composite
+def textbook_phrases(draw, depth=3):
+    """A phrase in which every operation names its result, as in 6与2的差乘以3的积, and its value."""
+    if not depth or draw(st.integers(0, 3)) == 0:
+        value = draw(st.integers(1, 30))
+        return str(value), Fraction(value)
+    text, value = draw(textbook_phrases(depth - 1))
+    sign = draw(st.sampled_from([*OPERATORS, "平方", "3倍"]))
+    if sign not in OPERATORS:
+        return f"{text}的{sign}", value * (value if sign == "平方" else 3)
+    other_text, other = draw(textbook_phrases(depth - 1))
+    assume(sign != "/" or other)
+    joint = draw(st.sampled_from(["与", SPELLINGS[sign][2]]))
+    return f"{text}{joint}{other_text}的{'和差积商'['+-*/'.index(sign)]}", OPERATORS[sign](value, other)
+
+
 def in_english(number):
     names = ENGLISH.split()
     for size, scale in ((10**9, "billion"), (10**6, "million"), (1000, "thousand"), (100, "hundred")):
@@ -101,6 +117,12 @@ def test_a_rational_sum_has_the_value_that_fractions_gives(case):
     reading, result = calculate(f"{text} =")
     assert agrees(result.value, true)
     assert value_of(reading.expression) == result.value
+
+
+@given(textbook_phrases())
+def test_a_chinese_textbook_phrase_nests_as_its_words_say(case):
+    text, true = case
+    assert agrees(calculate(f"{text}加0是多少")[1].value, true)
 
 
 @given(st.data())
@@ -151,6 +173,7 @@ def holes(kind, depth):
         return st.tuples(numbers, units).map(" ".join)
     if kind in ("list", "items"):
         return st.lists(numbers, min_size=2, max_size=3).map(" and ".join)
+    kind = "phrase" if kind == "named" else kind
     if kind in ("unbracketed", "loose", "anywhere", "unitless"):
         return st.just("")
     if depth <= 0 or kind not in vocabulary().operators:

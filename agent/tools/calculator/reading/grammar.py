@@ -34,6 +34,7 @@ class Grammar:
         self.vocabulary = vocabulary()
         self._read: dict[tuple[str, int], Sequence[Found]] = {}
         self._depth = 0
+        self._last_naming = max((at for at, word in enumerate(words) if word in ("的", "之")), default=0)
 
     def fill(self, kind: str, at: int) -> Sequence[Found]:
         if (known := self._read.get((kind, at))) is not None:
@@ -113,6 +114,10 @@ class Grammar:
         """What multiplies by standing beside: 3(4+5), 2 pi, (1+2)3."""
         beside = self.phrase("beside", at) or (self.words[at - 1] == ")" and is_digits(self.words[at]))
         return self.fill("words", at) if beside else ()
+
+    def of_named(self, at: int) -> Sequence[Found]:
+        """B in A加B的和. Without the glance ahead, a long plain sum would nest as deep as it is long."""
+        return self.fill("phrase", at) if self._last_naming > at else ()
 
     def of_unbracketed(self, at: int) -> Sequence[Found]:
         """Takes no words. It keeps the rule for `sin x` from reading sin(2)^2 as the sine of 4."""

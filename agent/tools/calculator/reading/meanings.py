@@ -47,7 +47,12 @@ def _given(condition: object, tree: Node) -> Node:
 
 def _chained(operator: str, items: Sequence[Node]) -> Node:
     chain = reduce(lambda a, b: node(operator, a, b), items)
-    return chain.noting("pair") if len(items) == 2 else chain
+    return chain.noting("named", "pair") if len(items) == 2 else chain.noting("named")
+
+
+def _named(*operators: str) -> Callable[[Node], Node]:
+    """的和 and the like close an operation of their own sort, and close it once."""
+    return lambda a: _given(a.name in operators and "named" not in a.notes, a.noting("named"))
 
 
 def _changed(operator: str) -> Callable[[Node, Node], Node]:
@@ -127,6 +132,10 @@ SHAPES: dict[str, Callable[..., Node]] = {
     "portion": lambda a: _given(is_share(a) or a.text.startswith("0."), a),
     "rate": lambda a: _given(a.name == "percent", a),
     "compound": lambda a: _given(a.args and not is_share(a), a),
+    "a_sum": _named("+"),
+    "a_difference": _named("-"),
+    "a_product": _named("*"),
+    "a_quotient": _named("/", "divides"),
     "added": lambda a: _given(a.name in ("+", "-"), a),
     "already_rounded": lambda a: _given(ROUNDED in a.notes, a),
     "unordered": lambda a: _given("ordered" not in a.notes, a),
