@@ -21,6 +21,9 @@ TOKEN_CHARACTERS = 16
 
 Vectors = NDArray[np.float32]
 
+ONE_AT_A_TIME = threading.Lock()
+"""Held while any model loads: transformers imports lazily and patches torch meanwhile, and neither is thread-safe."""
+
 
 class _Network:
     """A loaded model, without the work that `SentenceTransformer.encode` repeats on each call."""
@@ -78,7 +81,8 @@ class _Loader:
     def _load(self) -> None:
         self.status = Status(self.name, "loading")
         try:
-            self._network = _Network(self.name)
+            with ONE_AT_A_TIME:
+                self._network = _Network(self.name)
             self.status = Status(self.name, "ready")
         except Exception as error:  # the hub, the file system and torch each have their own
             cause = str(error).partition("\n")[0][:200] or type(error).__name__

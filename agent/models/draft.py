@@ -70,5 +70,5 @@ class Draft:
             self.shown = text
 
     def _message(self, text: str) -> AIMessage:
-        calls = add_ai_message_chunks(AIMessageChunk(""), *self._calls)
+        calls = add_ai_message_chunks(AIMessageChunk(content=""), *self._calls)
         return AIMessage(text, tool_calls=calls.tool_calls, invalid_tool_calls=calls.invalid_tool_calls)

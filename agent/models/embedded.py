@@ -9,6 +9,7 @@ from agent.models.download import download
 from agent.models.faults import Fault, brief
 from agent.models.queue import Queue
 from agent.models.streaming import StreamingModel
+from knowledge.encoder import ONE_AT_A_TIME
 from knowledge.status import Status
 
 if TYPE_CHECKING:
@@ -50,9 +51,10 @@ class Embedded(StreamingModel):
             folder = download(name, self._downloaded)
         self._status = Status(name, "loading")
         try:
-            from agent.models.embedded_chat import EmbeddedChat
+            with ONE_AT_A_TIME:
+                from agent.models.embedded_chat import EmbeddedChat
 
-            return EmbeddedChat.load(name, folder)
+                return EmbeddedChat.load(name, folder)
         except Exception as error:
             raise Fault("not_loaded", model=name, detail=brief(error)) from error
 

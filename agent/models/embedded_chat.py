@@ -51,7 +51,8 @@ class EmbeddedChat(BaseChatModel):
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")
         # Most CPUs only emulate the 16-bit floats that models are stored in.
-        network, report = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+        loaded: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+        network, report = loaded
         if report["missing_keys"]:
             raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
         chat = cls(model=name, tokenizer=tokenizer, network=network)
@@ -111,8 +112,8 @@ class EmbeddedChat(BaseChatModel):
             self._stop = stopped
             atexit.register(self.halt)  # a process that exits while torch is computing aborts
             try:
-                finish = self._continue(messages, max_tokens, lambda text: send(AIMessageChunk(text)))
-                send(AIMessageChunk("", response_metadata={"finish_reason": finish}))
+                finish = self._continue(messages, max_tokens, lambda text: send(AIMessageChunk(content=text)))
+                send(AIMessageChunk(content="", response_metadata={"finish_reason": finish}))
             except Fault as fault:
                 send(fault)
             except Exception as error:

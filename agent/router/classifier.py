@@ -20,7 +20,8 @@ from knowledge.encoder import Encoder, Vectors
 from knowledge.status import Status
 
 FITTING_CODE = ("classifier.py", "heads.py", "ngrams.py", "calibration.py")
-Head, Like = TypeVar("Head"), TypeVar("Like")
+Head = TypeVar("Head")
+Like = TypeVar("Like")
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,9 @@ class Classifier:
     def nearest_example(self, verdict: Verdict) -> str:
         wording, examples = self._load_wording(), self._examples[verdict.tool]
         if verdict.cosines:
-            return examples[verdict.cosines[verdict.tool].argmax()]
+            return examples[int(verdict.cosines[verdict.tool].argmax())]
         if like := wording.newcomers.get(verdict.tool):
-            return examples[like.cosines(verdict.grams).argmax()]
+            return examples[int(like.cosines(verdict.grams).argmax())]
         return examples[wording.head.nearest(verdict.grams, self._tools.index(verdict.tool))]
 
     def load(self) -> None:

@@ -47,10 +47,11 @@ def _items(text: str) -> list[re.Match[str]]:
     markers = list(words().item.finditer(text))
     lists = [[marker for marker in markers if not marker["number"]]]
     for numbers in words().numbering:
-        lists.append(counted := [])
+        counted: list[re.Match[str]] = []
         for marker in markers:
             if [marker["number"]] == numbers[len(counted) :][:1]:
                 counted.append(marker)
+        lists.append(counted)
     return next((found for found in lists if len(found) > 1), [])
 
 
