@@ -98,8 +98,9 @@ def _dictated(clause: Clause, request: Request, tools: Mapping[str, Tool]) -> li
         if not (read := next(((piece, claim) for piece in pieces for claim in claims(tools.values(), piece)), None)):
             return []
         piece, claim = read
-        # "现在几点 北京时间" is one question, though each half could stand alone.
-        if parts and parts[-1].tool == claim.tool and not words().request.match(folded(piece.text)):
+        # "北京几点下雨" and "现在几点 北京时间" are one question each, though their halves could stand alone.
+        repeats = parts and parts[-1].tool == claim.tool and not words().request.match(folded(piece.text))
+        if repeats or size(piece.text) < 2:
             return []
         span = (start, start + len(piece.text))
         parts.append(Part(span, replace(clause, joint="sentence") if parts else clause, claim, claim.tool, asks=True))

@@ -46,6 +46,8 @@ def test_each_request_gets_a_call_with_its_span(shared_assistant, message, parts
         ("Who painted the Night Watch? When did he die?", "llm"),
         ("Fix this code:\nx = 3\n2+2\n", "llm"),
         ("while n:\n    n = n // 2\nwhy does this never end", "llm"),
+        ("what time will it rain in Oslo", "weather"),
+        ("北京几点下雨", "weather"),
         ("Rank these:\n1. cats\n2. dogs", "llm"),
         ('translate "what time is it? and 2+2" into French', "translate"),
         ("I'm going to Paris tomorrow. Do I need an umbrella?", "weather"),
