@@ -94,7 +94,7 @@ def insights(folder: Path) -> None:
                 assistant.store.save(f"{LOCAL}-{count}", turn.model_copy(update={"id": str(number)}))
 
         def draw(count: int) -> None:
-            figures = figures_of(assistant.store.turns(f"{LOCAL}-{count}"))
+            figures = figures_of(assistant.store.each_turn(f"{LOCAL}-{count}"))
             view.render("figures", "en", figures=figures, corrections=[])
 
         def peak(count: int) -> float:

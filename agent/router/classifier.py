@@ -35,7 +35,7 @@ class Classifier:
     def __init__(self, examples: Mapping[str, Sequence[str]], encoder: Encoder, folder: Path) -> None:
         self._examples = examples
         self._fitted = {tool: list(texts) for tool, texts in examples.items() if len(texts) >= FEW}
-        self._newcomers = {tool: texts for tool, texts in examples.items() if 0 < len(texts) < FEW}
+        self.newcomers = {tool: texts for tool, texts in examples.items() if 0 < len(texts) < FEW}
         self._tools = list(self._fitted)
         sizes = [len(texts) for texts in self._fitted.values()]
         self._labels, self._ends = np.repeat(range(len(sizes)), sizes), np.cumsum(sizes)
@@ -106,7 +106,7 @@ class Classifier:
             if not self._wording:
                 arrays = cached(self._folder, "wording", self._inputs(), self._fit_wording)
                 head = Wording(arrays)
-                likes = {tool: LikeWording(texts, head.weighted) for tool, texts in self._newcomers.items()}
+                likes = {tool: LikeWording(texts, head.weighted) for tool, texts in self.newcomers.items()}
                 self._wording = Loaded(head, arrays["calibration"], likes)
             return self._wording
 
@@ -119,7 +119,7 @@ class Classifier:
                     vectors = np.concatenate([self._vectors(texts) for texts in self._fitted.values()])
                     inputs = [self._inputs(), self._encoder.name]
                     arrays = cached(self._folder, "meaning", inputs, partial(self._fit_meaning, vectors))
-                    likes = {tool: self._vectors(texts) for tool, texts in self._newcomers.items()}
+                    likes = {tool: self._vectors(texts) for tool, texts in self.newcomers.items()}
                 except Exception as error:
                     self.status = Status("classifier", "failed", str(error))
                     raise

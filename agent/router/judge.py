@@ -11,7 +11,7 @@ from knowledge.errors import Unavailable
 from knowledge.status import Busy
 
 SURE = 0.93
-"""N-grams this sure of an exact tool need no embedding."""
+"""N-grams this sure of an exact tool need no embedding. A newcomer's few examples never make them so sure."""
 LONGEST = 400
 
 
@@ -22,7 +22,7 @@ class Judge:
     def verdict(self, text: str, user: str) -> Verdict:
         text = abridged(text)
         verdict = self._classifier.skim(text)
-        if verdict.tool not in OPEN and verdict.confidence >= SURE:
+        if verdict.confidence >= SURE and verdict.tool not in (*OPEN, *self._classifier.newcomers):
             return verdict
         try:
             verdict = self._classifier.weigh(verdict, self._encoder.embed(text))

@@ -1,12 +1,14 @@
 """What a store does. Every id is scoped to its user, so nobody can name what is somebody else's."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from datetime import datetime
 
 from agent.records import Conversation, Correction, Turn
 
 FORMAT = 1
 TITLE_LENGTH = 80
+BATCH = 200
 
 
 class StoreError(Exception):
@@ -34,6 +36,10 @@ class Store(ABC):
     @abstractmethod
     def turns(self, user: str, conversation: str | None = None, last: int | None = None) -> list[Turn]:
         """A conversation's turns, or all of a user's, oldest first."""
+
+    @abstractmethod
+    def each_turn(self, user: str) -> Iterator[Turn]:
+        """All of a user's turns, oldest first, read a `BATCH` at a time so that few are in memory."""
 
     @abstractmethod
     def take_paused(self, user: str, id: str) -> str | None:

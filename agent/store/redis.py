@@ -13,7 +13,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from agent.records import Conversation, Correction, Turn
-from agent.store.base import FORMAT, TITLE_LENGTH, Store, StoreError, check_format
+from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, StoreError, check_format
 from knowledge.users import LOCAL
 
 TIMEOUT = 2
@@ -65,6 +65,13 @@ class RedisStore(Store):
     def turns(self, user: str, conversation: str | None = None, last: int | None = None) -> list[Turn]:
         order = _key(user, "order") if conversation is None else _key(user, "order", conversation)
         return [Turn.model_validate_json(record) for record in self._in_order(_key(user, "turns"), order, last)]
+
+    def each_turn(self, user: str) -> Iterator[Turn]:
+        with self._connected() as db:
+            ids = db.zrange(_key(user, "order"), 0, -1)
+            for start in range(0, len(ids), BATCH):
+                records = db.hmget(_key(user, "turns"), ids[start : start + BATCH])
+                yield from (Turn.model_validate_json(record) for record in records if record)
 
     def take_paused(self, user: str, id: str) -> str | None:
         with self._connected() as db:

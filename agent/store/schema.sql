@@ -22,6 +22,7 @@ CREATE TABLE IF NOT EXISTS turns (
     paused TEXT,
     UNIQUE (user, id)
 );
+CREATE INDEX IF NOT EXISTS turns_by_user ON turns (user, number);
 CREATE INDEX IF NOT EXISTS turns_by_conversation ON turns (user, conversation, number);
 
 CREATE TABLE IF NOT EXISTS corrections (

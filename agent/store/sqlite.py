@@ -10,7 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 from agent.records import Conversation, Correction, Turn
-from agent.store.base import FORMAT, TITLE_LENGTH, Store, StoreError, check_format
+from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, StoreError, check_format
 from knowledge.users import LOCAL
 
 DAMAGED = "It is damaged, and was left as it is: restore it from a backup, or move it away to start afresh."
@@ -57,6 +57,12 @@ class SqliteStore(Store):
         return [
             Turn.model_validate_json(record) for (record,) in reversed(self._rows(query, user, *values, last or -1))
         ]
+
+    def each_turn(self, user: str) -> Iterator[Turn]:
+        query, after = "SELECT number, record FROM turns WHERE user = ? AND number > ? ORDER BY number LIMIT ?", 0
+        while rows := self._rows(query, user, after, BATCH):
+            yield from (Turn.model_validate_json(record) for _, record in rows)
+            after = rows[-1][0]
 
     def take_paused(self, user: str, id: str) -> str | None:
         with self._transaction() as db:

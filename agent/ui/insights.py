@@ -22,7 +22,7 @@ routes = APIRouter(prefix="/insights")
 def show(visit: Visiting) -> Reply:
     visit.admit("reports", 2)
     store = visit.assistant.store
-    figures, corrections = figures_of(store.turns(visit.user)), store.corrections(visit.user)
+    figures, corrections = figures_of(store.each_turn(visit.user)), store.corrections(visit.user)
     return {"fill": {"figures": visit.render("figures", figures=figures, corrections=corrections[::-1])}}
 
 
@@ -38,7 +38,7 @@ def export(visit: Visiting, kind: Annotated[Literal["jsonl", "csv", "corrections
     visit.admit("reports", 2)
     if kind == "corrections":
         return {"file": exports.labelled(visit.assistant.store.corrections(visit.user))}
-    turns = visit.assistant.store.turns(visit.user)
+    turns = visit.assistant.store.each_turn(visit.user)
     return {"file": exports.table(turns) if kind == "csv" else exports.lines(turns)}
 
 
