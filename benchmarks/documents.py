@@ -21,6 +21,7 @@ from typing import Any
 import chromadb
 import numpy as np
 import psutil
+from chromadb.config import Settings
 from sentence_transformers import SentenceTransformer
 from wordfreq import get_frequency_dict
 
@@ -144,7 +145,7 @@ def accuracy(name: str, articles: list[dict[str, Any]], folder: Path, bare: Sent
             library.add(path)
             passages += [(path.name, piece.text) for piece in split(read(path, path.name))]
         ours = [[(passage.source, passage.text) for passage in library.search(question)] for question in questions]
-    client = chromadb.PersistentClient(folder / "plain", chromadb.Settings(anonymized_telemetry=False))
+    client = chromadb.PersistentClient(folder / "plain", Settings(anonymized_telemetry=False))
     plain = client.create_collection("plain", embedding_function=None, configuration={"hnsw": {"space": "cosine"}})
     for row, vector in enumerate(bare.encode([text for _, text in passages])):
         plain.add(str(row), vector)

@@ -15,6 +15,7 @@ def signals(survey: Survey, best: Ranked) -> dict[str, float]:
     # Among more passages, one is likelier to match by accident.
     passages = math.log((survey.foreign == survey.foreign[best.row]).sum())
     held = survey.surprises * best.holds.any(axis=0)
+    personal = bool(phrases("personal").search(phrases("polite").sub(" ", text)))
     return {
         "constant": 1,
         "score": best.score,
@@ -25,7 +26,9 @@ def signals(survey: Survey, best: Ranked) -> dict[str, float]:
         "passages": passages,
         "beyond_accident": 0 if best.foreign else math.log1p(max(held.sum() - passages, 0)),
         "asking": bool(phrases("asking").search(text)),
-        "personal": bool(phrases("personal").search(phrases("polite").sub(" ", text))),
+        # English says "you" to a shop or a firm too, where Chinese says 你们.
+        "personal_en": personal and not survey.query.chinese,
+        "personal_zh": personal and survey.query.chinese,
     }
 
 

@@ -11,9 +11,11 @@ import threading
 from pathlib import Path
 
 import torch
+from chromadb import Collection
 
 from knowledge import Knowledge, store
 from knowledge.encoder import Encoder
+from knowledge.rarity import frequencies
 
 PASSAGES = 12
 
@@ -32,8 +34,6 @@ def die_after(owner, name):
 
 
 def replace_until_killed(root, url, moment, confirmed):
-    from chromadb import Collection
-
     store.BATCH = 5
     library = Knowledge(root / "data", Encoder(), documents_dir=root / "folder", chroma_url=url)
     library.documents()
@@ -52,6 +52,7 @@ def replace_until_killed(root, url, moment, confirmed):
 def main(root, url=None):
     torch.set_num_threads(1)  # a pool of threads does not survive a fork
     Encoder().load()
+    frequencies()
     confirmed = Path(root, "confirmed")
     confirmed.touch()
     for line in sys.stdin:

@@ -19,18 +19,18 @@ def test_a_change_on_one_replica_counts_on_the_other_in_keyword_search_and_routi
     one, other = served.open(), served.open()
     for number in range(4):
         other.add(served.file(f"{number}.txt", f"Pump QX-71{number} stands in the cellar."))
-    question = "who repaired QX-719"
+    question = "who repaired ZB-946"
     assert other.coverage(question).probability < 0.5
 
-    one.add(served.file("pump.txt", "Marta repaired QX-719."))
-    assert best(other, "qx719") == "Marta repaired QX-719."
+    one.add(served.file("pump.txt", "Marta repaired ZB-946."))
+    assert best(other, "zb946") == "Marta repaired ZB-946."
     assert other.coverage(question).probability > 0.5
 
-    other.add(served.file("pump.txt", "Jonas repaired QX-719."))
-    assert [p.text for p in one.search(question, k=9) if p.source == "pump.txt"] == ["Jonas repaired QX-719."]
+    other.add(served.file("pump.txt", "Jonas repaired ZB-946."))
+    assert [p.text for p in one.search(question, k=9) if p.source == "pump.txt"] == ["Jonas repaired ZB-946."]
 
     one.remove("pump.txt")
-    assert "QX-719" not in best(other, question)
+    assert "ZB-946" not in best(other, question)
 
 
 def test_a_visitors_upload_follows_them_to_the_other_replica(served):
