@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import pairwise
 
 from knowledge.reading.sections import Block, Unreadable
 
-ENCODINGS = ["utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252"]
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 """What a terminal leaves in a saved log."""
@@ -25,22 +24,13 @@ def read_text(data: bytes) -> Iterator[Block]:
 
 def decoded(data: bytes) -> str:
     """The text of a file, with one kind of line end."""
-    text = COLOUR.sub("", data.decode(_encoding(data), errors="replace"))
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False)
+    text = COLOUR.sub("", data.decode(found["encoding"] or "utf-8", errors="replace"))
     if len(CONTROL.findall(text)) + text.count("\ufffd") > max(2, len(text) / 20):
         raise Unreadable("the file is not text in a known encoding; save it as UTF-8")
     return re.sub(r"\r+\n|\r", "\n", CONTROL.sub("", text).removeprefix("\ufeff"))
-
-
-def _encoding(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # Text hardly ever fits these two by chance, while a guess takes a short GBK note for Big5.
-    for strict, encoding in (("utf_8", "utf_8"), ("gb2312", "gb18030")):
-        with suppress(UnicodeDecodeError):
-            data.decode(strict)
-            return encoding
-    guess = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    return guess.encoding if guess else "utf_8"
 
 
 def joined(lines: Iterable[str]) -> str:

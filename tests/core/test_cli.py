@@ -57,7 +57,7 @@ def test_index_adds_a_folder_and_names_what_it_refuses(capsys):
 
 
 def test_eval_reports_its_figures_and_fails_below_the_least_accuracy(capsys):
-    Path("rows.csv").write_text("text,tool\n2+2,calculator\n3*3,time\nwhat time is it,time\n4-1,calculator\n")
+    Path("rows.csv").write_text("text,tool\n2+2,calculator\n3*3,time\nwhat time is it,time\n4+1,calculator\n")
     assert main(["eval", "rows.csv", "--json", "--min-accuracy", "0.75"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert (report["accuracy"], report["stages"]) == (0.75, {"rule": 1})

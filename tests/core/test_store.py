@@ -41,11 +41,12 @@ def store(request):
         yield store
 
 
-def test_turns_come_back_whole_and_in_order(store):
+def test_turns_come_back_whole_and_in_order(store, monkeypatch):
+    monkeypatch.setattr(f"{type(store).__module__}.BATCH", 3)
     turns = [turn("z"), turn("y", "other"), turn("x"), turn("w", None)]
     for each in turns:
         store.save("ada", each)
-    assert store.turns("ada") == turns
+    assert store.turns("ada") == list(store.each_turn("ada")) == turns
     assert store.turns("ada", "c") == [turns[0], turns[2]]
     assert store.turns("ada", "c", last=1) == [store.turn("ada", "x")]
     assert [(c.id, c.title) for c in store.conversations("ada")] == [("c", "问 z"), ("other", "问 y")]
