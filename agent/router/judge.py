@@ -1,17 +1,22 @@
 """The classifier stage for one request: the wording, then if need be the meaning and the user's documents."""
 
+import math
 from dataclasses import replace
 
 from agent.records import Source
 from agent.router.classifier import Classifier
 from agent.router.verdict import OPEN, Verdict, left_by
+from agent.router.words import folded, words
 from knowledge import Knowledge
 from knowledge.encoder import Encoder
 from knowledge.errors import Unavailable
 from knowledge.status import Busy
 
 SURE = 0.93
-"""N-grams this sure of an exact tool need no embedding. A newcomer's few examples never make them so sure."""
+"""N-grams this sure of an exact tool need no embedding."""
+COUNTING = ("calculator", "time")
+"""A "how many" or "which day" that their parsers could not read may be about the documents, however it is worded."""
+EVERYDAY, EVERYDAY_SLOPE = 0.65, 6
 LONGEST = 400
 
 
@@ -22,7 +27,7 @@ class Judge:
     def verdict(self, text: str, user: str) -> Verdict:
         text = abridged(text)
         verdict = self._classifier.skim(text)
-        if verdict.confidence >= SURE and verdict.tool not in (*OPEN, *self._classifier.newcomers):
+        if self._is_settled(verdict, text):
             return verdict
         try:
             verdict = self._classifier.weigh(verdict, self._encoder.embed(text))
@@ -31,13 +36,27 @@ class Judge:
             return replace(verdict, trouble=str(error))
         if not (best := coverage.passage):
             return verdict
-        passage = Source(source=best.source, place=best.place, text=best.text, score=coverage.probability)
-        return replace(verdict, scores=_with_documents(verdict.scores, coverage.probability), passage=passage)
+        covered = _unless_everyday(coverage.probability, verdict)
+        passage = Source(source=best.source, place=best.place, text=best.text, score=covered)
+        return replace(verdict, scores=_with_documents(verdict.scores, covered), passage=passage)
+
+    def _is_settled(self, skimmed: Verdict, text: str) -> bool:
+        """Whether the n-grams are enough. A newcomer's few examples never make them so."""
+        if skimmed.confidence < SURE or skimmed.tool in (*OPEN, *self._classifier.newcomers):
+            return False
+        return skimmed.tool not in COUNTING or not words().asks_a_figure.search(folded(text))
 
 
 def abridged(text: str) -> str:
     """A long text's start and end, where people say what they want done with it."""
     return text if len(text) <= LONGEST else f"{text[: LONGEST // 2]} {text[-LONGEST // 2 :]}"
+
+
+def _unless_everyday(covered: float, verdict: Verdict) -> float:
+    """The closer a message is to one of `llm`'s examples, the better the documents must match it."""
+    assert verdict.cosines
+    excess = max(0.0, float(verdict.cosines["llm"].max()) - EVERYDAY)
+    return covered / (covered + (1 - covered) * math.exp(EVERYDAY_SLOPE * excess))
 
 
 def _with_documents(scores: dict[str, float], covered: float) -> dict[str, float]:

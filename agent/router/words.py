@@ -52,6 +52,7 @@ class Words:
         self.opener = re.compile(of["openers"])
         self.request = re.compile(rf"{filler}*+{of['openers']}|.*?{of['asking']}", re.DOTALL)
         self.telling = re.compile(rf"{filler}*+{of['telling']}")
+        self.asks_a_figure = re.compile(of["figures"])
         self.qualifier = re.compile(rf"\W*(?:再|but |now )?{of['qualifiers']}|\s*[-+*/×÷^]")
         self.handover = re.compile(rf"{of['handing_over']}[^:：.。?？\n]{{0,40}}(?:：|:(?!\d))")
         self.complement = re.compile(rf"{of['complements']}|\d|[\u3400-\u9fff]{{4}}")

@@ -38,7 +38,13 @@ def test_the_evidence_is_the_messages_own_words_and_a_real_example(shared_assist
 
 
 @pytest.mark.parametrize(
-    "question", ["how many days of leave do I get", "What is the gate code for the car park?", "年假有多少天"]
+    "question",
+    [
+        "how many days of leave do I get",
+        "What is the gate code for the car park?",
+        "年假有多少天",
+        "which day of the month do we get paid",
+    ],
 )
 def test_a_question_that_the_documents_cover_is_theirs(shared_assistant, question):
     decision = shared_assistant.route(question)

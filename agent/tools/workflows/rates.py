@@ -51,7 +51,10 @@ def counts(question: str) -> tuple[Count, ...]:
         counted = words["counted"].match(text, number.end)
         if not (counted and number.written and words["before_count"].search(text[: number.start])):
             return ()
-        found.append(Count(number=number.written, unit=_unit(counted["unit"])))
+        count = Count(number=number.written, unit=_unit(counted["unit"]))
+        if count.unit == "year" and len(count.number) > 2:  # 1466年 names a year, and counts none.
+            return ()
+        found.append(count)
     return tuple(found)
 
 
