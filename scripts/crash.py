@@ -55,6 +55,7 @@ def live(folder: Path, ledger: Ledger, pipe: Connection, seed: int | None) -> No
     """One life of the app: check what the earlier ones confirmed, then work until killed."""
     assistant = Assistant(Settings(_env_file=None, data_dir=folder / "data", model="none"))
     ledger.check(assistant)
+    assistant.correct(assistant.ask("1 + 1").id, "llm")  # Loading comes first, so that kills land on the work.
     pipe.send("started")
     if seed is None:
         return assistant.close()
@@ -66,11 +67,11 @@ def live(folder: Path, ledger: Ledger, pipe: Connection, seed: int | None) -> No
 
     def chat() -> None:
         for number in itertools.count():
-            turn = assistant.ask(f"{seed} + {number}", conversation=str(number % 3))
+            turn = assistant.ask(f"{seed} + {number}", conversation=str(number % 3), tool="calculator")
             assert turn.answer == turn.results[0].text, turn.answer
             tell("turns", turn.id)
             if number % 10 == 0:
-                tell("turns", assistant.correct(turn.id, "time").id)
+                tell("turns", assistant.correct(turn.id, "llm").id)
                 tell("corrections", turn.id)
             time.sleep(0.01)
 

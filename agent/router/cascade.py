@@ -10,11 +10,12 @@ from agent.records import Attempt, Call, Decision
 from agent.router import rules
 from agent.router.classified import ClassifierStage
 from agent.router.classifier import Classifier
-from agent.router.clauses import starts_a_list
+from agent.router.clauses import clauses, starts_a_list
 from agent.router.corrections import Corrections, Lessons
 from agent.router.guard import CALCULATOR
 from agent.router.judge import Judge
 from agent.router.model import ModelStage
+from agent.router.parts import is_several
 from agent.router.trail import Trail, with_attempt
 from agent.router.verdict import OPEN
 from agent.settings import Settings
@@ -97,7 +98,8 @@ class Router:
         return [claim.tool for claim in rules.claims(self._tools.values(), request)]
 
     def _by_rule(self, request: Request, trail: Trail) -> Decision | None:
-        if starts_a_list(request.message) or not (claims := rules.claims(self._tools.values(), request)):
+        claims = [] if starts_a_list(request.message) else rules.claims(self._tools.values(), request)
+        if not claims or is_several(clauses(request.message), request, self._tools[claims[0].tool]):
             trail.passes("rule", "unread")
             return None
         calls, summary = [claim.call(request) for claim in claims], claims[0].reading.summary

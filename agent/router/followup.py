@@ -11,6 +11,7 @@ CONFIDENCE = 0.9
 LONGEST = 80
 SHORT = 7
 """In words."""
+TOUCHES = 0.15
 NEW_SUBJECT = 0.8
 """A classifier this sure of another tool overrules the look of a follow-up."""
 
@@ -28,12 +29,16 @@ def followed_tool(request: Request, tools: Mapping[str, Tool], verdict: Verdict)
         return tool.name
     if verdict.tool not in (tool.name, "llm") and verdict.confidence >= NEW_SUBJECT:
         return None
-    if tool.name == "rag" and last.ok and size(text) <= SHORT and _points_back(text):
+    if tool.name == "rag" and last.ok and size(text) <= SHORT and _points_back(text, verdict):
         return tool.name
     if not (ellipsis := words().ellipsis.fullmatch(text)):
         return None
     rest = ellipsis["after"] or ellipsis["before"]
-    if words().request.match(rest) or words().personal.search(rest) or words().courtesy.fullmatch(rest):
+    if (
+        any(map(words().request.match, rest.split(",")))
+        or words().personal.search(rest)
+        or words().courtesy.fullmatch(rest)
+    ):
         return None
     # An exact tool's parser has seen the message and declined, so only a bare name can still be meant for it.
     return tool.name if size(rest) <= (SHORT if tool.name in ("rag", "llm") or not tool.parse else 2) else None
@@ -53,6 +58,8 @@ def _is_courtesy(message: str) -> bool:
     return len(message) <= LONGEST and bool(words().courtesy.fullmatch(folded(message)))
 
 
-def _points_back(text: str) -> bool:
+def _points_back(text: str, verdict: Verdict) -> bool:
+    """Whether a question refers to the last answer, or is too brief to stand alone and touches the documents."""
     asks = text.endswith(("?", "？")) or words().request.match(text)
-    return bool(asks and words().pointing.match(text) and not words().personal.search(text))
+    touches = size(text) <= 3 and verdict.passage and verdict.passage.score >= TOUCHES
+    return bool(asks and (touches or words().pointing.match(text)) and not words().personal.search(text))

@@ -6,16 +6,15 @@ from dataclasses import replace
 from agent.records import Source
 from agent.router.classifier import Classifier
 from agent.router.verdict import OPEN, Verdict, left_by
-from agent.router.words import folded, words
 from knowledge import Knowledge
 from knowledge.encoder import Encoder
 from knowledge.errors import Unavailable
 from knowledge.status import Busy
 
 SURE = 0.93
-"""N-grams this sure of an exact tool need no embedding."""
+"""N-grams this sure of an exact tool need no embedding. A newcomer's few examples never make them so sure."""
 COUNTING = ("calculator", "time")
-"""A "how many" or "which day" that their parsers could not read may be about the documents, however it is worded."""
+"""Their parsers read nearly all that is theirs, so a message that they declined may well be about the documents."""
 EVERYDAY, EVERYDAY_SLOPE = 0.65, 6
 LONGEST = 400
 
@@ -27,7 +26,7 @@ class Judge:
     def verdict(self, text: str, user: str) -> Verdict:
         text = abridged(text)
         verdict = self._classifier.skim(text)
-        if self._is_settled(verdict, text):
+        if verdict.confidence >= SURE and verdict.tool not in (*OPEN, *COUNTING, *self._classifier.newcomers):
             return verdict
         try:
             verdict = self._classifier.weigh(verdict, self._encoder.embed(text))
@@ -39,12 +38,6 @@ class Judge:
         covered = _unless_everyday(coverage.probability, verdict)
         passage = Source(source=best.source, place=best.place, text=best.text, score=covered)
         return replace(verdict, scores=_with_documents(verdict.scores, covered), passage=passage)
-
-    def _is_settled(self, skimmed: Verdict, text: str) -> bool:
-        """Whether the n-grams are enough. A newcomer's few examples never make them so."""
-        if skimmed.confidence < SURE or skimmed.tool in (*OPEN, *self._classifier.newcomers):
-            return False
-        return skimmed.tool not in COUNTING or not words().asks_a_figure.search(folded(text))
 
 
 def abridged(text: str) -> str:

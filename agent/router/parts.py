@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from agent.records import Span
 from agent.router.clauses import JOINTS, LONG, Clause, clauses
-from agent.router.rules import Claim, claims
+from agent.router.rules import Claim, claim_of, claims
 from agent.router.verdict import OPEN, Verdict
 from agent.router.words import folded, size, words
 from agent.tools.base import Request, Tool
@@ -56,6 +57,15 @@ def find_parts(request: Request, tools: Mapping[str, Tool], skim: Callable[[str]
     return _sharing_complements(requests, request.message)
 
 
+def is_several(found: list[Clause], request: Request, tool: Tool) -> bool:
+    """Whether a parser that read these clauses as one reads each sentence too: "the time in Lima, then the date"."""
+    cuts = [index for index, clause in enumerate(found) if index and clause.joint in ("connective", *STOPS)]
+    spans = [
+        (found[first].span[0], found[after - 1].span[1]) for first, after in pairwise([0, *cuts, len(found)]) if cuts
+    ]
+    return bool(spans) and all(claim_of(tool, replace(request, span=span, history=())) for span in spans)
+
+
 def _runs(
     found: list[Clause], request: Request, tools: Mapping[str, Tool], skim: Callable[[str], Verdict]
 ) -> Iterator[Part]:
@@ -75,7 +85,8 @@ def _runs(
         for last in reversed(range(index, end)):
             span = (first.span[0], found[last].span[1])
             # Only the first request can continue the turn before; a later "and London" continues this message.
-            if read := claims(tools.values(), replace(request, span=span, history=() if index else request.history)):
+            read = claims(tools.values(), replace(request, span=span, history=() if index else request.history))
+            if read and not is_several(found[index : last + 1], request, tools[read[0].tool]):
                 yield Part(span, first, read[0], read[0].tool, asks=True)
                 break
         else:

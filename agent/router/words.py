@@ -45,14 +45,14 @@ class Words:
         self.numbering = [row.split() for row in lists["numbering"]]
         numbers = "|".join(number for row in self.numbering for number in row)
         self.item = re.compile(
-            rf"(?:^|(?<=[\s:：;；。]))[(（]?(?P<number>{numbers})(?:[)）、]|\.(?!\d)|(?<!\d)[,，])|^ *[-*•](?= )",
+            rf"(?:^|(?<=[\s:：;；。]))[(（]?(?P<number>{numbers})(?:[)）、]|\.(?!\d)|(?<=[^\W\d]{{2}})[,，]|(?<=[①-⑥]))"
+            r"|^ *[-*•](?= )",
             re.MULTILINE,
         )
         self.courtesy = re.compile(rf"{filler}*+")
         self.opener = re.compile(of["openers"])
         self.request = re.compile(rf"{filler}*+{of['openers']}|.*?{of['asking']}", re.DOTALL)
         self.telling = re.compile(rf"{filler}*+{of['telling']}")
-        self.asks_a_figure = re.compile(of["figures"])
         self.qualifier = re.compile(rf"\W*(?:再|but |now )?{of['qualifiers']}|\s*[-+*/×÷^]")
         self.handover = re.compile(rf"{of['handing_over']}[^:：.。?？\n]{{0,40}}(?:：|:(?!\d))")
         self.complement = re.compile(rf"{of['complements']}|\d|[\u3400-\u9fff]{{4}}")

@@ -148,6 +148,9 @@ def test_a_follow_up_builds_on_the_exact_result_and_not_the_rounded_one():
     ("turns", "value"),
     [
         (["60+4 then square root"], "8"),
+        (["2000的6%是多少", "9%呢"], "180"),
+        (["600的15%是多少", "那800的呢"], "120"),
+        (["square root of 196", "and of 625?"], "25"),
         (["60+4 then cube root"], "4"),
         (["5 km in feet", "ans"], None),
         (["5 km in feet", "this total"], None),

@@ -18,6 +18,8 @@ TOKYO = "2026-05-12T18:00"
             [("calculator", "What is the sum of 3, 7 and 9"), ("time", "what's the date")],
         ),
         ("- 165 * 4\n- 3 * 2", [("calculator", "165 * 4"), ("calculator", "3 * 2")]),
+        ("time in Lima, then the date in 9 days", [("time", "time in Lima"), ("time", "the date in 9 days")]),
+        ("①利马几点 ②7*8", [("time", "利马几点"), ("calculator", "7*8")]),
         ("1) time in Quito 2) 82/4", [("time", "time in Quito"), ("calculator", "82/4")]),
         ("两件事：一、利马几点；二、7*8", [("time", "利马几点"), ("calculator", "7*8")]),
         ("what is 7 plus 9 what time is it", [("calculator", "what is 7 plus 9 "), ("time", "what time is it")]),

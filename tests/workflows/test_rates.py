@@ -29,6 +29,7 @@ def rate(question, passage):
         ("What do I need for 3 days of sick leave?", []),
         ("工作满5年有多少年假", []),
         ("3月的补贴是多少", []),
+        ("培训经费一年有多少？", []),
         ("1466年一共有多少人？", []),
     ],
 )

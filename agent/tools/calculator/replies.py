@@ -63,7 +63,7 @@ def _asked(request: Request) -> Sum:
     found = read(request.text, _earlier(request))
     if not found:
         raise fault(request.text)
-    if found.bare and (found.tree.name == "number" or "labelled" in found.tree.notes):
+    if found.bare and (request.follows or found.tree.name == "number" or "labelled" in found.tree.notes):
         raise Refusal("nothing")
     if not request.forced and look_alike(request.text) == "surely":
         raise Refusal("look-alike")

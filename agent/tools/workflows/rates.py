@@ -55,7 +55,7 @@ def counts(question: str) -> tuple[Count, ...]:
         if count.unit == "year" and len(count.number) > 2:  # 1466年 names a year, and counts none.
             return ()
         found.append(count)
-    return tuple(found)
+    return tuple(found) if any(count.number != "1" for count in found) else ()  # 一年多少 asks for the rate itself.
 
 
 def fitting_rate(question: str, wanted: Sequence[Count], quote: str, passages: Iterable[str]) -> Rate | None:

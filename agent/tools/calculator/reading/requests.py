@@ -212,6 +212,11 @@ def _again(before: Node, changed: Sequence[Node]) -> Node | None:
         if new.name == "measure":
             return node("convert", *changed, target)
         return node("convert", node("measure", new, measures[0].args[1]), target) if _is_bare(new) else None
+    if new.name == "whole" and before.name in ("sqrt", "cbrt", "factorial"):
+        return node(before.name, *new.args)
+    if before.name == "/" and before.args[0].name == "*" and before.args[1].text == "100":  # 2000*6/100, from 2000的6%
+        whole, rate = before.args[0].args
+        before = node("*", node("/", rate, before.args[1]), whole)
     rates = [part for part in walk(before) if part.name == "/" and part.args[1].text == "100" and part.args[0].text]
     if len(rates) != 1 or before.name != "*":
         return None
