@@ -21,7 +21,7 @@ from knowledge.errors import Unavailable
 
 FORMAT = 1
 TIMEOUT = httpx.Timeout(10, connect=2)
-# Chroma does not always recover from a disk that fills up under it, so writing stops short of that.
+# After one write that fails on a full disk, Chroma may hang for good at the next. So writing stops short of that.
 SPARE_BYTES = 20 * 1024 * 1024
 
 

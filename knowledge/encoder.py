@@ -29,6 +29,7 @@ class _Network:
     """A loaded model, without the work that `SentenceTransformer.encode` repeats on each call."""
 
     def __init__(self, name: str) -> None:
+        from huggingface_hub import model_info
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
 
@@ -36,6 +37,7 @@ class _Network:
         try:
             self.model = SentenceTransformer(name, device="cpu", local_files_only=True).eval()
         except (OSError, ValueError):
+            model_info(name, timeout=10)  # With no network this fails at once, where a download tries for minutes.
             self.model = SentenceTransformer(name, device="cpu").eval()
         self.dimension = self.model.get_embedding_dimension() or 0
         self.max_tokens = self.model.max_seq_length or 512

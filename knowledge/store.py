@@ -129,8 +129,8 @@ class Store:
         self.stored_encoder = self.encoder
 
     def sweep(self) -> None:
-        """Delete what a process that was killed left behind."""
-        with self._explained():
+        """Delete what a process that was killed left behind. If that fails, as on a full disk, the next sweep will."""
+        with suppress(Unavailable), self._explained():
             ids = self._passages.get(include=[])["ids"]
             records = self.records().values()
             named = {record.version for record in records}
@@ -172,11 +172,13 @@ class Store:
         return dict(zip(rows["ids"], map(json.loads, rows["documents"]), strict=True))
 
     def _put(self, rows: dict[str, Any]) -> None:
+        self.home.check_room(0)
         # Chroma wants a vector with every row.
         self._catalogue.upsert(list(rows), [[1.0]] * len(rows), documents=list(map(json.dumps, rows.values())))
 
     def _delete(self, ids: list[str]) -> None:
         for start in range(0, len(ids), BATCH):
+            self.home.check_room(0)
             self._passages.delete(ids[start : start + BATCH])
 
 

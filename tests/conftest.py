@@ -2,6 +2,8 @@
 
 import os
 import socket
+import subprocess
+import sys
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
@@ -12,6 +14,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 NOW = datetime(2026, 5, 12, 9, 0, tzinfo=UTC)
+
+
+def pytest_xdist_setupnodes():
+    """Download the encoder and fit the classifier before the workers all would; then give each one core."""
+    program = "from agent import Assistant, Settings; Assistant(Settings(_env_file=None)).router.prepare()"
+    subprocess.run([sys.executable, "-c", program], check=True)
+    os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ def test_a_full_or_read_only_disk_is_named_and_answers_go_on():
     if not shutil.which("unshare") or subprocess.run([*OWN_MOUNTS, "mount", "-t", "tmpfs", "tmpfs", "."]).returncode:
         pytest.skip("a small disk cannot be mounted: this needs Linux's user namespaces")
     command = [*OWN_MOUNTS, sys.executable, Path(__file__).with_name("on_a_small_disk.py")]
-    said = json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(ROOT)}))
+    said = json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, timeout=200))
     for state in ("full", "read-only"):
         assert "42" in said[state]["answer"]
         assert "not saved" in said[state]["answer"]
