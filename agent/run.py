@@ -56,6 +56,13 @@ class Run:
         finally:
             self.stop()
 
+    async def finished(self) -> Turn:
+        """`result`, for a caller on another event loop."""
+        try:
+            return await asyncio.shield(asyncio.wrap_future(self._future))
+        finally:
+            self.stop()
+
     def stop(self) -> None:
         """End the turn and its generation. What was written stays on record, marked as stopped."""
         # An action that the user has approved is seen through, so that its outcome is known.

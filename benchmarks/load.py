@@ -1,8 +1,10 @@
 """The app under load, over HTTP on loopback: throughput, quick turns beside slow ones, and memory."""
 
 import asyncio
+import multiprocessing
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import httpx
@@ -20,16 +22,16 @@ STREAMS, WORD_SECONDS = 50, 0.25
 MOST_SECONDS = 900
 
 
-def client(app: App) -> httpx.AsyncClient:
-    return httpx.AsyncClient(base_url=app.url, timeout=60, trust_env=False)
+def client(url: str) -> httpx.AsyncClient:
+    return httpx.AsyncClient(base_url=url, timeout=60, trust_env=False)
 
 
-async def turns(app: App, count: int, clients: int = CLIENTS) -> list[float]:
+async def turns(url: str, count: int, clients: int = CLIENTS) -> list[float]:
     """Send calculator turns, and give the seconds that each took."""
     numbers, seconds = iter(range(count)), []
 
     async def send() -> None:
-        async with client(app) as http:
+        async with client(url) as http:
             for number in numbers:
                 began = time.perf_counter()
                 reply = await http.post("/gradio_api/run/ask", json={"data": [f"what is {number}*23"]})
@@ -40,12 +42,22 @@ async def turns(app: App, count: int, clients: int = CLIENTS) -> list[float]:
     return seconds
 
 
+def one_by_one(url: str) -> list[float]:
+    return asyncio.run(turns(url, 300, clients=1))
+
+
+async def timed_apart(url: str) -> list[float]:
+    """In a process of its own, since this one is busy playing the model and reading the streams."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return await asyncio.wrap_future(pool.submit(one_by_one, url))
+
+
 async def throughput(app: App, empty: App) -> None:
     rates: dict[App, list[float]] = {app: [], empty: []}
     for _ in range(ROUNDS):
         for server, measured in rates.items():
             began = time.perf_counter()
-            await turns(server, TURNS_A_ROUND)
+            await turns(server.url, TURNS_A_ROUND)
             measured.append(TURNS_A_ROUND / (time.perf_counter() - began))
     report("throughput, beside an empty graph's", *map(np.median, rates.values()), "turns/s", at_least=0.7)
 
@@ -53,15 +65,15 @@ async def throughput(app: App, empty: App) -> None:
 async def beside_slow_streams(app: App, model: ModelServer) -> None:
     async def watch(number: int) -> None:
         body = {"ticket": str(number), "conversation": str(number), "message": "Tell me a story", "tool": "llm"}
-        async with client(app) as http, http.stream("POST", "/page/send", json=body) as reply:
+        async with client(app.url) as http, http.stream("POST", "/page/send", json=body) as reply:
             async for _ in reply.aiter_raw():
                 pass
 
-    idle = await turns(app, 500, clients=1)
+    idle = await timed_apart(app.url)
     streams = [asyncio.create_task(watch(number)) for number in range(STREAMS)]
     while len(model.requests) < STREAMS:
         await asyncio.sleep(0.1)
-    busy = await turns(app, 500, clients=1)
+    busy = await timed_apart(app.url)
     assert not any(stream.done() for stream in streams)
     for stream in streams:
         stream.cancel()
@@ -72,7 +84,7 @@ async def beside_slow_streams(app: App, model: ModelServer) -> None:
 async def memory(app: App) -> None:
     sizes = []
     for count in (1000, 9000):
-        await turns(app, count)
+        await turns(app.url, count)
         sizes.append(psutil.Process(app.process.pid).memory_info().rss / 1e6)
     report("memory after 10,000 turns, beside 1,000", *reversed(sizes), "MB", at_most=1.1)
 

@@ -37,7 +37,8 @@ def add_endpoints(assistant: Assistant) -> None:
         asker: Asker = request.state.asker
         try:
             _check(texts)
-            await run_in_threadpool(asker.admit, assistant.limits)
+            if asker.is_visitor:
+                await run_in_threadpool(asker.admit, assistant.limits)
             yield asker
         except tuple(FAULTS) as fault:
             raise gr.Error(str(fault), print_exception=False) from None
@@ -108,8 +109,5 @@ def _check(texts: dict[str, object]) -> None:
 
 
 async def _finished(run: Run) -> Json:
-    async for progress in run:
-        if progress.done:
-            waiting = [action.model_dump(mode="json") for action in progress.turn.waiting]
-            return progress.turn.model_dump(mode="json") | {"waiting": waiting}
-    raise ValueError("The turn was stopped before it had a decision.")
+    turn = await run.finished()
+    return turn.model_dump(mode="json") | {"waiting": [action.model_dump(mode="json") for action in turn.waiting]}

@@ -13,6 +13,8 @@ from agent.ui.visit import Id, OptionalId, Reply, Text, Visit, Visiting, streame
 
 FRAME_SECONDS = 0.05
 """The least time between two pictures of a growing answer."""
+FRAMES_A_SECOND = 30
+"""For all answers together, so that drawing a crowd's streams leaves time for quick turns."""
 HINTS_PER_MESSAGE = 20
 
 routes = APIRouter()
@@ -80,10 +82,10 @@ def _watched(visit: Visit, running: Runs, ticket: str, run: Run) -> Response:
         run.stop()
 
     running[visit.user, ticket] = run
-    return streamed(_pictures(visit, run), BackgroundTask(end))
+    return streamed(_pictures(visit, running, run), BackgroundTask(end))
 
 
-async def _pictures(visit: Visit, run: Run) -> AsyncIterator[Reply]:
+async def _pictures(visit: Visit, running: Runs, run: Run) -> AsyncIterator[Reply]:
     """This turn alone, whenever it changes; and its panel, whenever more than its text does."""
     drawn = None
     async for progress in run:
@@ -93,5 +95,5 @@ async def _pictures(visit: Visit, run: Run) -> AsyncIterator[Reply]:
             reply["panel"] = visit.render("panel", progress=progress)
         yield reply
         if state == drawn:
-            await asyncio.sleep(FRAME_SECONDS)
+            await asyncio.sleep(max(FRAME_SECONDS, len(running) / FRAMES_A_SECOND))
         drawn = state

@@ -1,6 +1,7 @@
 """Builds the Gradio app and serves it."""
 
 import os
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -29,6 +30,8 @@ def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
     # Gradio sums up its last 10,000 events with pandas after each one, for a dashboard that is switched off.
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
     os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
+    # A turn passes between threads several times, and by default waits 5 ms for a busy interpreter at each.
+    sys.setswitchinterval(0.001)
     _satisfy_zero_gpu()
     blocks = Blocks(title="Switchboard", analytics_enabled=False, fill_width=True)
     with blocks:
