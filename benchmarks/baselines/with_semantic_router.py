@@ -9,6 +9,7 @@ import sys
 import time
 from itertools import product
 
+import numpy as np
 from semantic_router import IndexedRouter, Route
 from semantic_router.encoders import LocalEncoder
 
@@ -17,7 +18,7 @@ texts, wanted = zip(*job["rows"], strict=True)
 encoder = LocalEncoder(name=job["encoder"], device="cpu")
 routes = [Route(name=tool, utterances=examples) for tool, examples in job["examples"].items()]
 router = IndexedRouter(encoder, routes)
-vectors = encoder(list(texts))
+vectors = np.array(encoder(list(texts)))
 nearest = [list(zip(*router.index.query(vector=vector, top_k=20), strict=True)) for vector in vectors]
 AGGREGATIONS = {"sum": sum, "mean": statistics.fmean, "max": max}
 
