@@ -23,6 +23,9 @@ def compose_answer(results: Iterable[Result], decision: Decision, language: Lang
         parts.append(result.text)
         if result.incomplete:
             parts.append(say(result.incomplete, language))
+    for attempt in decision.evidence.attempts:
+        if attempt.reason == "documents_away" and any(call.tool == "llm" for call in decision.calls):
+            parts.append(say("without_documents", language, cause=literal(attempt.detail)))
     if decision.left_out:
         parts.append(say("left_out", language, taken=len(decision.calls), left=decision.left_out))
     return "\n\n".join(part for part in parts if part)

@@ -77,9 +77,6 @@ def _serve(assistant: Assistant, options: argparse.Namespace) -> int:
 def _ask(assistant: Assistant, options: argparse.Namespace) -> int:
     turn = assistant.ask(options.message)
     print(turn.model_dump_json(indent=2) if options.json else plain(turn.answer))
-    for attempt in turn.decision.evidence.attempts:
-        if attempt.reason == "documents_away":
-            print(f"switchboard: {attempt.detail}", file=sys.stderr)
     return 0 if all(result.ok for result in turn.results) else 1
 
 

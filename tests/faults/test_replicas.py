@@ -55,6 +55,7 @@ def test_while_chroma_is_away_the_other_tools_answer_and_then_it_recovers(site):
     try:
         assert eventually(lambda: "Chroma server" in plain(one.ask("What is the gate code?", tool="rag").answer), 10)
         assert [one.ask(message).results[0].ok for message in ("6*7", "Why is the sky blue?")] == [True, True]
+        assert "documents were not consulted" in one.ask("What is the gate code?").answer
     finally:
         parts["chroma"].start()
     assert eventually(lambda: one.route("What is the gate code?").calls[0].tool == "rag", 30)
