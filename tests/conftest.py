@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import settings
 
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # Or gradio_client, in the tests of the endpoints, would report its use.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
