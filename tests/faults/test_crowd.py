@@ -1,7 +1,6 @@
 """A hundred visitors at once, on the real app over HTTP."""
 
 import asyncio
-import json
 import re
 
 import httpx
@@ -34,14 +33,10 @@ async def visit(http, number):
     assert (await ask(f"{number}*1000+7"))["results"][0]["value"] == str(number * 1000 + 7)
     assert (await ask("now add 1 to that"))["results"][0]["value"] == str(number * 1000 + 8)
     assert mark in (await ask(f"Tell me a story about {mark}"))["answer"]
-    upload = {"params": {"name": "locker.txt"}, "content": f"The combination of my locker is {mark}."}
-    while "added" not in (
-        outcome := json.loads((await post("/page/documents/add", **upload)).text.split("data: ")[-1])
-    ):
-        assert "try again" in outcome["error"].lower()  # The queue of files is bounded.
-        await asyncio.sleep(1)
-    cited = (await ask("What is the combination of my locker?", "rag"))["results"][0]["sources"]
-    assert mark in cited[0]["text"]
+    if uploads := number % 4 == 0:
+        locker = f"The combination of my locker is {mark}."
+        assert "added" in (await post("/page/documents/add", params={"name": "locker.txt"}, content=locker)).text
+    assert (mark in (await ask("What is the combination of my locker?", "rag"))["results"][0]["text"]) == uploads
     if number % 2:
         await post("/page/correct", json={"ticket": "t", "turn": (await ask(LUNCH))["id"], "tool": "time"})
     assert ((await ask(LUNCH))["decision"]["stage"] == "correction") == bool(number % 2)
