@@ -1,3 +1,4 @@
+import calendar
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -33,6 +34,12 @@ def event_of(result):
         ("meeting for 30 minutes from 2pm tomorrow", "03-05T14:00:00+01:00", 30),
         ("meeting on April 2 from 11 to 1pm", "04-02T11:00:00+02:00", 120),
         ("hold 1-1:30 tomorrow for a call", "03-05T13:00:00+01:00", 30),
+        ("meeting tomorrow with Mary 2-4pm", "03-05T14:00:00+01:00", 120),
+        ("meeting tomorrow with Julia from 2 to 4pm", "03-05T14:00:00+01:00", 120),
+        ("meeting on 10 March from 2 to 4pm", "03-10T14:00:00+01:00", 120),
+        ("meeting on the 10th of March 2-4pm", "03-10T14:00:00+01:00", 120),
+        ("meeting 2-4pm March 10", "03-10T14:00:00+01:00", 120),
+        ("meeting March 10 - 4pm", "03-10T16:00:00+01:00", 60),
         ("meeting Friday 7-9pm", "03-06T19:00:00+01:00", 120),
         ("meeting tomorrow 23:00-01:00", "03-05T23:00:00+01:00", 120),
         ("a meeting at 8am", "03-05T08:00:00+01:00", 60),
@@ -66,6 +73,9 @@ async def test_the_file_has_the_start_and_length_that_were_asked_for(talk, messa
         ("book a call about the Q3 budget tomorrow at 10 on Zoom", "Call about the Q3 budget", "Zoom"),
         ("can you set up a 1:1 with Sam at the Blue Cafe on Friday at 9", "1:1 with Sam", "the Blue Cafe"),
         ("create a calendar event for lunch with Sara on Friday at noon", "Lunch with Sara", None),
+        ("book Friday 2-4pm marketing review", "Marketing review", None),
+        ("book a call tomorrow at 10 about the holidays", "Call about the holidays", None),
+        ("book a call tomorrow at 10 about the monthly report", "Call about the monthly report", None),
         ("周五下午三点在3楼会议室开需求评审会", "需求评审会", "3楼会议室"),
         ("帮我安排明天下午3点的项目评审会", "项目评审会", None),
         ("明天上午十点在三楼会议室开会，主题是年度预算", "年度预算", "三楼会议室"),
@@ -100,6 +110,28 @@ async def test_a_repeating_meeting_keeps_its_hour_when_the_clocks_change(talk):
     assert {f"{start:%H:%M}" for start in starts} == {"09:15"}
 
 
+@pytest.mark.parametrize(
+    ("words", "rule"),
+    [
+        *((f"on {day}s", "FREQ=WEEKLY") for day in calendar.day_name),
+        ("every Thurs", "FREQ=WEEKLY"),
+        ("every other Friday", "FREQ=WEEKLY;INTERVAL=2"),
+        ("every 2 weeks", "FREQ=WEEKLY;INTERVAL=2"),
+        ("weekly about the monthly report", "FREQ=WEEKLY"),
+        ("about the monthly report", None),
+        ("about the holidays", None),
+    ],
+)
+async def test_a_meeting_repeats_only_as_asked(talk, words, rule):
+    assert event_of(await talk.say(f"schedule a meeting {words} at 11am")).getChildValue("rrule") == rule
+
+
+@pytest.mark.parametrize("words", ["every other day", "every two days", "every 2 months", "every other month"])
+async def test_a_repetition_that_it_cannot_write_makes_no_file(talk, words):
+    result = await talk.say(f"schedule a meeting {words} at 9am")
+    assert "could not read “every" in result.text and not result.files
+
+
 async def test_an_all_day_meeting_is_a_date(talk):
     event = event_of(await talk.say("schedule an all-day workshop on May 9"))
     assert (event.dtstart.value, event.dtend.value) == (date(2026, 5, 9), date(2026, 5, 10))
@@ -116,7 +148,7 @@ async def test_an_all_day_meeting_is_a_date(talk):
         ("schedule a meeting on 29 March at 2:30am", "does not exist", "4am", "03-29T04:00"),
         ("schedule a meeting on 30 February at 2pm", "no day 30", "March 30", "03-30T14:00"),
         ("schedule a meeting on 9999-12-31 at 23:30", "more than 100 years", "2026-04-01", "04-01T23:30"),
-        ("schedule a meeting Monday or Tuesday at 2pm", "could not read", "Tuesday 2pm", "03-10T14:00"),
+        ("schedule a meeting Monday or Tuesday at 2pm", "“Monday or Tuesday at 2pm”", "Tuesday 2pm", "03-10T14:00"),
         ("schedule a meeting in late April at 2pm", "could not read “April”", "28 April", "04-28T14:00"),
         ("帮我安排明天的会议", "3月5日星期四几点", "下午三点吧", "03-05T15:00"),
     ],

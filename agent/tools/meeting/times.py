@@ -15,7 +15,7 @@ REPEATS = ("weekdays", "daily", "fortnightly", "monthly", "weekly")
 def take_times(text: Unread) -> tuple[list[When], dict[str, Any]]:
     """The days and times as said, and the other details of time, which need no calendar."""
     found: dict[str, Any] = {}
-    if repeat := next((repeat for repeat in REPEATS if text.blot_all(words[repeat])), None):
+    if repeat := _take_repeat(text):
         found["repeat"] = repeat
     if text.blot_all(words["all_day"]):
         found["all_day"] = True
@@ -33,6 +33,16 @@ def take_times(text: Unread) -> tuple[list[When], dict[str, Any]]:
     return whens, found
 
 
+def _take_repeat(text: Unread) -> str | None:
+    for repeat in REPEATS:
+        said = words[repeat].finditer(text.folded)
+        if spans := [each.span() for each in said if not words["before_subject"].search(text.folded, 0, each.start())]:
+            for span in spans:
+                text.blot(span)
+            return repeat
+    return None
+
+
 def _for_scanning(text: str) -> str:
     text = words["not_a_time"].sub(lambda found: READ * len(found[0]), text)
     text = re.sub(r"(?<=\d)-(?=[mhd])", " ", text)  # 30-minute
@@ -42,9 +52,7 @@ def _for_scanning(text: str) -> str:
 def _take_range(text: Unread) -> tuple[Clock | None, Clock | None]:
     """The two ends of "2-3:30pm". A Chinese start is left in the text, with the day that leads it."""
     found = words["range"].search(text.folded) or words["range_zh"].search(text.folded)
-    if not found or re.search(
-        r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\w* $", text.folded[: found.start()]
-    ):
+    if not found or ((month := words["before_range"].search(text.folded, 0, found.start())) and not month["day"]):
         return None, None
     start, end = (
         clock_in(said) for said in (found.groupdict().get("start") or found.groupdict().get("after"), found["end"])
