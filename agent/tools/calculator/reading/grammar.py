@@ -4,6 +4,7 @@ An expression is an operand followed by operators, each of which takes what stan
 gives all the ways in which it could stop, the longest first, and the rule around it picks one that lets it go on.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
@@ -32,12 +33,12 @@ class Grammar:
         self.loose = loose
         self.numerals = Numerals(self.words, apart)
         self.vocabulary = vocabulary()
-        self._read: dict[tuple[str, int], Sequence[Found]] = {}
+        self._read: defaultdict[str, dict[int, Sequence[Found]]] = defaultdict(dict)
         self._depth = 0
         self._last_naming = max((at for at, word in enumerate(words) if word in ("的", "之")), default=0)
 
     def fill(self, kind: str, at: int) -> Sequence[Found]:
-        if (known := self._read.get((kind, at))) is not None:
+        if (known := self._read[kind].get(at)) is not None:
             return known
         self._depth += 1
         if self._depth > 2 * MAX_NESTING + 8:  # a bracket is an operand and an expression
@@ -51,7 +52,8 @@ class Grammar:
             reader: Callable[[int], Sequence[Found]] = getattr(self, f"of_{kind}")
             found = reader(at)
         self._depth -= 1
-        self._read[kind, at] = found
+        # Most readers find nothing, and an empty list kept for each would keep the garbage collector busy.
+        self._read[kind][at] = found or ()
         return found
 
     def phrase(self, name: str, at: int) -> list[int]:
