@@ -30,18 +30,18 @@ def rules() -> Rules:
 
 
 @cache
-def _grammar() -> Grammar:
+def grammar() -> Grammar:
     return Grammar(rules(), MEANINGS)
 
 
 def read(text: str) -> When | Duration | None:
-    chart = Chart(_grammar(), text.strip().rstrip("?!？！。"))
+    chart = Chart(grammar(), text.strip().rstrip("?!？！。"))
     return chart.matches("expression", 0).get(len(chart.tokens))
 
 
 def scan(text: str) -> list[Mention]:
     """The expressions in a text, left to right, each as long as it can be."""
-    chart = Chart(_grammar(), text)
+    chart = Chart(grammar(), text)
     found, start = [], 0
     while start < len(chart.tokens):
         matches = chart.matches("expression", start)

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from agent.records import Record
 from agent.text import language_of
-from agent.tools.dates.grammar import Chart, Grammar
-from agent.tools.dates.meanings import MEANINGS
-from agent.tools.dates.reading import rules
+from agent.tools.dates.grammar import Chart
+from agent.tools.dates.reading import grammar
 from agent.tools.meeting.patterns import folded
 from agent.tools.workflows.conditions import words
 
@@ -103,18 +101,13 @@ def _unit(word: str) -> str:
     return next(unit for unit in UNITS if words[unit].fullmatch(word))
 
 
-@cache
-def _grammar() -> Grammar:
-    return Grammar(rules(), MEANINGS)
-
-
 def _numbers(text: str) -> list[Number]:
     """Numbers in words count only beside a unit or a currency: 一线城市 and "no one" hold none."""
     found = [
         Number(digits[0].replace(",", "") if PLAIN_DIGITS.fullmatch(digits[0]) else "", *digits.span())
         for digits in DIGITS.finditer(text)
     ]
-    chart, reached = Chart(_grammar(), text), 0
+    chart, reached = Chart(grammar(), text), 0
     for index, token in enumerate(chart.tokens):
         if index >= reached and not token.text.isdecimal() and (matches := chart.matches("whole", index)):
             reached = max(matches)
