@@ -146,7 +146,10 @@ def _moment(scene: Scene, when: When, lean: Lean) -> datetime:
         raise DateError("vague")
     if not when.timed:
         return _start_of(scene, scene.day_of(when, lean))
-    moment = when.moment(scene.local_now, lean)
+    return _existing(when.moment(scene.local_now, lean))
+
+
+def _existing(moment: datetime) -> datetime:
     if is_skipped(moment):
         raise DateError("skipped", moment=moment.strftime("%Y-%m-%d %H:%M"))
     return moment
@@ -158,9 +161,7 @@ def _next_on_the_clock(when: When, now: datetime, lean: Lean) -> datetime:
     step = timedelta(hours=24 if when.clock and when.clock.sure else 12)
     moments = [today + step * n for n in range(-4, 3)]
     found = max(m for m in moments if m <= now) if lean == "back" else min(m for m in moments if m >= now)
-    if is_skipped(found):
-        raise DateError("skipped", moment=found.strftime("%Y-%m-%d %H:%M"))
-    return found
+    return _existing(found)
 
 
 def _hours(scene: Scene, first: datetime, last: datetime, key: str, **names: str) -> Answer:
