@@ -14,7 +14,8 @@ from agent.models import choose
 from agent.tools import specialists
 from agent.tools.base import Request
 from tests.support.model_server import Calls, ModelServer
-from tests.support.travel import free_port, listening
+from tests.support.servers import free_port
+from tests.support.travel import listening
 
 FAULTY = Path(__file__).with_name("faulty_server.py")
 STDIO = {"command": "${python}", "args": [str(FAULTY)]}

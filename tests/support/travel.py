@@ -8,14 +8,13 @@ with TravelDesk(tmp_path) as desk:
 """
 
 import json
-import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from tests.support.model_server import Calls, ModelServer
+from tests.support.servers import eventually, free_port, is_listening
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "travel_desk"
 HOTEL = "Book a hotel in Chengdu for tomorrow night"
@@ -41,22 +40,12 @@ def travel_agent(asked):
     return plan[step] if step < len(plan) else " ".join(asked.said_by("tool")[1:])
 
 
-def free_port():
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        return free.getsockname()[1]
-
-
 @contextmanager
 def listening(script, port, *arguments):
     """Run an MCP server's script over streamable HTTP."""
     with subprocess.Popen([sys.executable, script, "--port", str(port), *arguments]) as process:
         try:
-            while process.poll() is None:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.05)
+            eventually(lambda: is_listening(port) or process.poll() is not None)
             assert process.poll() is None, "the MCP server did not start"
             yield f"http://127.0.0.1:{port}/mcp"
         finally:
