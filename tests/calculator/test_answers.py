@@ -157,7 +157,7 @@ def test_a_follow_up_builds_on_the_exact_result_and_not_the_rounded_one():
         (["celsius to kelvin", "times 2"], None),
     ],
 )
-def test_requests_that_fuzzing_found_fault_with_are_answered(turns, value):
+def test_a_terse_step_goes_on_from_the_sum_before_it_or_gives_no_value(turns, value):
     assert calculate(*turns)[1].value == value
 
 

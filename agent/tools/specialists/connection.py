@@ -25,6 +25,12 @@ from agent.web import is_loopback
 
 T = TypeVar("T")
 KEEPER = Path(__file__).with_name("keeper.py")
+LOST = (CONNECTION_CLOSED, 32600)
+"""The client's own codes for a closed pipe, and for a session that an HTTP server has forgotten."""
+
+
+class Refused(Failure):
+    """The server is there, and turned a request down."""
 
 
 class Session:
@@ -84,14 +90,6 @@ class Session:
         await self._client.initialize()
         self.tools = {tool.name: tool for tool in await load_mcp_tools(self._client)}
         self.opened.set()
-
-
-class Refused(Failure):
-    """The server is there, and turned a request down."""
-
-
-LOST = (CONNECTION_CLOSED, 32600)
-"""The client's own codes for a closed pipe, and for a session that an HTTP server has forgotten."""
 
 
 def _cause(error: BaseException) -> str:

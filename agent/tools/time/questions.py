@@ -23,7 +23,7 @@ LARGE = 1_000_000
 @dataclass(frozen=True)
 class Question:
     kind: str
-    """A key of `ANSWERS`."""
+    """A key of `ANSWERS` in replies.py."""
     places: tuple[Where, ...] = (HERE,)
     """Where the answer is wanted. There is one answer for each."""
     when: When = NOW

@@ -118,15 +118,15 @@ def _is_needless(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
 
 def _place_is_named(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
     """东京那边, "over there in Tokyo", "here in Berlin": the name says it all."""
-    places = _labels([*before, *after]).count("PLACE")
-    if before and _is_clock(before[-1]) and places == 1:
+    named = _labels([*before, *after]).count("PLACE")
+    if before and _is_clock(before[-1]) and named == 1:
         return False  # in "3pm here in Tokyo", Tokyo is where the time is wanted
     if piece.text.lower().endswith("here") and _labels(after[:2]) == ["IN", "PLACE"]:
         return True
     if _labels(before[-1:]) == ["PLACE"] and (piece.label == "THERE" or not piece.text.isascii()):
         return True
     compares = any(_is_clock(other) or other.label in COMPARING for other in (*before, *after))
-    return piece.label == "THERE" and "PLACE" in _labels(before) and places == 1 and not compares
+    return piece.label == "THERE" and "PLACE" in _labels(before) and named == 1 and not compares
 
 
 def _says_where(after: list[Piece]) -> bool:
