@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 
-class Unreadable(Exception):
+class Unreadable(ValueError):
     """Why a file is refused, in words that follow its name."""
 
 

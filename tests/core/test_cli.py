@@ -96,3 +96,9 @@ def test_a_bad_row_is_reported_with_its_line(text, cause):
     Path("rows").write_text(text)
     with pytest.raises(ValueError, match=cause):
         read_labelled(Path("rows"), TOOLS)
+
+
+def test_a_labelled_file_that_is_not_text_is_refused_by_name(capsys):
+    Path("rows.xlsx").write_bytes(b"PK\x03\x04" + bytes(range(256)))
+    assert main(["eval", "rows.xlsx"]) == 2
+    assert "rows.xlsx: the file is not text" in capsys.readouterr().err
