@@ -8,9 +8,10 @@ from pathlib import Path
 
 from agent.limits import check_message
 from agent.records import Record
+from knowledge.reading import MEGABYTE
 from knowledge.reading.text import decoded
 
-MAX_BYTES = 20_000_000
+MAX_BYTES = 20 * MEGABYTE
 DELIMITERS = ",;\t"
 
 
@@ -24,7 +25,7 @@ class Labelled(Record):
 def read_labelled(path: Path, tools: Collection[str]) -> list[Labelled]:
     """Raises ValueError, naming the line of a bad row."""
     if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path.name} is larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+        raise ValueError(f"{path.name} is larger than the limit of {MAX_BYTES // MEGABYTE} MB.")
     try:
         text = decoded(path.read_bytes())
         found = _json_rows(text) if text.lstrip().startswith("{") else _csv_rows(text)

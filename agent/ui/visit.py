@@ -20,12 +20,12 @@ from agent.text import Language
 from agent.ui.asking import Asker, Refused
 from agent.ui.view import WORDS, View
 from knowledge.errors import Unavailable
+from knowledge.reading import MEGABYTE
 from knowledge.status import Busy
 
 FAULTS: dict[type[Exception], int] = {ValueError: 400, Busy: 429, StoreError: 503, Unavailable: 503, OSError: 507}
 """The errors whose words are meant for the user, each with its HTTP status."""
 MAX_ID = 200
-MEGABYTE = 1024 * 1024
 
 Reply = dict[str, Any]
 """For the scripts: `fill` maps element ids to their new content, `file` is a download, and `error` a sentence."""

@@ -24,7 +24,7 @@ from pathlib import Path, PurePath
 from knowledge.reading import markup, pdf, slides, tables, text
 from knowledge.reading.sections import Block, Section, Unreadable, sections
 
-__all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "SUFFIXES", "Section", "read"]
+__all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "MEGABYTE", "SUFFIXES", "Section", "read"]
 
 MEGABYTE = 1024 * 1024
 MAX_BYTES = 50 * MEGABYTE
