@@ -19,7 +19,7 @@ def listing(visit: Visiting) -> Reply:
 @routes.post("/resume")
 def resume(visit: Visiting, conversation: Id) -> Reply:
     """The browser's open conversation, which may have no turns yet."""
-    return _shown(visit, visit.assistant.store.turns(visit.user, conversation))
+    return _shown(visit, _as_asked(visit, conversation))
 
 
 @routes.post("/open")
@@ -47,8 +47,13 @@ def delete(visit: Visiting, conversation: Id) -> Reply:
     return listing(visit)
 
 
+def _as_asked(visit: Visit, conversation: str) -> list[Turn]:
+    """The store has the turns as they ended, and a quick one may have overtaken a slow one."""
+    return sorted(visit.assistant.store.turns(visit.user, conversation), key=lambda turn: turn.created)
+
+
 def _turns(visit: Visit, conversation: str) -> list[Turn]:
-    if not (turns := visit.assistant.store.turns(visit.user, conversation)):
+    if not (turns := _as_asked(visit, conversation)):
         raise ValueError(visit.say("no_conversation"))
     return turns
 
@@ -56,8 +61,6 @@ def _turns(visit: Visit, conversation: str) -> list[Turn]:
 def _shown(visit: Visit, turns: list[Turn], chosen: Turn | None = None) -> Reply:
     if not turns:
         return {}
-    # The store has them as they ended, and a quick turn may have overtaken a slow one.
-    turns = sorted(turns, key=lambda turn: turn.created)
     chosen = chosen or turns[-1]
     return {
         "conversation": chosen.conversation,

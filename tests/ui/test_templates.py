@@ -1,14 +1,19 @@
 """States that are hard to bring about in a browser, rendered from their records."""
 
+from datetime import timedelta
 from string import Formatter
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from agent.draft import Progress
 from agent.records import Refusal, Result, Source
 from agent.text import literal
+from agent.ui import conversations
+from agent.ui.asking import Asker
 from agent.ui.prose import marked
 from agent.ui.view import WORDS, View
+from agent.ui.visit import Visit
 from knowledge.status import Status
 
 
@@ -61,6 +66,16 @@ def test_a_turn_of_a_tool_that_is_gone_can_still_be_read(view, turn):
     call = turn.decision.calls[0].model_copy(update={"tool": "gone"})
     old = turn.model_copy(update={"decision": turn.decision.model_copy(update={"calls": (call,)})})
     assert '<span class="tool">gone' in view.render("panel", "en", progress=Progress(old, done=True))
+
+
+def test_a_slow_turn_is_exported_before_the_quick_one_that_overtook_it(shared_assistant, view, turn):
+    for query, seconds in (("quick", 1), ("slow", 0)):
+        created = turn.created + timedelta(seconds=seconds)
+        changes = {"id": query, "query": query, "conversation": "race", "created": created}
+        shared_assistant.store.save("racer", turn.model_copy(update=changes))
+    visit = Visit(shared_assistant, view, Asker("racer"), "en", ZoneInfo("UTC"))
+    transcript = conversations.export(visit, "race")["file"].content
+    assert transcript.index("> slow") < transcript.index("> quick")
 
 
 def test_overlapping_marks_neither_repeat_nor_lose_text():
