@@ -1,6 +1,8 @@
 """Reaching other servers, with calls to this machine kept away from any proxy."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 from urllib.request import getproxies
@@ -22,9 +24,22 @@ def client(base_url: str, timeout: float) -> httpx.AsyncClient:
 
 
 def keep_loopback_direct() -> None:
-    """Tell other libraries' clients the same: Gradio calls its own address as it starts."""
+    """Tell other libraries' clients the same, for good: Langfuse or a mirror of the Hub may be on this machine."""
     listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     if getproxies().keys() - {"no"} and listed != "*":
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(
             filter(None, [listed, "localhost,127.0.0.1,::1,0.0.0.0"])
         )
+
+
+@contextmanager
+def without_proxies() -> Iterator[None]:
+    """Hide every proxy for a while. httpx makes no client at all if it sees a kind that it does not know."""
+    before = os.environ.get("no_proxy")
+    os.environ["no_proxy"] = "*"
+    try:
+        yield
+    finally:
+        del os.environ["no_proxy"]
+        if before is not None:
+            os.environ["no_proxy"] = before

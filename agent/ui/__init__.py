@@ -4,19 +4,17 @@ Gradio serves both, with its login form, API documentation and MCP server. The p
 scripts (`static/`) post to the routes under `page/`, which answer with pieces of HTML (`templates/`).
 """
 
-import os
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from agent.assistant import Assistant
+from agent.web import without_proxies
 
 __all__ = ["serve"]
 
 
 def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
     """Serve until interrupted. The models begin to load once the page is up, so that they do not hold it back."""
-    with _without_proxies():
+    with without_proxies():  # Gradio makes clients as it is imported and launched, and calls its own address.
         from agent.ui.server import launch
 
         blocks = launch(assistant, open_browser=open_browser)
@@ -24,16 +22,3 @@ def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
     print(f"\n* Running on local URL:  {blocks.local_url}", flush=True)
     assistant.start()
     blocks.block_thread()
-
-
-@contextmanager
-def _without_proxies() -> Iterator[None]:
-    """Gradio makes HTTP clients as it is imported and launched, and they fail on a kind of proxy they do not know."""
-    before = os.environ.get("no_proxy")
-    os.environ["no_proxy"] = "*"
-    try:
-        yield
-    finally:
-        del os.environ["no_proxy"]
-        if before is not None:
-            os.environ["no_proxy"] = before
