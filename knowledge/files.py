@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from knowledge.entries import FILE, FOLDER, UPLOAD, Record
+from knowledge.reading import MAX_BYTES
 from knowledge.users import LOCAL
 
 MAX_NAME = 255
@@ -29,8 +30,6 @@ class File:
 
     @classmethod
     def at(cls, path: Path, documents_dir: Path, *, name: str | None = None, owner: str = LOCAL) -> "File":
-        from knowledge.reading import MAX_BYTES
-
         uploaded = name is not None or owner != LOCAL
         # A browser may send a whole path, in either style.
         name = _printable(path.name if name is None else PureWindowsPath(name).name)

@@ -18,6 +18,7 @@ from knowledge.matching import Query, Survey
 from knowledge.overview import overview
 from knowledge.queue import Queue
 from knowledge.rarity import frequencies
+from knowledge.reading import read
 from knowledge.records import Coverage, Document, Findings, Passage
 from knowledge.search import ranked
 from knowledge.splitting import split
@@ -225,7 +226,6 @@ class Knowledge:
         return refused
 
     def _add(self, catalogue: Catalogue, file: File, progress: Callable[[float], None]) -> Record:
-        from knowledge.reading import read
         from knowledge.store import new_version
 
         def report(fraction: float) -> None:

@@ -5,13 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
+from knowledge.reading import Section
 from knowledge.records import Span
 from knowledge.words import is_chinese, vocabulary
-
-if TYPE_CHECKING:
-    from knowledge.reading import Section
 
 # Lengths are in characters of English. Chinese says as much in two fifths of them.
 MAX_PASSAGE = 1450
@@ -45,7 +42,7 @@ class Piece:
         return [self.text[start:end] for start, end in self.sentences]
 
 
-def split(sections: Iterable["Section"]) -> list[Piece]:
+def split(sections: Iterable[Section]) -> list[Piece]:
     return [piece for section in sections for piece in _pieces(section)]
 
 
@@ -56,7 +53,7 @@ def sentences(text: str) -> list[Span]:
     return [_trimmed(text, start, end) for start, end in spans if text[start:end].strip()]
 
 
-def _pieces(section: "Section") -> Iterator[Piece]:
+def _pieces(section: Section) -> Iterator[Piece]:
     heading = section.heading[-_scaled(MAX_HEADING, section.heading) :]
     opening = f"{heading}\n\n" if heading else ""
     place = ", ".join(filter(None, (heading, section.place)))

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from agent.answers import say
 from agent.records import Result, Source, Span, Turn
 from agent.text import language_of, literal
+from agent.tools.rag.quoting import origin
 from knowledge import Passage
 
 CITATION = re.compile(r"\[(\d{1,3})\](?!\()")
@@ -29,8 +30,7 @@ class Prose:
         text = "\n\n".join(_parts([result], turn))
         for number, source in enumerate(result.sources, 1):
             # The fold under the answer names the source, so the line that does so in plain text can go.
-            origin = literal(" · ".join(filter(None, (source.source, source.place))))
-            text = text.replace(f"\n\n[{number}] {origin}", f" [{number}]")
+            text = text.replace(f"\n\n[{number}] {literal(origin(source))}", f" [{number}]")
         return Markup(self._markdown.render(text, {"sources": len(result.sources)}))
 
     def notes(self, turn: Turn) -> Markup:

@@ -73,7 +73,7 @@ def as_list(quotes: Sequence[Quote]) -> str:
     return "\n".join(f"- {literal(quote.text)} [{quote.number}]" for quote in quotes)
 
 
-def origin(passage: Passage) -> str:
+def origin(passage: Passage | Source) -> str:
     return " · ".join(filter(None, (passage.source, passage.place)))
 
 

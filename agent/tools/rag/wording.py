@@ -9,11 +9,12 @@ from pathlib import Path, PurePath
 
 from agent.text import simplified
 from knowledge import Document
+from knowledge.reading import SUFFIXES
 
 MAX_WHOLE = 300
 """No request about a whole file is longer."""
 GAP = r"[\s,，:：]*"
-EXTENSION = re.compile(r"\S\.(?:pdf|docx|pptx|xlsx|html?|md|markdown|txt|[ct]sv)(?![a-z0-9])", re.IGNORECASE)
+EXTENSION = re.compile(rf"\S(?:{'|'.join(map(re.escape, SUFFIXES))})(?![a-z0-9])", re.IGNORECASE)
 NAME_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 # Stands where a file's name stood, so that the frame around it can be read.
 FILE = "\ufffc"
