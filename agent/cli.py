@@ -9,7 +9,8 @@ from pathlib import Path
 from dotenv import load_dotenv
 
 from agent.assistant import Assistant
-from agent.evaluation import evaluate, printed, read_labelled
+from agent.evaluation import evaluate, printed
+from agent.labelled import read_labelled
 from agent.store import StoreError
 from agent.text import plain
 from agent.web import keep_loopback_direct

@@ -8,11 +8,9 @@ from time import perf_counter
 import numpy as np
 
 from agent.assistant import Assistant
-from agent.labelled import Labelled, read_labelled
+from agent.labelled import Labelled
 from agent.records import Record
 from knowledge.users import LOCAL
-
-__all__ = ["Report", "evaluate", "printed", "read_labelled"]
 
 BINS = 10
 

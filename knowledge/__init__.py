@@ -1,8 +1,7 @@
 """Users' documents: reading, splitting, the Chroma index and search."""
 
 from knowledge.errors import Unavailable
-from knowledge.files import files_in
 from knowledge.library import Knowledge
 from knowledge.records import Coverage, Document, Findings, Passage
 
-__all__ = ["Coverage", "Document", "Findings", "Knowledge", "Passage", "Unavailable", "files_in"]
+__all__ = ["Coverage", "Document", "Findings", "Knowledge", "Passage", "Unavailable"]

@@ -1,4 +1,4 @@
-"""The store that several replicas share. docs/deploying.md lists its keys."""
+"""The store that several replicas share. Every key starts with `switchboard:`."""
 
 import time
 from collections.abc import Iterator

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from agent.evaluation import evaluate, read_labelled
+from agent.evaluation import evaluate
+from agent.labelled import read_labelled
 
 LABELLED = Path(__file__).parents[1] / "data" / "routing.jsonl"
 PAGE = "The committee met again to discuss the harbour, and nothing of note was decided. " * 240

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from agent import assistant as assistant_module
-from agent.evaluation import evaluate, read_labelled
+from agent.evaluation import evaluate
+from agent.labelled import read_labelled
 from agent.router import heads
 from agent.tools.registry import build_tools
 from examples import dice

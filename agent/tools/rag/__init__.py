@@ -75,7 +75,7 @@ def _look_up(knowledge: Knowledge, request: Request) -> Found:
         return _nothing(say("no_documents", request.language))
     if not (whole := wording.whole(request.text, documents)):
         return _search(knowledge, request, wording.question(request.text, documents))
-    if file := _meant(whole, documents, request) or _likeliest(documents):
+    if file := _meant(whole, documents, request) or _only(documents):
         return _overview(knowledge, request, file)
     return _nothing(say("which_file", request.language, names=", ".join(code(d.name) for d in documents[:3])))
 
@@ -93,7 +93,7 @@ def _owns(request: Request, document: Document) -> bool:
     return document.shared == (request.user == LOCAL)
 
 
-def _likeliest(documents: Sequence[Document]) -> Document | None:
+def _only(documents: Sequence[Document]) -> Document | None:
     return documents[0] if len(documents) == 1 else None
 
 
