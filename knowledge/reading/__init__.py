@@ -1,18 +1,6 @@
 """Turn a file into sections of plain prose. Nothing is fetched, and each reader's library is imported on first use.
 
-| format | headings | place | also |
-|---|---|---|---|
-| PDF | lines in larger or bold type | page | wrapped lines are joined; tables, ruled or in aligned columns |
-| DOCX | heading styles | | tables, lists and footnotes |
-| PPTX | slide titles | slide | tables, charts' data and speaker notes |
-| XLSX | | sheet | dates in ISO 8601; percentages and currencies as shown; formulas as last calculated |
-| HTML | `h1` to `h6` | | without scripts, styles and navigation |
-| Markdown | `#` and underlined | | without marks, link targets and images |
-| text | | | as written, but for lines that an editor wrapped |
-| CSV, TSV | | | commas, semicolons, tabs or bars; cells as written |
-
-A table's row is one paragraph that names its columns: `name: Renée; office: Zürich`. Text may be saved as UTF-8,
-UTF-16, GBK, Big5 or Windows-1252.
+docs/documents.md says what is read from each format.
 """
 
 import io
