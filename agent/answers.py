@@ -18,17 +18,21 @@ say = Phrases(Path(__file__).with_name("phrases.toml"))
 
 def compose_answer(results: Iterable[Result], decision: Decision, language: Language) -> str:
     """Each result as its tool wrote it, in the order asked, with a note on whatever is missing."""
-    parts = []
-    for result in sorted(results, key=lambda result: result.call):
-        parts.append(result.text)
-        if result.incomplete:
-            parts.append(say(result.incomplete, language))
+    parts = [as_written(sorted(results, key=lambda result: result.call), language)]
     for attempt in decision.evidence.attempts:
         if attempt.reason == "documents_away" and any(call.tool == "llm" for call in decision.calls):
             parts.append(say("without_documents", language, cause=literal(attempt.detail)))
     if decision.left_out:
         parts.append(say("left_out", language, taken=len(decision.calls), left=decision.left_out))
     return "\n\n".join(part for part in parts if part)
+
+
+def as_written(results: Iterable[Result], language: Language) -> str:
+    """The results' own texts, and after one that is incomplete, why."""
+    parts = (
+        part for result in results for part in (result.text, result.incomplete and say(result.incomplete, language))
+    )
+    return "\n\n".join(filter(None, parts))
 
 
 def failure(tool: str, error: Exception, language: Language) -> Result:

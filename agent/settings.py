@@ -50,8 +50,12 @@ def _json(value: object) -> object:
         raise ValueError(f"must be a JSON object ({error})") from None
 
 
+def _expanded(path: str | Path) -> Path:
+    """No shell has read a `.env` file, so `~` is still there."""
+    return Path(path).expanduser().absolute()
+
+
 def _folder(path: Path) -> Path:
-    path = path.expanduser().absolute()
     if path.exists() and not path.is_dir():
         raise ValueError("must be a folder, and is a file")
     return path
@@ -64,7 +68,8 @@ def _logins(value: SecretStr) -> SecretStr:
 
 
 WebAddress = Annotated[str, AfterValidator(_web_address)]
-Folder = Annotated[Path, AfterValidator(_folder)]
+Expanded = BeforeValidator(_expanded)
+Folder = Annotated[Path, Expanded, AfterValidator(_folder)]
 
 
 class Settings(BaseSettings):
@@ -88,13 +93,13 @@ class Settings(BaseSettings):
 
     data_dir: Folder = Field(default_factory=lambda: user_data_path("switchboard"))
     cache_dir: Folder = Field(default_factory=lambda: user_cache_path("switchboard"))
-    documents_dir: DirectoryPath = Path(knowledge.__file__).with_name("documents")
+    documents_dir: Annotated[DirectoryPath, Expanded] = Path(knowledge.__file__).with_name("documents")
     redis_url: Annotated[str, AfterValidator(_redis_address)] | None = Field(default=None, repr=False)
     chroma_url: WebAddress | None = None
 
     weather_url: WebAddress = "https://api.open-meteo.com"
     geocoding_url: WebAddress = "https://geocoding-api.open-meteo.com"
-    specialists: FilePath | None = None
+    specialists: Annotated[FilePath, Expanded] | None = None
 
     public: bool = False
     logins: Annotated[SecretStr, AfterValidator(_logins)] | None = None

@@ -57,8 +57,8 @@ def main() -> None:
     ):
         report(f"calculator, {name}", *medians(filled(texts), work), embedding, "ms", at_most=at_most)
     for name, text in LONG.items():
-        (short,) = medians([text(SHORT_TERMS) + " " * run for run in range(RUNS)], calculate)
-        (long,) = medians([text(SHORT_TERMS * TIMES_LONGER) + " " * run for run in range(RUNS)], calculate)
+        pairs = [[text(SHORT_TERMS * times) + " " * run for times in (1, TIMES_LONGER)] for run in range(RUNS)]
+        short, long = medians(pairs, lambda pair: calculate(pair[0]), lambda pair: calculate(pair[1]))
         report(f"calculator, {name} {TIMES_LONGER} times as long", long, short, "ms", at_most=1.5 * TIMES_LONGER)
 
 

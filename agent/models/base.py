@@ -13,6 +13,10 @@ from knowledge.status import Status
 from knowledge.users import LOCAL
 
 
+def ignore(_: object) -> None:
+    """Stands in for a callback where nobody is listening."""
+
+
 class ModelError(Exception):
     """The model gave no text. The message names the cause and what to do, in plain text, and holds no key."""
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, cast
 from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.tools import BaseTool
 
-from agent.models.base import Model, Reply
+from agent.models.base import Model, Reply, ignore
 from agent.models.draft import Draft
 from agent.models.faults import Fault, say
 from agent.models.queue import Queue
@@ -28,10 +28,6 @@ if TYPE_CHECKING:
 BACKOFF_SECONDS = (0.25, 1.0)
 MOST_CHARACTERS = 200_000
 """Ends a model that has fallen into a loop, on a server that sets no limit of its own."""
-
-
-def _ignore(_: object) -> None:
-    """Stands in where nobody is listening."""
 
 
 class StreamingModel(Model):
@@ -63,7 +59,7 @@ class StreamingModel(Model):
     async def chat(self, language: Language) -> "BaseChatModel":
         """The LangChain model, once loaded. Calls belong in `write`, which has the queue and the cap."""
         try:
-            return await self._loaded(_ignore)
+            return await self._loaded(ignore)
         except Fault as fault:
             raise fault.error(language) from None
 
@@ -79,11 +75,11 @@ class StreamingModel(Model):
         queued: Callable[[bool], None] | None = None,
     ) -> Reply:
         try:
-            async with self._queue.turn(queued or _ignore, refusal=say("busy", language)):
-                chat = await self._loaded(queued or _ignore)
+            async with self._queue.turn(queued or ignore, refusal=say("busy", language)):
+                chat = await self._loaded(queued or ignore)
                 arguments = await self._arguments(user, max_tokens)
                 stream = partial((chat.bind_tools(tools) if tools else chat).astream, messages, **arguments)
-                draft, fault = await self._try(stream, emit or _ignore)
+                draft, fault = await self._try(stream, emit or ignore)
             self._note(fault)
             return draft.reply(fault, language)
         except Fault as fault:

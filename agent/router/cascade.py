@@ -95,7 +95,8 @@ class Router:
         """The local stages' tools; while they are loading, those of the rule stage, if any."""
         if self._mode != "model" and self.status.state == self._knowledge.status.state == "ready":
             return [call.tool for call in self.decide_locally(request).calls]
-        return [claim.tool for claim in rules.claims(self._tools.values(), request)]
+        decision = self._by_rule(request, Trail(self._tools))
+        return [call.tool for call in decision.calls] if decision else []
 
     def _by_rule(self, request: Request, trail: Trail) -> Decision | None:
         claims = [] if starts_a_list(request.message) else rules.claims(self._tools.values(), request)

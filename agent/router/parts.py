@@ -60,10 +60,8 @@ def find_parts(request: Request, tools: Mapping[str, Tool], skim: Callable[[str]
 def is_several(found: list[Clause], request: Request, tool: Tool) -> bool:
     """Whether a parser that read these clauses as one reads each sentence too: "the time in Lima, then the date"."""
     cuts = [index for index, clause in enumerate(found) if index and clause.joint in ("connective", *STOPS)]
-    spans = [
-        (found[first].span[0], found[after - 1].span[1]) for first, after in pairwise([0, *cuts, len(found)]) if cuts
-    ]
-    return bool(spans) and all(claim_of(tool, replace(request, span=span, history=())) for span in spans)
+    spans = ((found[first].span[0], found[after - 1].span[1]) for first, after in pairwise([0, *cuts, len(found)]))
+    return bool(cuts) and all(claim_of(tool, replace(request, span=span, history=())) for span in spans)
 
 
 def _runs(

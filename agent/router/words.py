@@ -1,12 +1,10 @@
 """The router's vocabulary, compiled from words.toml."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
-from agent.text import simplified
+from agent.text import simplified, toml_beside
 
 ITEM = "\ue000"
 """Stands in for each character of a list's marker, once the list is known to be one."""
@@ -29,7 +27,7 @@ class Words:
     """Patterns for folded text."""
 
     def __init__(self) -> None:
-        lists = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+        lists = toml_beside(__file__, "words.toml")
         of = {name: _any_of(entries) for name, entries in lists.items()}
         filler = rf"(?:{of['courtesy']}|\W)"
         self.joint = re.compile(

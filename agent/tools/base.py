@@ -10,13 +10,10 @@ from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool, InjectedToolArg
 from pydantic import BaseModel, Field, SkipValidation
 
+from agent.models.base import ignore
 from agent.records import Result, Span, Turn
 from agent.text import Language, language_of
 from knowledge.users import LOCAL
-
-
-def _ignore(_: object) -> None:
-    """Stands in where nobody is listening."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +42,9 @@ class Request:
     forced: bool = False
     """The user picked this tool by hand."""
     resume: Resume | None = None
-    emit: Callable[[str], None] = _ignore
+    emit: Callable[[str], None] = ignore
     """Shows the next piece of the answer at once. A tool that answers all at once need not call it."""
-    queued: Callable[[bool], None] = _ignore
+    queued: Callable[[bool], None] = ignore
     """Tells the user that the tool has begun, or ceased, to wait for a model."""
 
     @property

@@ -9,7 +9,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from agent.answers import say
+from agent.answers import as_written
 from agent.records import Result, Source, Span, Turn
 from agent.text import language_of, literal
 from agent.tools.rag.quoting import origin
@@ -27,7 +27,7 @@ class Prose:
 
     def result(self, result: Result, turn: Turn) -> Markup:
         """A result's text, with its citations as buttons."""
-        text = "\n\n".join(_parts([result], turn))
+        text = as_written([result], language_of(turn.query))
         for number, source in enumerate(result.sources, 1):
             # The fold under the answer names the source, so the line that does so in plain text can go.
             text = text.replace(f"\n\n[{number}] {literal(origin(source))}", f" [{number}]")
@@ -35,7 +35,7 @@ class Prose:
 
     def notes(self, turn: Turn) -> Markup:
         """What the answer says beyond its results: that requests were left out, or that it was not saved."""
-        results = "\n\n".join(_parts(turn.results, turn))
+        results = as_written(turn.results, language_of(turn.query))
         rest = turn.answer.removeprefix(results) if turn.answer.startswith(results) else ""
         return Markup(self._markdown.render(rest, {"sources": 0}))
 
@@ -56,14 +56,6 @@ def excerpt(passage: Source | Passage, spans: Sequence[Span]) -> Markup:
     heading, gap, body = passage.text.partition("\n\n")
     skipped = len(heading + gap) if body and heading in passage.place else 0
     return marked(passage.text[skipped:], [(start - skipped, end - skipped) for start, end in spans])
-
-
-def _parts(results: Iterable[Result], turn: Turn) -> Iterable[str]:
-    for result in results:
-        if result.text:
-            yield result.text
-        if result.incomplete:
-            yield say(result.incomplete, language_of(turn.query))
 
 
 def _read_citation(state: StateInline, silent: bool) -> bool:

@@ -5,6 +5,7 @@ from unittest import mock
 
 import pytest
 
+from agent import Settings
 from agent.cli import main
 from agent.labelled import read_labelled
 
@@ -102,3 +103,11 @@ def test_a_labelled_file_that_is_not_text_is_refused_by_name(capsys):
     Path("rows.xlsx").write_bytes(b"PK\x03\x04" + bytes(range(256)))
     assert main(["eval", "rows.xlsx"]) == 2
     assert "rows.xlsx: the file is not text" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("setting", ["data_dir", "cache_dir", "documents_dir", "specialists"])
+def test_a_tilde_in_a_path_is_the_home_folder(tmp_path, monkeypatch, setting):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    path = tmp_path / "mine"
+    path.touch() if setting == "specialists" else path.mkdir()
+    assert getattr(Settings(**{setting: "~/mine"}), setting) == path

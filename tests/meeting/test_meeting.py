@@ -126,6 +126,11 @@ async def test_a_meeting_repeats_only_as_asked(talk, words, rule):
     assert event_of(await talk.say(f"schedule a meeting {words} at 11am")).getChildValue("rrule") == rule
 
 
+@pytest.mark.parametrize(("time", "day"), [("9am", "2026-03-11"), ("11am", "2026-03-04")])
+async def test_a_weekly_meeting_starts_at_its_next_time(talk, time, day):
+    assert (await talk.say(f"schedule a standup on Wednesdays at {time}")).value.startswith(day)
+
+
 @pytest.mark.parametrize("words", ["every other day", "every two days", "every 2 months", "every other month"])
 async def test_a_repetition_that_it_cannot_write_makes_no_file(talk, words):
     result = await talk.say(f"schedule a meeting {words} at 9am")

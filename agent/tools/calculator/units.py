@@ -1,11 +1,11 @@
 """The units that the calculator knows, by the symbol that an expression writes."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from pathlib import Path
+
+from agent.text import toml_beside
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Unit:
 
 @cache
 def units() -> dict[str, Unit]:
-    kinds = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    kinds = toml_beside(__file__, "units.toml")
     return {
         symbol: Unit(
             **fields | {"kind": kind, "pint": fields.get("pint", symbol), "size": Fraction(fields.get("size", 1))}

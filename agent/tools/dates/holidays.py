@@ -1,13 +1,11 @@
 """Holidays and lunar dates. The libraries that know them are imported when one is asked for."""
 
-import tomllib
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
-from agent.text import Language
+from agent.text import Language, toml_beside
 from agent.tools.dates.days import InMonth, Lean, Month, Year, occurrence
 from agent.tools.dates.errors import DateError
 
@@ -17,7 +15,7 @@ EASTER_YEARS = range(1583, 4100)
 
 @cache
 def listed() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(Path(__file__).with_name("holidays.toml").read_text(encoding="utf-8"))
+    return toml_beside(__file__, "holidays.toml")
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """Reads an expression that is a whole text, or finds those inside one."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from agent.records import Span
+from agent.text import toml_beside
 from agent.tools.dates import holidays
 from agent.tools.dates.grammar import Chart, Grammar, Rules
 from agent.tools.dates.meanings import MEANINGS
@@ -24,8 +23,7 @@ class Mention(NamedTuple):
 
 def rules() -> Rules:
     """The rules for numbers, days and times, which a larger grammar can build on."""
-    files = (Path(__file__).with_name(name) for name in ("numbers.toml", "expressions.toml"))
-    tables = {name: table for file in files for name, table in tomllib.loads(file.read_text(encoding="utf-8")).items()}
+    tables = toml_beside(__file__, "numbers.toml") | toml_beside(__file__, "expressions.toml")
     return tables | {"holiday": {key: holiday["reads"] for key, holiday in holidays.listed().items()}}
 
 

@@ -62,6 +62,8 @@ class Details(Record):
         start = _on(self.day or now.date(), clock, now.tzinfo)
         if not self.day and start < now:
             start += timedelta(days=1)
+        elif self.repeat == "weekly" and self.day == now.date() and start < now and not self.all_day:
+            start += timedelta(weeks=1)  # "Wednesdays at 9", said on a Wednesday at ten
         while self.repeat == "weekdays" and start.weekday() > 4:
             start += timedelta(days=1)
         is_past = start.date() < now.date() if self.all_day else start < now - timedelta(minutes=1)

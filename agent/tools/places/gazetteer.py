@@ -3,17 +3,15 @@
 import json
 import re
 import threading
-import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from sys import intern
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from agent.text import simplified
+from agent.text import simplified, toml_beside
 from agent.tools.places.place import NOT_A_LETTER, Place, key_of
 from agent.tools.places.supplements import dictionary_cities, zone_places
 
@@ -42,7 +40,7 @@ class Gazetteer:
     """Every place under the keys of its names, the likeliest reading first."""
 
     def __init__(self) -> None:
-        names = _toml("names.toml")
+        names = toml_beside(__file__, "names.toml")
         self.ordinary = frozenset(names["ordinary"].split())
         self.never = frozenset(names["never"].split())
         self.suffixes: dict[str, str] = names["suffixes"]
@@ -85,7 +83,7 @@ class Gazetteer:
     def _add_regions(self, towns: list[Town], countries: dict[str, Place]) -> dict[tuple[str, str], Place]:
         members = _grouped(towns, lambda town: (town.place.country_code, town.region_code))
         regions = {}
-        for country, rows in _toml("regions.toml").items():
+        for country, rows in toml_beside(__file__, "regions.toml").items():
             for code, row in rows.items():
                 inside, names = members[country, code], row.split("|")
                 region = replace(_area("region", names, inside[0].place, inside), country=countries[country])
@@ -128,10 +126,6 @@ class Gazetteer:
                 if city.kind == "city" and is_there and (len(key) > 2 or city.population >= WELL_KNOWN):
                     self.index[key] = (city,)
                     break
-
-
-def _toml(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
 def _geonames(name: str) -> str:

@@ -1,13 +1,12 @@
 """Reads what a message asks of the documents: its subject without the frame around it, and the file that it means."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
-from agent.text import simplified
+from agent.text import simplified, toml_beside
 from knowledge import Document
 from knowledge.reading import SUFFIXES
 
@@ -34,7 +33,7 @@ class Grammar:
 
 @cache
 def grammar() -> Grammar:
-    table = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
+    table = toml_beside(__file__, "vocabulary.toml")
 
     def any_of(*keys: str) -> str:
         phrases = sorted({" ".join(p.split()) for key in keys for p in table[key].split(",")}, key=len, reverse=True)

@@ -1,12 +1,11 @@
 """Cuts a request into pieces: days and times, places and zones, and the labelled words of vocabulary.toml."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from agent.text import toml_beside
 from agent.tools import places
 from agent.tools.dates import Clock, Duration, When, reading
 from agent.tools.dates.days import Month, Year
@@ -35,10 +34,6 @@ class Piece(NamedTuple):
     text: str
 
 
-def _toml(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
-
-
 class Cues(NamedTuple):
     """See cues.toml."""
 
@@ -52,7 +47,7 @@ class Cues(NamedTuple):
 
 @cache
 def cues() -> Cues:
-    table = _toml("cues.toml")
+    table = toml_beside(__file__, "cues.toml")
     cue, aside, sum_, sibling = (re.compile(table[name], re.ASCII) for name in ("cue", "aside", "sum", "sibling"))
     return Cues(cue, aside, sum_, sibling, frozenset(table["other_subjects"].split()), table["initials"])
 
@@ -60,7 +55,11 @@ def cues() -> Cues:
 @cache
 def grammar() -> Grammar:
     named = zones.names()
-    rules = {**reading.rules(), **_toml("vocabulary.toml"), "zone_name": {pattern: pattern for pattern in named}}
+    rules = {
+        **reading.rules(),
+        **toml_beside(__file__, "vocabulary.toml"),
+        "zone_name": {pattern: pattern for pattern in named},
+    }
     # Here "from March to June" has two ends to count between; it is not one run of days.
     rules["period"] = {meaning: patterns for meaning, patterns in rules["period"].items() if meaning != "through"}
     meanings: dict[str, Callable[..., Any]] = {pattern: partial(same, zone) for pattern, zone in named.items()}

@@ -1,6 +1,5 @@
 """Where a clock is: a place, a named zone, an offset from UTC, or wherever the user is."""
 
-import tomllib
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from agent.text import Language, Phrases, literal
+from agent.text import Language, Phrases, literal, toml_beside
 from agent.tools.dates.wording import write_offset
 from agent.tools.places import Place
 
@@ -49,7 +48,7 @@ class Zone:
 
 @cache
 def _rows() -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = tomllib.loads(Path(__file__).with_name("zones.toml").read_text("utf-8"))["zones"]
+    rows: list[dict[str, Any]] = toml_beside(__file__, "zones.toml")["zones"]
     return rows
 
 

@@ -1,13 +1,11 @@
 """Finds the text and the languages in a request, by the frames of `grammar.toml`."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 
-from agent.text import simplified
+from agent.text import simplified, toml_beside
 from agent.tools.translate import languages
 
 MARK = "\ue000"
@@ -43,8 +41,8 @@ class Words:
 
 
 class Grammar:
-    def __init__(self, path: Path) -> None:
-        self._data = tomllib.loads(path.read_text(encoding="utf-8"))
+    def __init__(self) -> None:
+        self._data = toml_beside(__file__, "grammar.toml")
 
     def has_cue(self, message: str) -> bool:
         """A quick look that turns down most messages."""
@@ -77,4 +75,4 @@ class Grammar:
 
 @cache
 def grammar() -> Grammar:
-    return Grammar(Path(__file__).with_name("grammar.toml"))
+    return Grammar()

@@ -1,18 +1,16 @@
 """Languages, by their names in English and Chinese."""
 
 import re
-import tomllib
 from functools import cache
-from pathlib import Path
 
 from babel import Locale
 
-from agent.text import Language
+from agent.text import Language, toml_beside
 
 
 @cache
 def _codes() -> dict[str, str]:
-    data = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
+    data = toml_beside(__file__, "languages.toml")
     names = {alias: code for code, aliases in data["aliases"].items() for alias in aliases}
     for locale in ("en", "zh"):
         for code, name in Locale(locale).languages.items():

@@ -16,8 +16,8 @@ from agent.tools.weather.locating import locate
 from agent.tools.weather.periods import Period, periods
 from agent.tools.weather.question import Question, claim, read
 from agent.tools.weather.report import Report, covered, say
+from agent.tools.weather.sentence import Sentence
 from agent.tools.weather.service import OpenMeteo, ServiceError
-from agent.tools.weather.wording import Wording
 
 LONGEST_MESSAGE = 1000
 MOST_PLACES = 4
@@ -78,16 +78,16 @@ def _question(request: Request) -> Question:
         return Question.model_validate(earlier.memo)
     if len(request.text) > LONGEST_MESSAGE:
         raise Unanswered("too_long", limit=f"{LONGEST_MESSAGE:,}")
-    wording = Wording.of(request.text)
+    sentence = Sentence.of(request.text)
     # A whole new question may keep the place, but not the day: "is it raining there?" means now.
-    is_whole = wording.topic and "follow" not in wording.kinds
+    is_whole = sentence.topic and "follow" not in sentence.kinds
     follows = (request.follows or bool(earlier and earlier.asks)) and not is_whole
-    question = read(request, wording, follows=follows)
-    if lacking := wording.said("lacking"):
+    question = read(request, sentence, follows=follows)
+    if lacking := sentence.said("lacking"):
         raise Unanswered("lacking", words=lacking[0])
-    if "past" in wording.kinds:
+    if "past" in sentence.kinds:
         raise Unanswered("past")
-    if unread := wording.unread_times or (() if question.days else wording.said("next_day")):
+    if unread := sentence.unread_times or (() if question.days else sentence.said("next_day")):
         raise Unanswered("unread_time", words=" ".join(unread), days=MOST_DAYS)
     return question
 

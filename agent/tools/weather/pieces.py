@@ -1,13 +1,11 @@
 """Cuts a message into places, times, known words and unknown ones."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from agent.text import HAN
+from agent.text import HAN, toml_beside
 from agent.tools import dates, places
 from agent.tools.dates.grammar import Chart, Grammar
 from agent.tools.dates.meanings import MEANINGS
@@ -27,7 +25,7 @@ class Piece(NamedTuple):
 
 @cache
 def _words() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+    return toml_beside(__file__, "words.toml")
 
 
 @cache

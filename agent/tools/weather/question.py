@@ -7,7 +7,7 @@ from agent.records import Record
 from agent.tools import dates, places
 from agent.tools.base import Request
 from agent.tools.weather.pieces import gate
-from agent.tools.weather.wording import PLACES, TOPICS, Wording
+from agent.tools.weather.sentence import PLACES, TOPICS, Sentence
 
 TIMES = {"time", "hourly", "week", "next_day", "present"}
 UNITS = {"fahrenheit", "celsius"}
@@ -37,60 +37,60 @@ def claim(request: Request) -> tuple[Question, bool] | None:
         earlier = None  # The reply is the workflow's to take.
     if len(text) > LONGEST_PLAIN or not (earlier or gate().search(text.lower())):
         return None
-    wording = Wording.of(text)
-    if earlier and (_continues(wording) or (earlier.asks and is_place_reply(wording))):
-        return read(request, wording, follows=True), True
-    topics = wording.kinds.intersection(TOPICS)
-    is_anchored = "general" in topics or wording.kinds & (PLACES | {"time", "present", "here", "there"})
-    if topics and is_anchored and wording.kinds <= topics | PLACES | TIMES | UNITS | FILLERS:
-        question = read(request, wording, follows=False)
-        return question, bool(question.places and not wording.places and request.history)
+    sentence = Sentence.of(text)
+    if earlier and (_continues(sentence) or (earlier.asks and is_place_reply(sentence))):
+        return read(request, sentence, follows=True), True
+    topics = sentence.kinds.intersection(TOPICS)
+    is_anchored = "general" in topics or sentence.kinds & (PLACES | {"time", "present", "here", "there"})
+    if topics and is_anchored and sentence.kinds <= topics | PLACES | TIMES | UNITS | FILLERS:
+        question = read(request, sentence, follows=False)
+        return question, bool(question.places and not sentence.places and request.history)
     return None
 
 
-def _continues(wording: Wording) -> bool:
+def _continues(sentence: Sentence) -> bool:
     """Whether it gives a new place, time, unit or topic, and nothing else: "and tomorrow?", 那上海呢."""
-    topics = {kind for kind in wording.kinds if kind.removeprefix("loose_") in TOPICS}
-    news = PLACES | TIMES | UNITS | (topics if "follow" in wording.kinds else set())
-    if wording.kinds >= {"follow", "lead"} and wording.places and all(map(str.istitle, wording.said("unknown"))):
+    topics = {kind for kind in sentence.kinds if kind.removeprefix("loose_") in TOPICS}
+    news = PLACES | TIMES | UNITS | (topics if "follow" in sentence.kinds else set())
+    if sentence.kinds >= {"follow", "lead"} and sentence.places and all(map(str.istitle, sentence.said("unknown"))):
         news |= {"unknown"}
     # "What is today?" and 东京几点 are new questions, though all their words may stand in one about the weather.
-    asks_anew = any(word.lower() not in ("the", "on", "的", "it") for word in wording.said("plain")) and not topics
-    return bool(wording.kinds & news) and wording.kinds <= news | FILLERS and not asks_anew
+    asks_anew = any(word.lower() not in ("the", "on", "的", "it") for word in sentence.said("plain")) and not topics
+    return bool(sentence.kinds & news) and sentence.kinds <= news | FILLERS and not asks_anew
 
 
-def is_place_reply(wording: Wording) -> bool:
+def is_place_reply(sentence: Sentence) -> bool:
     """Whether a message does no more than name a place, known or not."""
-    unknown = wording.said("unknown")
-    if re.search(r"[?？]", wording.text) and unknown:
+    unknown = sentence.said("unknown")
+    if re.search(r"[?？]", sentence.text) and unknown:
         return False
     is_short = len(unknown) <= 2 and all(len(name.split()) <= 3 or name[0].isupper() for name in unknown)
     allowed = PLACES | {"unknown", "time", "lead", "weak_lead", "courtesy"}
-    return is_short and wording.kinds <= allowed and bool(wording.places)
+    return is_short and sentence.kinds <= allowed and bool(sentence.places)
 
 
-def read(request: Request, wording: Wording, *, follows: bool) -> Question:
+def read(request: Request, sentence: Sentence, *, follows: bool) -> Question:
     earlier = request.earlier("weather")
     before = Question.model_validate(earlier.memo) if earlier and follows else Question()
     changes = {
-        "places": wording.places or _place_meant(request, wording, follows),
-        "topic": wording.topic or before.topic,
-        "fahrenheit": "fahrenheit" in wording.kinds or (before.fahrenheit and "celsius" not in wording.kinds),
+        "places": sentence.places or _place_meant(request, sentence, follows),
+        "topic": sentence.topic or before.topic,
+        "fahrenheit": "fahrenheit" in sentence.kinds or (before.fahrenheit and "celsius" not in sentence.kinds),
     }
-    if wording.kinds & TIMES:
-        changes |= _times(wording, before, earlier.memo.get("last_day") if earlier else None)
+    if sentence.kinds & TIMES:
+        changes |= _times(sentence, before, earlier.memo.get("last_day") if earlier else None)
     return before.model_copy(update=changes)
 
 
-def _times(wording: Wording, before: Question, last_day: str | None) -> dict[str, object]:
+def _times(sentence: Sentence, before: Question, last_day: str | None) -> dict[str, object]:
     """A new day replaces the time before it, while a new time of day keeps the day."""
-    said = {text: dates.read(text.replace("-day", " day")) for text in wording.said("time")}
+    said = {text: dates.read(text.replace("-day", " day")) for text in sentence.said("time")}
     days = [text for text, when in said.items() if isinstance(when, dates.When) and (when.day or when.offset)]
     hours = [text.replace("-day", " day") for text, when in said.items() if text not in days and when != dates.When()]
-    if "next_day" in wording.kinds and last_day:
+    if "next_day" in sentence.kinds and last_day:
         days.append(str(date.fromisoformat(last_day) + timedelta(1)))
-    keeps_day = not days and (hours or "hourly" in wording.kinds)
-    outlook = next((kind for kind in ("hourly", "week") if kind in wording.kinds and wording.topic != "sun"), "")
+    keeps_day = not days and (hours or "hourly" in sentence.kinds)
+    outlook = next((kind for kind in ("hourly", "week") if kind in sentence.kinds and sentence.topic != "sun"), "")
     return {
         "days": before.days if keeps_day else tuple(days),
         "hours": tuple(hours),
@@ -99,18 +99,18 @@ def _times(wording: Wording, before: Question, last_day: str | None) -> dict[str
     }
 
 
-def _place_meant(request: Request, wording: Wording, follows: bool) -> tuple[str, ...]:
+def _place_meant(request: Request, sentence: Sentence, follows: bool) -> tuple[str, ...]:
     """The place of a message that names none. Where an unknown word might be one, it is safer to ask."""
-    points_back = follows or "there" in wording.kinds
-    if "unknown" in wording.kinds and "there" not in wording.kinds:
+    points_back = follows or "there" in sentence.kinds
+    if "unknown" in sentence.kinds and "there" not in sentence.kinds:
         return ()
     weather, time = request.earlier("weather"), request.earlier("time")
     if weather and follows and weather.memo.get("places"):
         return tuple(weather.memo["places"])
-    if request.span and "here" not in wording.kinds and len(beside := places.mentions(request.message)) == 1:
+    if request.span and "here" not in sentence.kinds and len(beside := places.mentions(request.message)) == 1:
         return (beside[0].place.label("en"),)  # "the time in Tokyo and the weather there"
-    if weather and weather.memo.get("places") and (points_back or "here" not in wording.kinds):
+    if weather and weather.memo.get("places") and (points_back or "here" not in sentence.kinds):
         return tuple(weather.memo["places"])
-    if time and time.memo.get("place") and (points_back or "follow" in wording.kinds):
+    if time and time.memo.get("place") and (points_back or "follow" in sentence.kinds):
         return (time.memo["place"],)
     return ()

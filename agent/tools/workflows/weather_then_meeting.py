@@ -13,7 +13,7 @@ from agent.tools.meeting.patterns import Unread, folded
 from agent.tools.weather.forecast import Hour
 from agent.tools.weather.pieces import gate
 from agent.tools.weather.question import Question, is_place_reply
-from agent.tools.weather.wording import PLACES, Wording
+from agent.tools.weather.sentence import PLACES, Sentence
 from agent.tools.workflows.builder import say, waiting_plan
 from agent.tools.workflows.conditions import Check, read_checks, words
 from agent.tools.workflows.declaration import Beside, Found, Plan, Task, Verdict, Workflow
@@ -50,22 +50,22 @@ def read(request: Request) -> Outing | None:
         return None
     if not meeting.is_command(text) or not (halves := _halves(text)):
         return None
-    wording, language = Wording.of(halves.weather), request.language
+    sentence, language = Sentence.of(halves.weather), request.language
     condition = _condition(halves.weather)
     wanted = Unread(halves.meeting)
     calls_off = wanted.blot_all(words["calls_off"])
-    details, is_same_time = _meeting(wanted.typed, wording, request)
+    details, is_same_time = _meeting(wanted.typed, sentence, request)
     if not condition and (calls_off or not is_same_time):
         return None  # Two requests that have nothing to do with each other.
     location = places.find(details.location) if details.zone else None
-    known = tuple(filter(places.find, wording.places))  # In "if Bob is free and Oslo is dry", Bob is no village.
-    named = known or wording.places or ((location.label("en"),) if location else ())
+    known = tuple(filter(places.find, sentence.places))  # In "if Bob is free and Oslo is dry", Bob is no village.
+    named = known or sentence.places or ((location.label("en"),) if location else ())
     checks = read_checks(condition, reverse=calls_off) if condition and is_same_time and len(named) < 2 else ()
     plan = Outing(
         summary=say("weather_then_meeting", language),
         language=language,
         meeting=details,
-        weather=Question(places=named[:1], fahrenheit="fahrenheit" in wording.kinds),
+        weather=Question(places=named[:1], fahrenheit="fahrenheit" in sentence.kinds),
         condition=" ".join(halves.weather.split()).strip(",，. ") if condition else "",
         checks=checks,
     )
@@ -95,17 +95,17 @@ def _halves(text: str) -> Halves | None:
         "".join(character if is_inside == wanted else " " for character, is_inside in zip(text, inside, strict=True))
         for wanted in (True, False)
     )
-    is_both = (Wording.of(weather).topic or words["fine"].search(weather.lower())) and meeting.is_command(rest)
+    is_both = (Sentence.of(weather).topic or words["fine"].search(weather.lower())) and meeting.is_command(rest)
     return Halves(weather, rest) if is_both else None
 
 
 def _is_about_weather(typed: str, clause: str, *, goes_on: bool) -> bool:
-    wording = Wording.of(typed)
-    if goes_on and (words["otherwise"].match(clause) or wording.kinds <= PLACES | {"lead", "follow"}):
+    sentence = Sentence.of(typed)
+    if goes_on and (words["otherwise"].match(clause) or sentence.kinds <= PLACES | {"lead", "follow"}):
         return True
     if words["subject"].match(clause):  # "a meeting, about the weather"
         return False
-    return bool(wording.topic or read_checks(_bare(typed)))
+    return bool(sentence.topic or read_checks(_bare(typed)))
 
 
 def _condition(weather: str) -> str:
@@ -124,15 +124,15 @@ def _condition(weather: str) -> str:
 
 
 def _bare(text: str) -> str:
-    wording = Wording.of(text)
-    for piece in wording.pieces:
-        is_unknown_place = text[piece.start : piece.end] in wording.places and not wording.kinds & PLACES
+    sentence = Sentence.of(text)
+    for piece in sentence.pieces:
+        is_unknown_place = text[piece.start : piece.end] in sentence.places and not sentence.kinds & PLACES
         if piece.kind in PLACES | {"time"} or is_unknown_place:
             text = text[: piece.start] + " " * (piece.end - piece.start) + text[piece.end :]
     return text
 
 
-def _meeting(text: str, weather: Wording, request: Request) -> tuple[Details, bool]:
+def _meeting(text: str, weather: Sentence, request: Request) -> tuple[Details, bool]:
     """The meeting, and whether the weather is wanted for its time. Either half may say when that is."""
     alone = meeting.read(text, request.now, request.language).details
     if not (times := weather.said("time")):
@@ -146,9 +146,9 @@ def _replied(plan: Outing, request: Request) -> Outing | None:
     """The plan with the time or the place that a step asked for."""
     if details := meeting.amended(plan.meeting, request.text, request.now):
         return plan.model_copy(update={"meeting": details})
-    if plan.start and len(request.text) <= LONGEST and is_place_reply(wording := Wording.of(request.text)):
-        details = meeting.amended(plan.meeting, ", ".join(wording.said("time")), request.now) or plan.meeting
-        weather = plan.weather.model_copy(update={"places": wording.places[:1]})
+    if plan.start and len(request.text) <= LONGEST and is_place_reply(sentence := Sentence.of(request.text)):
+        details = meeting.amended(plan.meeting, ", ".join(sentence.said("time")), request.now) or plan.meeting
+        weather = plan.weather.model_copy(update={"places": sentence.places[:1]})
         return plan.model_copy(update={"weather": weather, "meeting": details})
     return None
 

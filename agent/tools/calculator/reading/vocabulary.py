@@ -2,12 +2,11 @@
 
 import ast
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from agent.text import toml_beside
 from agent.tools.calculator.reading.patterns import Compiler, State, either, sharing_holes
 from agent.tools.calculator.tree import Node, node, number
 from agent.tools.calculator.units import units
@@ -28,13 +27,9 @@ class Rule(NamedTuple):
     meaning: Node
 
 
-def _data(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
-
-
 class Vocabulary:
     def __init__(self) -> None:
-        words, numerals = _data("words"), _data("numerals")
+        words, numerals = toml_beside(__file__, "words.toml"), toml_beside(__file__, "numerals.toml")
         self.spellings: dict[str, str] = words["spellings"]
         self.look_alikes: list[str] = words["look-alikes"]["phrases"]
         self.english: dict[str, dict[str, int]] = numerals["english"]
@@ -51,8 +46,8 @@ class Vocabulary:
         plurals = {form: word for word in _words(self.units) for form in _forms(word)}
         self.spellings = plurals | self.spellings
 
-        self._compiler, self._grammars = compiler, [_data(name) for name in GRAMMARS]
-        self._functions: dict[str, dict[str, str]] = _data("functions")
+        self._compiler, self._grammars = compiler, [toml_beside(__file__, f"{name}.toml") for name in GRAMMARS]
+        self._functions: dict[str, dict[str, str]] = toml_beside(__file__, "functions.toml")
         self.tables = {name: self._rules(name) for name in TABLES}
         operators = [self._rules(level) for level in LEVELS]
         self.operators = {level: sharing_holes(either(operators[index:])) for index, level in enumerate(LEVELS)}

@@ -19,14 +19,14 @@ WELL_KNOWN = 300_000
 
 
 @dataclass(frozen=True)
-class Wording:
+class Sentence:
     """A message, cut into pieces."""
 
     text: str
     pieces: list[Piece]
 
     @classmethod
-    def of(cls, text: str) -> "Wording":
+    def of(cls, text: str) -> "Sentence":
         return cls(text, cut(text))
 
     @property
