@@ -60,7 +60,7 @@ class Assistant:
         self.graph = build_graph(self.router, self.tools)
         self._tracing = Tracing()
         self._turns = Turns(self.graph, self.store, self._tracing, log_messages=settings.log_messages)
-        self._loop = Loop()
+        self.loop = Loop()
         self._closed = threading.Event()
 
     def route(
@@ -70,7 +70,7 @@ class Assistant:
         request = self._turns.with_history(self._request(message, timezone, user), conversation)
         decision = self.router.decide_locally(request)
         if self.router.wants_model(request, decision):
-            decision = self._loop.submit(self.router.ask_model(request, decision)).result()
+            decision = self.loop.submit(self.router.ask_model(request, decision)).result()
         return guarded(decision, request, self.tools)
 
     def ask(
@@ -117,18 +117,18 @@ class Assistant:
     ) -> Run:
         """Start a turn and return at once. With `keep=False` it is not stored."""
         draft = Draft(self._request(message, timezone, user), conversation, forced=tool and self._known(tool))
-        return Run(self._loop, draft, self._turns.answer(draft, keep=keep))
+        return Run(self.loop, draft, self._turns.answer(draft, keep=keep))
 
     def begin_correction(self, turn_id: str, tool: str, *, user: str = LOCAL) -> Run:
         turn = self._turns.find(user, turn_id)
         request = self._request(turn.query, turn.timezone, user)
         draft = self._turns.draft_correction(turn, request, self._known(tool))
-        return Run(self._loop, draft, self._turns.complete(draft))
+        return Run(self.loop, draft, self._turns.complete(draft))
 
     def begin_confirmation(self, turn_id: str, approve: bool, *, user: str = LOCAL) -> Run:
         turn = self._turns.find(user, turn_id)
         draft = self._turns.draft_confirmation(turn, self._request(turn.query, turn.timezone, user), approve)
-        return Run(self._loop, draft, self._turns.complete(draft))
+        return Run(self.loop, draft, self._turns.complete(draft))
 
     def hint(
         self, message: str, *, conversation: str | None = None, timezone: str | None = None, user: str = LOCAL
@@ -151,8 +151,8 @@ class Assistant:
         if self._closed.is_set():
             return
         self._closed.set()
-        self._loop.submit(self._disconnect()).result()
-        self._loop.close()
+        self.loop.submit(self._disconnect()).result()
+        self.loop.close()
         self.knowledge.close()
         self.store.close()
         self._tracing.close()

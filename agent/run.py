@@ -17,13 +17,18 @@ THREADS = 512
 
 
 class Loop:
-    """An event loop in a daemon thread. Connections to models and MCP servers live on it between turns."""
+    """An event loop in a daemon thread, or a server's. Connections to models and MCP servers live on it."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
-        self._loop.set_default_executor(ThreadPoolExecutor(THREADS, "switchboard"))
-        self._thread = threading.Thread(target=self._loop.run_forever, name="switchboard-loop", daemon=True)
+        self._own = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._own.run_forever, name="switchboard-loop", daemon=True)
         self._thread.start()
+        self.move_to(self._own)
+
+    def move_to(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Use another loop, from before the first turn until `close`. It spares a server two hand-overs a turn."""
+        loop.set_default_executor(ThreadPoolExecutor(THREADS, "switchboard"))
+        self._loop = loop
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
@@ -32,9 +37,9 @@ class Loop:
         self._loop.call_soon_threadsafe(action)
 
     def close(self) -> None:
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._own.call_soon_threadsafe(self._own.stop)
         self._thread.join()
-        self._loop.close()
+        self._own.close()
 
 
 class Run:
@@ -57,7 +62,7 @@ class Run:
             self.stop()
 
     async def finished(self) -> Turn:
-        """`result`, for a caller on another event loop."""
+        """`result`, for a caller on an event loop."""
         try:
             return await asyncio.shield(asyncio.wrap_future(self._future))
         finally:

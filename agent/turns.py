@@ -80,7 +80,11 @@ class Turns:
         turn = await self._run_graph(draft)
         tools = "+".join(call.tool for call in turn.decision.calls)
         log.info("%s by %s%s", tools, turn.decision.stage, f": {turn.query!r}" if self._log_messages else "")
-        return await asyncio.to_thread(self._keep, draft.request, turn) if keep else turn
+        if not keep:
+            return turn
+        if self._store.is_at_hand:
+            return self._keep(draft.request, turn)
+        return await asyncio.to_thread(self._keep, draft.request, turn)
 
     async def stop_all(self) -> None:
         for task in self._running:

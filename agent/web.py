@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 from urllib.request import getproxies
@@ -10,6 +11,7 @@ from urllib.request import getproxies
 import httpx
 
 
+@lru_cache
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:

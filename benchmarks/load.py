@@ -17,7 +17,7 @@ from tests.support.model_server import ModelServer, Says
 
 EMPTY_GRAPH = Path(__file__).parent / "baselines" / "empty_graph.py"
 CLIENTS = 8
-ROUNDS, TURNS_A_ROUND = 3, 600
+ROUNDS, TURNS_A_ROUND = 15, 150
 STREAMS, WORD_SECONDS = 50, 0.25
 MOST_SECONDS = 900
 

@@ -29,6 +29,8 @@ from knowledge.status import Busy, Status
 
 UNSURE = 0.7
 """Below this confidence a model server is asked, if there is one."""
+SHORT = 80
+"""The parsers read this many characters in about the time that it takes to hand them to a thread."""
 
 
 class Router:
@@ -42,7 +44,7 @@ class Router:
         store: Store,
     ) -> None:
         self._mode, self._has_server = settings.router, model.is_server
-        self._tools, self._encoder, self._knowledge = tools, encoder, knowledge
+        self._tools, self._encoder, self._knowledge, self._store = tools, encoder, knowledge, store
         self._classifier = Classifier({name: t.examples for name, t in tools.items()}, encoder, settings.cache_dir)
         self._classifier_stage = ClassifierStage(tools, self._classifier, Judge(self._classifier, encoder, knowledge))
         self._model_stage = ModelStage(model, tools, settings.model_timeout)
@@ -57,7 +59,8 @@ class Router:
             self._classifier.load()
 
     async def decide(self, request: Request, forced: str | None = None) -> Decision:
-        decision = await asyncio.to_thread(self.decide_locally, request, forced)
+        at_once = None if forced else self._without_waiting(request)
+        decision = at_once or await asyncio.to_thread(self.decide_locally, request, forced)
         return await self.ask_model(request, decision) if self.wants_model(request, decision) else decision
 
     def decide_locally(self, request: Request, forced: str | None = None) -> Decision:
@@ -97,6 +100,14 @@ class Router:
             return [call.tool for call in self.decide_locally(request).calls]
         decision = self._by_rule(request, Trail(self._tools))
         return [call.tool for call in decision.calls] if decision else []
+
+    def _without_waiting(self, request: Request) -> Decision | None:
+        """The rule stage's decision, if it is quick to make and no other stage could overrule it."""
+        is_quick = len(request.message) <= SHORT and self.status.state == "ready" and self._store.is_at_hand
+        if not is_quick or self._mode == "model" or self._corrections.of(request.user).overruled:
+            return None
+        decision = self._by_rule(request, Trail(self._tools))
+        return decision and self._refined(request, decision)
 
     def _by_rule(self, request: Request, trail: Trail) -> Decision | None:
         claims = [] if starts_a_list(request.message) else rules.claims(self._tools.values(), request)

@@ -26,6 +26,11 @@ def check_format(found: int, where: str) -> None:
 class Store(ABC):
     """Safe to call from any thread. A write that has returned survives the death of the process."""
 
+    @property
+    def is_at_hand(self) -> bool:
+        """Whether a small read or write would now take less time than handing it to a thread."""
+        return False
+
     @abstractmethod
     def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
         """Keep a turn, in place of one with the same id, and with it what a waiting turn needs to go on."""

@@ -29,6 +29,10 @@ class SqliteStore(Store):
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
 
+    @property
+    def is_at_hand(self) -> bool:
+        return self._connection is not None and not self._lock.locked()
+
     def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
         with self._transaction() as db:
             db.execute(

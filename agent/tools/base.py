@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool, InjectedToolArg
-from pydantic import BaseModel, Field, SkipValidation
+from pydantic import BaseModel, Field, PlainSerializer, SkipValidation
 
 from agent.models.base import ignore
 from agent.records import Result, Span, Turn
@@ -76,7 +76,8 @@ class Reading:
 
 class Arguments(BaseModel):
     input: str = Field(description="The user's message, unchanged; for the calculator, the expression.")
-    request: Annotated[Any, InjectedToolArg] = None
+    request: Annotated[Any, InjectedToolArg, PlainSerializer(ignore)] = None
+    """LangChain dumps the arguments at each call, only to learn their names, and would copy the whole history."""
 
 
 class Tool(BaseTool):

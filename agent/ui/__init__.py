@@ -18,7 +18,13 @@ def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
         from agent.ui.server import launch
 
         blocks = launch(assistant, open_browser=open_browser)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that either signal closes the assistant.
+
+    def interrupt(*_: object) -> None:
+        assistant.close()  # First, since its turns run on the server's loop.
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, interrupt)
     print(f"\n* Running on local URL:  {blocks.local_url}", flush=True)
     assistant.start()
     blocks.block_thread()

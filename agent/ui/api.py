@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from time import perf_counter
 from typing import Any
 
 import gradio as gr
@@ -15,17 +16,29 @@ from agent.ui.asking import Asker
 from agent.ui.visit import FAULTS, MAX_ID
 
 Json = dict[str, Any]
+ENVELOPE: Json = {"is_generating": False, "render_config": None, "changed_state_ids": [], "used_cache": None}
+"""The rest of Gradio's reply."""
 
 
 class Blocks(gr.Blocks):
-    """Gradio would demand even the optional arguments of curl, and give an MCP client a Python repr for JSON."""
+    """Calls an endpoint directly, since JSON needs none of what Gradio does for components and their files.
 
-    async def process_api(self, block_fn: Any, inputs: list[Any], *args: Any, **kwargs: Any) -> Json:
-        left_out = [block.value for block in block_fn.inputs[len(inputs) :]]
-        output = await super().process_api(block_fn, [*inputs, *left_out], *args, **kwargs)
-        if "/gradio_api/mcp" in kwargs["request"].url.path:
-            output["data"] = [json.dumps(value, ensure_ascii=False) for value in output["data"]]
-        return output
+    Gradio would also demand even the optional arguments of curl, and give an MCP client a Python repr for JSON.
+    """
+
+    async def process_api(self, block_fn: Any, inputs: list[Any], *_: Any, request: Any = None, **__: Any) -> Json:
+        began = perf_counter()
+        arguments = [*inputs, *(block.value for block in block_fn.inputs[len(inputs) :])]
+        reply = await block_fn.fn(*arguments[: len(block_fn.inputs)], request=request)
+        if "/gradio_api/mcp" in request.url.path:
+            reply = json.dumps(reply, ensure_ascii=False)
+        seconds = perf_counter() - began
+        return {"data": [reply], "duration": seconds, "average_duration": seconds, **ENVELOPE}
+
+    def freeze_configs(self) -> None:
+        """Gradio works out every component's configuration again for each call, and ours never change."""
+        for block in self.blocks.values():
+            block.get_config = block.get_config().copy  # type: ignore[method-assign]
 
 
 def add_endpoints(assistant: Assistant) -> None:

@@ -1,9 +1,12 @@
 """Builds the Gradio app and serves it."""
 
+import asyncio
+import gc
 import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import anyio.to_thread
@@ -27,11 +30,7 @@ WEIGHTS = (400, 700)
 
 def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
     """Returns once the page is being served."""
-    # Gradio sums up its last 10,000 events with pandas after each one, for a dashboard that is switched off.
-    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
-    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
-    # A turn passes between threads several times, and by default waits 5 ms for a busy interpreter at each.
-    sys.setswitchinterval(0.001)
+    _tune_for_a_crowd()
     _satisfy_zero_gpu()
     blocks = Blocks(title="Switchboard", analytics_enabled=False, fill_width=True)
     with blocks:
@@ -64,10 +63,21 @@ def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
         app_kwargs={
             "routes": [Mount("/page", build_page(assistant))],
             "middleware": [Middleware(Gate, public=public, logins=bool(settings.logins))],
-            "lifespan": _with_enough_threads,
+            "lifespan": partial(_hosting, assistant),
         },
     )
+    blocks.freeze_configs()
     return blocks
+
+
+def _tune_for_a_crowd() -> None:
+    # Gradio sums up its last 10,000 events with pandas after each one, for a dashboard that is switched off.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
+    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
+    # A turn passes between threads several times, and by default waits 5 ms for a busy interpreter at each.
+    sys.setswitchinterval(0.001)
+    # By default the collector runs several times in each turn, over objects that the turn's end would free.
+    gc.set_threshold(50_000)
 
 
 def _logins(settings: Settings) -> list[tuple[str, str]] | None:
@@ -78,8 +88,9 @@ def _logins(settings: Settings) -> list[tuple[str, str]] | None:
 
 
 @asynccontextmanager
-async def _with_enough_threads(_: FastAPI) -> AsyncIterator[None]:
-    """With the default of 40, files that wait to be indexed would hold up quick turns."""
+async def _hosting(assistant: Assistant, _: FastAPI) -> AsyncIterator[None]:
+    assistant.loop.move_to(asyncio.get_running_loop())
+    # With the default of 40, files that wait to be indexed would hold up quick turns.
     anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
     yield
 

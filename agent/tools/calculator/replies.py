@@ -1,6 +1,7 @@
 """Which requests the calculator claims, and what it gives for those that it is sent."""
 
 import asyncio
+import re
 
 from agent.records import Result
 from agent.tools.base import Reading, Request
@@ -16,6 +17,9 @@ from agent.tools.calculator.units import units
 NAME = "calculator"
 NOT_ARITHMETIC = ("algebra", "unknown", "unread", "nothing", "look-alike", "mixed-units", "needs-density")
 """Causes for which a language model may do better."""
+SHORT = 80
+PLAIN = re.compile(rf"(?!.*\*\*)[\d.+*/()-]{{1,{SHORT}}}")
+"""A sum with no power or function, which takes less time than handing it to a thread."""
 
 
 def prepare() -> None:
@@ -38,6 +42,8 @@ def parse(request: Request) -> Reading | None:
 
 
 async def answer(request: Request) -> Result:
+    if PLAIN.fullmatch(request.input) and len(request.text) <= SHORT:
+        return reply(request)
     return await asyncio.to_thread(reply, request)
 
 
