@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from agent.models.base import Model
 from agent.records import Attempt, Call, Decision
-from agent.router import rules
+from agent.router import amendments, rules
 from agent.router.classified import ClassifierStage
 from agent.router.classifier import Classifier
 from agent.router.clauses import clauses, starts_a_list
@@ -111,6 +111,8 @@ class Router:
 
     def _by_rule(self, request: Request, trail: Trail) -> Decision | None:
         claims = [] if starts_a_list(request.message) else rules.claims(self._tools.values(), request)
+        if not claims and (part := amendments.new_part(request)):
+            request, claims = part, rules.claims(self._tools.values(), part)
         if not claims or is_several(clauses(request.message), request, self._tools[claims[0].tool]):
             trail.passes("rule", "unread")
             return None

@@ -43,7 +43,8 @@ def find_parts(request: Request, tools: Mapping[str, Tool], skim: Callable[[str]
     """The message's requests, in order. Empty where the message is best judged whole."""
     found = clauses(request.message)[:MOST_CLAUSES]
     long = len(request.message) > LONG
-    if len(found) < 2 and not long:
+    # A lone clause is worth a second look if a word such as "btw" or 对了 was cut from before it.
+    if len(found) < 2 and not long and not (found and request.message[: found[0].span[0]].strip()):
         return _dictated(found[0], request, tools) if found else []
     parts: list[Part] = []
     for part in _runs(found, request, tools, skim):

@@ -39,6 +39,8 @@ class Request:
     """What the decision gave this call: the message, or the calculator's expression. A parser has none yet."""
     follows: bool = False
     """The router took the message to continue the last turn."""
+    amends: bool = False
+    """For a parser: `text` stood after "sorry, I meant" or the like. It alters the last question, not its answer."""
     forced: bool = False
     """The user picked this tool by hand."""
     resume: Resume | None = None

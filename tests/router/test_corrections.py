@@ -32,6 +32,7 @@ def test_a_correction_overrules_a_parser_but_not_for_other_numbers_or_places(ass
     for message in ("what is 17*23", "what time is it in Tokyo"):
         assistant.correct(assistant.ask(message).id, "llm")
     assert [tool(assistant, message) for message in ("What's 17 * 23?", "what's the time in Tokyo")] == ["llm", "llm"]
+    assert assistant.ask("what is 17*23").decision.stage == "correction"
     assert [tool(assistant, message) for message in ("what is 17*24", "what time is it in Lima")] == [
         "calculator",
         "time",

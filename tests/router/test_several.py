@@ -103,6 +103,14 @@ def converse(assistant, *messages):
         (["19*4", "谢谢", "再乘以二"], "calculator", "152"),
         (["19*4", "now divide that by 8"], "calculator", "9.5"),
         (["How many days of annual leave do I get?", "and for part-time staff?"], "rag", "Part-time staff get 16"),
+        (["time in Lisbon", "oops, I meant Tokyo"], "time", TOKYO),
+        (["time in Lisbon", "Tokyo too please"], "time", TOKYO),
+        (["里斯本现在几点", "东京也帮我看一下"], "time", TOKYO),
+        (["the date in 3 days", "make that 2 weeks"], "time", "2026-05-26"),
+        (["the date in 3 days", "and a week after that?"], "time", "2026-05-22"),
+        (["3天前是几号", "那10天呢"], "time", "2026-05-02"),
+        (["10% of 90", "hmm, what if it's 30%"], "calculator", "27"),
+        (["3公里是多少米", "说错了，是4.5公里"], "calculator", "4500"),
     ],
 )
 def test_a_follow_up_keeps_the_tool_and_reads_the_earlier_turn(shared_assistant, messages, tool, value):
@@ -112,10 +120,26 @@ def test_a_follow_up_keeps_the_tool_and_reads_the_earlier_turn(shared_assistant,
 
 
 @pytest.mark.parametrize(
+    "messages",
+    [["90/9", "sorry, I meant divided by 5"], ["90除以9", "打错了，是除以5"], ["the date in 3 days", "make that 30"]],
+)
+def test_an_amendment_that_leaves_open_what_it_replaces_gives_no_value(shared_assistant, messages):
+    assert [result.value for result in converse(shared_assistant, *messages).results] == [None]
+
+
+def test_a_request_is_read_after_a_word_that_only_changes_the_subject(shared_assistant):
+    assert shared_assistant.ask("对了，91除以7是多少").results[0].value == "13"
+
+
+@pytest.mark.parametrize(
     ("message", "tool"),
     [
         ("thanks a lot", "llm"),
         ("and you?", "llm"),
+        ("me too", "llm"),
+        ("sorry, one second", "llm"),
+        ("actually I love Paris", "llm"),
+        ("对了，9乘以9是多少", "calculator"),
         ("and who wrote Hamlet?", "llm"),
         ("what about the fall of the Roman empire", "llm"),
         ("那你呢", "llm"),

@@ -53,6 +53,8 @@ from agent.tools.translate.reading import read
         ("把早上好翻译成日语和韩语", "早上好", "ja ko"),
         ("翻译一下 break a leg", "break a leg", "zh"),
         ("翻译：山重水复疑无路", "山重水复疑无路", "en"),
+        ("Could you put this in Czech? It may snow tonight", "It may snow tonight", "cs"),
+        ("帮忙译成韩文：路上小心", "路上小心", "ko"),
         ("翻译“一路顺风”", "一路顺风", "en"),
     ],
 )

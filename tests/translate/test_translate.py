@@ -54,6 +54,7 @@ async def test_the_answer_says_how_it_was_read_and_shows_the_translation_as_writ
         ("translate that into German", "German:\n\ngood day"),
         ("translate it back to English", "English:\n\nBonjour"),
         ('and "good night"?', "French:\n\ngood night"),
+        ("this one too: see you soon", "French:\n\nsee you soon"),
     ],
 )
 async def test_a_follow_up_builds_on_the_last_translation(server, tool, message, order):

@@ -2,10 +2,12 @@
 
 import threading
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.model_server import Says
+from tests.support.app import App
+from tests.support.model_server import ModelServer, Says
 from tests.support.travel import HOTEL
 
 
@@ -39,6 +41,21 @@ def test_closing_the_tab_ends_the_generation(visitor, desk):
     asked = begin_endless_answer(visitor, desk)
     visitor.page.close()
     assert asked.hung_up.wait(30)
+
+
+def test_ending_the_app_keeps_what_was_being_written(tmp_path, make_assistant):
+    body = {"ticket": "t", "conversation": "c", "message": "Tell me a story", "tool": "llm"}
+    with (
+        ModelServer(default=Says("Once upon a time", hold=threading.Event())) as model,
+        App(tmp_path, **model.environment) as app,
+        httpx.stream("POST", f"{app.url}/page/send", json=body, timeout=120, trust_env=False) as reply,
+    ):
+        lines = reply.iter_lines()
+        next(line for line in lines if "Once" in line)
+        app.stop()
+    assert app.process.returncode == 0
+    [turn] = make_assistant(data_dir=app.data).store.turns("local", "c")
+    assert (turn.results[0].text, turn.results[0].incomplete) == ("Once", "stopped")
 
 
 def test_a_booking_runs_once_when_confirmed_and_never_when_declined(visitor, desk):

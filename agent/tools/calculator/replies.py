@@ -33,6 +33,8 @@ def parse(request: Request) -> Reading | None:
         found = read(request.text, _earlier(request))
         if not found or found.bare or _is_doubtful(found.tree) or look_alike(request.text):
             return None
+        if request.amends and found.builds_on:
+            return None  # After 960/8, "sorry, divided by 6" is not 120/6.
         expression = written(found.tree)
     except Refusal as refusal:
         # A sum that is past a limit is still the calculator's to refuse.

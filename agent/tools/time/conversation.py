@@ -88,6 +88,8 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
     earlier = _memo(request, "time").get("said")
     if not earlier or len(earlier) > MOST_CHANGES or not ((step := _step(request.text)) or _is_fragment(said)):
         return None
+    if request.amends and (step or not (said.places or said.moments or said.distance)):
+        return None
     first, *changes = earlier
     if not step:  # A change that this one overrides is dropped, so that the memo stays small.
         changes = [change for change in changes if _step(change) or _parts(sentence_of(change)) != _parts(said)]
@@ -107,7 +109,7 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
     marked = (
         bool(step) or said.has("AGAIN", "AND", "IN", "THAT", "CONVERT") or request.text.rstrip().endswith(("?", "？"))
     )
-    marked |= said.says_now and bool(said.places)  # "now Chicago"
+    marked |= request.amends or (said.says_now and bool(said.places))  # "now Chicago"
     awaited = bool((result := request.earlier("time")) and result.asks)
     return Understood(replace(question, sure=marked or awaited), (first, *changes), follows=True)
 
@@ -132,7 +134,7 @@ def _stepped(question: Question, step: Duration) -> Question | None:
 def _is_fragment(said: Sentence) -> bool:
     """It has no question of its own."""
     if said.has("UNREAD"):
-        return False
+        return bool(said.distance)
     if said.has("THAT") and said.places and not said.moments:
         return said.only("THAT", "TIME", "TIME_WORD", "CONVERT", "TO")  # "what time is that in Lima"
     if said.has("IS", "WAS", "WHAT", "WHETHER") or said.padding:
@@ -153,6 +155,8 @@ def _parts(said: Sentence) -> tuple[bool, ...]:
 
 
 def _changed(question: Question, said: Sentence) -> Question | None:
+    if said.distance:
+        return _as_far_as(question, said.distance)
     counts = question.kind in ("count", "between", "left", "length")
     if question.kind == "between" and said.has("SINCE"):
         return None
@@ -173,6 +177,14 @@ def _changed(question: Question, said: Sentence) -> Question | None:
     if not said.moments:
         return replace(question, when=NOW) if said.says_now and not said.places and not counts else question
     return _at_another_time(question, said.when) if said.when else None
+
+
+def _as_far_as(question: Question, distance: Duration) -> Question | None:
+    """After "10 days ago", "what about 6 weeks?" goes back as well."""
+    old = question.when.offset
+    if not old or bool(old.seconds) != bool(distance.seconds):
+        return None
+    return replace(question, when=replace(question.when, offset=distance * (-1 if old.length.days < 0 else 1)))
 
 
 def _at_another_time(question: Question, when: When) -> Question | None:

@@ -9,7 +9,7 @@ from agent.records import Result
 from agent.text import Language, literal
 from agent.tools import places
 from agent.tools.base import Reading, Request
-from agent.tools.dates import DateError
+from agent.tools.dates import DateError, Duration
 from agent.tools.places import Place
 from agent.tools.time import calendars, clocks
 from agent.tools.time.asides import without_asides
@@ -100,6 +100,8 @@ def _despite_slips(request: Request, pieces: list[Piece]) -> Understood | None:
 
 
 def _is_worth_a_look_up(pieces: list[Piece], may_follow: bool) -> bool:
+    if may_follow and any(isinstance(piece.value, Duration) for piece in pieces):
+        return True
     unread = " ".join(piece.text for piece in pieces if piece.label == "UNREAD").lower()
     if len(unread) > MOST_UNREAD or not cues().other_subjects.isdisjoint(unread.split()):
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from agent.tools import places
-from agent.tools.dates import When
+from agent.tools.dates import Duration, When
 from agent.tools.dates.days import InMonth
 from agent.tools.places import Place
 from agent.tools.time.pieces import Cutter, Piece
@@ -54,6 +54,12 @@ class Sentence:
         for piece in self.moments:
             merged = merged and merged.merged(piece.value)
         return merged
+
+    @property
+    def distance(self) -> Duration | None:
+        """A length of time that stands alone, as in "what about 6 weeks"."""
+        values = [piece.value for piece in self.pieces if piece.label not in ("AND", "AGAIN")]
+        return values[0] if len(values) == 1 and isinstance(values[0], Duration) else None
 
     @property
     def breaks_off(self) -> bool:

@@ -71,6 +71,8 @@ def _follow_up(words: Words, memo: dict[str, Any]) -> Job | None:
             return Job(text, codes_in(slots["target"].folded), is_markdown=is_markdown, follows=True)
         if _is_quoted(slots["text"]):
             return Job(_unquoted(slots["text"]).written, tuple(memo["targets"]), follows=True)
+    for slots in grammar().fits("next_text", words):
+        return Job(_unquoted(slots["text"]).written, tuple(memo["targets"]), follows=True)
     return None
 
 

@@ -108,6 +108,8 @@ class Grammar:
         """The percentage that is left to pay: 七五, 75 and 7.5 折 are all 75."""
         if "折" not in self.words[at + 1 : at + 5]:
             return ()
+        if at and not is_digits(self.words[at - 1]) and len(self.numerals.figures(at - 1)[0]) > 1:
+            return ()  # 七五折 is not 7 at 五折.
         said, end = self.numerals.figures(at)
         value, end = (Decimal(said), end) if len(said) == 2 else self.numerals.cardinal(at) or (Decimal(0), at)
         return [(number(value * 10 if value <= 10 else value), end)] if 0 < value < 100 else ()

@@ -36,6 +36,8 @@ class Sum:
     """It only names a number, as "half a million" and "15%" do."""
     expected: Node | None = None
     """What the user says that it comes to."""
+    builds_on: bool = False
+    """It goes on from the last result, where other follow-ups ask the last question again with a change."""
 
 
 def known_words(text: str, apart: bool = False) -> list[str] | None:
@@ -119,6 +121,8 @@ def _heads(grammar: Grammar, at: int) -> Iterator[Found]:
 
 
 def _continuations(grammar: Grammar, at: int) -> Iterator[Found]:
+    if not any(grammar.phrase("further", earlier) for earlier in range(at)):
+        yield from grammar.fill("second-thoughts", at)
     for start in skipping(grammar, "then", at)[-MOST_STARTS:][::-1]:
         yield from _step(grammar, start)
         yield from grammar.fill("follow-ups", start)
@@ -188,7 +192,8 @@ def _sum(grammar: Grammar, steps: Sequence[Node], earlier: Earlier | None) -> Su
         return None
     labelled, textbook = "label" in marks, "商" in grammar.words or "用" in grammar.words
     tree = settled(tree.noting("labelled") if bare and labelled else tree, labelled=labelled, textbook=textbook)
-    return Sum(tree, follows, bare, expected and settled(expected, labelled=True, textbook=False))
+    expected = expected and settled(expected, labelled=True, textbook=False)
+    return Sum(tree, follows, bare, expected, builds_on=follows and steps[0].name != "again")
 
 
 def _applied(step: Node, value: Node) -> Node:

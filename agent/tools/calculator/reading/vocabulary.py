@@ -14,7 +14,7 @@ from agent.tools.calculator.units import units
 LEVELS = ("sum", "product", "phrase", "of", "beside", "words", "power", "mark", "atom")
 """How tightly an operator binds, the loosest first."""
 GRAMMARS = ("symbols", "english", "english-questions", "chinese", "chinese-questions", "conversions")
-TABLES = ("operands", "leads", "questions", "steps", "follow-ups", "measures")
+TABLES = ("operands", "leads", "questions", "steps", "follow-ups", "second-thoughts", "measures")
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 IMPLIED = "implied"
 """The note on a number that a rule brought, such as the 2 of "squared"."""
