@@ -62,7 +62,17 @@ def is_several(found: list[Clause], request: Request, tool: Tool) -> bool:
     """Whether a parser that read these clauses as one reads each sentence too: "the time in Lima, then the date"."""
     cuts = [index for index, clause in enumerate(found) if index and clause.joint in ("connective", *STOPS)]
     spans = ((found[first].span[0], found[after - 1].span[1]) for first, after in pairwise([0, *cuts, len(found)]))
-    return bool(cuts) and all(claim_of(tool, replace(request, span=span, history=())) for span in spans)
+    reads_each = bool(cuts) and all(claim_of(tool, replace(request, span=span, history=())) for span in spans)
+    return reads_each or _overlooks_the_first(found, request, tool)
+
+
+def _overlooks_the_first(found: list[Clause], request: Request, tool: Tool) -> bool:
+    """In "tell me a joke and book a call for noon", a parser may take the first request for a mere lead-in."""
+    if len(found) < 2 or found[1].joint not in ("conjunction", "connective"):
+        return False
+    both_ask = all(words().request.match(clause.text) and size(clause.text) >= 3 for clause in found[:2])
+    rest = replace(request, span=(found[1].span[0], found[-1].span[1]), history=())
+    return both_ask and bool(claim_of(tool, rest))
 
 
 def _runs(

@@ -17,6 +17,10 @@ TOKYO = "2026-05-12T18:00"
             "What is the sum of 3, 7 and 9? Also, what's the date?",
             [("calculator", "What is the sum of 3, 7 and 9"), ("time", "what's the date")],
         ),
+        (
+            "Tell me a riddle and book a meeting with Ana at noon",
+            [("llm", "Tell me a riddle"), ("meeting", "book a meeting with Ana at noon")],
+        ),
         ("- 165 * 4\n- 3 * 2", [("calculator", "165 * 4"), ("calculator", "3 * 2")]),
         ("time in Lima, then the date in 9 days", [("time", "time in Lima"), ("time", "the date in 9 days")]),
         ("①利马几点 ②7*8", [("time", "利马几点"), ("calculator", "7*8")]),
@@ -108,6 +112,8 @@ def converse(assistant, *messages):
         (["里斯本现在几点", "东京也帮我看一下"], "time", TOKYO),
         (["the date in 3 days", "make that 2 weeks"], "time", "2026-05-26"),
         (["the date in 3 days", "and a week after that?"], "time", "2026-05-22"),
+        (["the date in 3 days", "make that 30"], "time", "2026-06-11"),
+        (["里斯本上午10点是巴黎几点", "那东京是几点"], "time", TOKYO),
         (["3天前是几号", "那10天呢"], "time", "2026-05-02"),
         (["10% of 90", "hmm, what if it's 30%"], "calculator", "27"),
         (["3公里是多少米", "说错了，是4.5公里"], "calculator", "4500"),
@@ -121,14 +127,15 @@ def test_a_follow_up_keeps_the_tool_and_reads_the_earlier_turn(shared_assistant,
 
 @pytest.mark.parametrize(
     "messages",
-    [["90/9", "sorry, I meant divided by 5"], ["90除以9", "打错了，是除以5"], ["the date in 3 days", "make that 30"]],
+    [["90/9", "sorry, I meant divided by 5"], ["90除以9", "打错了，是除以5"], ["3 days after May 4", "make that 9"]],
 )
 def test_an_amendment_that_leaves_open_what_it_replaces_gives_no_value(shared_assistant, messages):
     assert [result.value for result in converse(shared_assistant, *messages).results] == [None]
 
 
-def test_a_request_is_read_after_a_word_that_only_changes_the_subject(shared_assistant):
-    assert shared_assistant.ask("对了，91除以7是多少").results[0].value == "13"
+@pytest.mark.parametrize("message", ["对了，91除以7是多少", "问个别的，91除以7", "Different question, what is 91/7?"])
+def test_a_request_is_read_after_words_that_only_change_the_subject(shared_assistant, message):
+    assert shared_assistant.ask(message).results[0].value == "13"
 
 
 @pytest.mark.parametrize(

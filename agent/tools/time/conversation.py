@@ -86,7 +86,11 @@ def _spelled_out(request: Request, said: Sentence) -> str:
 
 def _follow_up(request: Request, said: Sentence) -> Understood | None:
     earlier = _memo(request, "time").get("said")
-    if not earlier or len(earlier) > MOST_CHANGES or not ((step := _step(request.text)) or _is_fragment(said)):
+    if not earlier or len(earlier) > MOST_CHANGES:
+        return None
+    if renumbered := _with_another_number(request, said, earlier):
+        return renumbered
+    if not ((step := _step(request.text)) or _is_fragment(said) or _converts_anew(said)):
         return None
     if request.amends and (step or not (said.places or said.moments or said.distance)):
         return None
@@ -104,7 +108,7 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
     for change in changes:
         moves = _step(change)
         question = question and (_stepped(question, moves) if moves else _changed(question, sentence_of(change)))
-    if question is None:
+    if question is None or (_converts_anew(said) and question.kind != "conversion"):
         return None
     marked = (
         bool(step) or said.has("AGAIN", "AND", "IN", "THAT", "CONVERT") or request.text.rstrip().endswith(("?", "？"))
@@ -112,6 +116,23 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
     marked |= request.amends or (said.says_now and bool(said.places))  # "now Chicago"
     awaited = bool((result := request.earlier("time")) and result.asks)
     return Understood(replace(question, sure=marked or awaited), (first, *changes), follows=True)
+
+
+def _with_another_number(request: Request, said: Sentence, earlier: list[str]) -> Understood | None:
+    """ "Make that 45" is clear where the question had one number."""
+    if not (said.alone and said.alone.text.isdecimal() and len(earlier) == 1):
+        return None
+    text, numbers = re.subn(r"\d+", said.alone.text, earlier[0])
+    if numbers != 1 or not (question := question_of(sentence_of(text))) or not question.when.offset:
+        return None
+    return Understood(replace(question, sure=request.amends or said.has("AND", "AGAIN")), (text,), follows=True)
+
+
+def _converts_anew(said: Sentence) -> bool:
+    """After a conversion, 那伦敦是几点 asks for the same moment, and not for the time there now."""
+    labels = said.labels
+    is_led = labels[:1] in (["AGAIN"], ["CONVERT"]) and not said.pieces[0].text.isascii()
+    return is_led and labels[1:] in (["PLACE", "IS", "TIME"], ["PLACE", "IS", "WHAT"], ["PLACE", "TIME"])
 
 
 def _step(text: str) -> Duration | None:

@@ -56,10 +56,15 @@ class Sentence:
         return merged
 
     @property
+    def alone(self) -> Piece | None:
+        """Its only piece, apart from words such as "what about"."""
+        pieces = [piece for piece in self.pieces if piece.label not in ("AND", "AGAIN")]
+        return pieces[0] if len(pieces) == 1 else None
+
+    @property
     def distance(self) -> Duration | None:
         """A length of time that stands alone, as in "what about 6 weeks"."""
-        values = [piece.value for piece in self.pieces if piece.label not in ("AND", "AGAIN")]
-        return values[0] if len(values) == 1 and isinstance(values[0], Duration) else None
+        return self.alone.value if self.alone and isinstance(self.alone.value, Duration) else None
 
     @property
     def breaks_off(self) -> bool:
