@@ -19,6 +19,8 @@ from agent.evaluation import evaluate
 from agent.labelled import Labelled, read_labelled
 
 RIVAL = Path(__file__).parent / "baselines" / "with_semantic_router.py"
+STYLES = (("#4f46e5", (0, -22), "center"), ("#64748b", (12, 0), "left"), ("#64748b", (-12, 0), "right"))
+"""Each point's colour, and where its label stands: ours is at the top left, and a model's at the right."""
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,11 @@ def semantic_router(assistant: Assistant, rows: list[Labelled], environment: Pat
 def draw(points: list[Point], path: Path) -> None:
     figure = Figure(figsize=(7, 3.6), dpi=160, layout="constrained")
     axes = figure.subplots()
-    for point, colour in zip(points, ("#4f46e5", "#64748b", "#64748b"), strict=False):
+    for point, (colour, offset, side) in zip(points, STYLES, strict=False):
         place = (point.milliseconds, point.accuracy * 100)
         axes.scatter(*place, s=90, color=colour)
         label = f"{point.name}\n{point.accuracy:.1%}, {point.milliseconds:,.0f} ms"
-        axes.annotate(label, place, (0, -30), textcoords="offset points", ha="center", color=colour)
+        axes.annotate(label, place, offset, textcoords="offset points", ha=side, va="center", color=colour)
     axes.set(xscale="log", xlabel="mean time for a message (ms, log scale)", ylabel="right tool (%)")
     axes.margins(0.18, 0.3)
     axes.set_ylim(top=101)

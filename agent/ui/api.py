@@ -38,7 +38,7 @@ class Blocks(gr.Blocks):
     def freeze_configs(self) -> None:
         """Gradio works out every component's configuration again for each call, and ours never change."""
         for block in self.blocks.values():
-            block.get_config = block.get_config().copy  # type: ignore[method-assign]
+            block.get_config = block.get_config().copy  # type: ignore[method-assign, assignment]
 
 
 def add_endpoints(assistant: Assistant) -> None:
