@@ -2,11 +2,11 @@
 
 import re
 import tomllib
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from opencc import OpenCC
+from knowledge.words import simplifier
 
 Language = Literal["en", "zh"]
 
@@ -25,16 +25,11 @@ def language_of(text: str) -> Language:
     return "zh" if characters and characters >= len(LATIN_WORD.findall(own)) else "en"
 
 
-@cache
-def _converter() -> OpenCC:
-    return OpenCC("t2s")
-
-
 def simplified(text: str) -> str:
     """The text with its traditional characters as simplified ones, so that one vocabulary reads both."""
     if not HAN.search(text):
         return text
-    return re.sub(r"[\u3400-\u9fff]+", lambda run: _converter().convert(run[0]), text)
+    return re.sub(r"[\u3400-\u9fff]+", lambda run: simplifier().convert(run[0]), text)
 
 
 def literal(text: str) -> str:

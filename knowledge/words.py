@@ -44,7 +44,7 @@ def runs(text: str) -> list[str]:
     text = text.casefold()
     if not text.isascii():
         text = ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-        text = _chinese_stops().sub(" ", HAN.sub(lambda run: _converter().convert(run[0]), text))
+        text = _chinese_stops().sub(" ", HAN.sub(lambda run: simplifier().convert(run[0]), text))
     stops = vocabulary("stop", "en")
     return [run for run in RUN.findall(text) if run not in stops]
 
@@ -83,5 +83,5 @@ def _chinese_stops() -> re.Pattern[str]:
 
 
 @cache
-def _converter() -> OpenCC:
+def simplifier() -> OpenCC:
     return OpenCC("t2s")
