@@ -10,7 +10,7 @@ travel:
 	SWITCHBOARD_SPECIALISTS=examples/travel_desk/specialists.json $(MAKE) run
 
 test: .venv/.development
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/.development
 	$(BIN)/ruff check .

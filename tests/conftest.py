@@ -15,6 +15,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 NOW = datetime(2026, 5, 12, 9, 0, tzinfo=UTC)
+SLOW = ("ui", "faults", "knowledge", "models", "router", "specialists")
 
 
 def pytest_xdist_setupnodes():
@@ -22,6 +23,15 @@ def pytest_xdist_setupnodes():
     program = "from agent import Assistant, Settings; Assistant(Settings(_env_file=None)).router.prepare()"
     subprocess.run([sys.executable, "-c", program], check=True)
     os.environ["OMP_NUM_THREADS"] = "1"
+
+
+def pytest_collection_modifyitems(items):
+    """The slow go first. A worker takes a file whole, and all the page's tests, so that their apps start only once."""
+    ranks = {folder: rank for rank, folder in enumerate(SLOW)}
+    items.sort(key=lambda item: ranks.get(item.path.parent.name, len(SLOW)))
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if folder == "ui" else f"{folder}/{item.path.stem}"))
 
 
 @pytest.fixture(scope="session")

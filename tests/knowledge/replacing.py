@@ -1,9 +1,10 @@
 """Replaces one document over and over, in children that are killed. It loads the encoder once, then forks.
 
-Each line of input is a step of `Store` after which the child kills itself, or a number of seconds after which it is
-killed. The reply is the last version that the child confirmed.
+Each line of input is JSON: a folder, a Chroma server's address or null, and a moment. The moment is a step of `Store`
+after which the child kills itself, or a number of seconds. The reply is the last version that the child confirmed.
 """
 
+import json
 import os
 import signal
 import sys
@@ -49,18 +50,18 @@ def replace_until_killed(root, url, moment, confirmed):
             tally.write("|")
 
 
-def main(root, url=None):
+def main():
     torch.set_num_threads(1)  # a pool of threads does not survive a fork
     Encoder().load()
     frequencies()
-    confirmed = Path(root, "confirmed")
-    confirmed.touch()
-    for line in sys.stdin:
+    for root, url, moment in map(json.loads, sys.stdin):
+        confirmed = Path(root, "confirmed")
+        confirmed.touch()
         if not (child := os.fork()):
-            replace_until_killed(Path(root), url, line.strip(), confirmed)
+            replace_until_killed(Path(root), url, moment, confirmed)
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
         print(len(confirmed.read_text()), flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -50,20 +50,25 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "holder.txt"}
 
 
-def test_a_kill_while_a_file_is_replaced_leaves_one_whole_version_and_loses_nothing_confirmed(place):
+@pytest.fixture(scope="module")
+def killer():
+    command = [sys.executable, "-m", replacing.__name__]
+    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        yield process
+
+
+def test_a_kill_while_a_file_is_replaced_leaves_one_whole_version_and_loses_nothing_confirmed(place, killer):
     place.open().add(place.file("rooms.md", replacing.text_of(0)))
     place.opened.close()
-    command = [sys.executable, "-m", replacing.__name__, str(place.root), *filter(None, [place.url])]
-    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
-        for moment in ("upsert", "write", "0.4", "commit", "0.7", "delete"):
-            print(moment, file=killer.stdin, flush=True)
-            confirmed = int(killer.stdout.readline())
-            codes = [passage.text.split()[-1] for passage in place.open().search("code", k=100)]
-            place.opened.close()
-            assert codes in ([f"v{version}."] * replacing.PASSAGES for version in (confirmed, confirmed + 1)), moment
-            # Whether or not the new version counted, the next child must have something to replace.
-            place.open().add(place.file("rooms.md", replacing.text_of(confirmed)))
-            place.opened.close()
+    for moment in ("upsert", "write", "0.4", "commit", "0.7", "delete"):
+        print(json.dumps([str(place.root), place.url, moment]), file=killer.stdin, flush=True)
+        confirmed = int(killer.stdout.readline())
+        codes = [passage.text.split()[-1] for passage in place.open().search("code", k=100)]
+        place.opened.close()
+        assert codes in ([f"v{version}."] * replacing.PASSAGES for version in (confirmed, confirmed + 1)), moment
+        # Whether or not the new version counted, the next child must have something to replace.
+        place.open().add(place.file("rooms.md", replacing.text_of(confirmed)))
+        place.opened.close()
     if not place.url:  # on a server, left-overs wait an hour
         assert passage_counts(place) == [replacing.PASSAGES]
 
