@@ -32,7 +32,8 @@ async def visit(http, number):
 
     assert (await ask(f"{number}*1000+7"))["results"][0]["value"] == str(number * 1000 + 7)
     assert (await ask("now add 1 to that"))["results"][0]["value"] == str(number * 1000 + 8)
-    assert mark in (await ask(f"Tell me a story about {mark}"))["answer"]
+    picked = "llm" if number % 5 else ""  # Each that is left to the router costs an embedding.
+    assert mark in (await ask(f"Tell me a story about {mark}", picked))["answer"]
     if uploads := number % 4 == 0:
         locker = f"The combination of my locker is {mark}."
         assert "added" in (await post("/page/documents/add", params={"name": "locker.txt"}, content=locker)).text
