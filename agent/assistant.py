@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Self
@@ -64,10 +65,16 @@ class Assistant:
         self._closed = threading.Event()
 
     def route(
-        self, message: str, *, conversation: str | None = None, timezone: str | None = None, user: str = LOCAL
+        self,
+        message: str,
+        *,
+        conversation: str | None = None,
+        timezone: str | None = None,
+        documents: Sequence[str] | None = None,
+        user: str = LOCAL,
     ) -> Decision:
         """Choose the tools for a message. Nothing is run and nothing is stored."""
-        request = self._turns.with_history(self._request(message, timezone, user), conversation)
+        request = self._turns.with_history(self._request(message, timezone, user, documents), conversation)
         decision = self.router.decide_locally(request)
         if self.router.wants_model(request, decision):
             decision = self.loop.submit(self.router.ask_model(request, decision)).result()
@@ -80,10 +87,16 @@ class Assistant:
         conversation: str | None = None,
         timezone: str | None = None,
         tool: str | None = None,
+        documents: Sequence[str] | None = None,
         user: str = LOCAL,
     ) -> Turn:
-        """Answer a message. `tool` forces a tool; without `conversation` the turn has no history."""
-        return self.begin(message, conversation=conversation, timezone=timezone, tool=tool, user=user).result()
+        """Answer a message. `tool` forces a tool; without `conversation` the turn has no history.
+
+        `documents` names the collections and files to look in, and nothing else is searched.
+        """
+        return self.begin(
+            message, conversation=conversation, timezone=timezone, tool=tool, documents=documents, user=user
+        ).result()
 
     def stream(
         self,
@@ -92,10 +105,13 @@ class Assistant:
         conversation: str | None = None,
         timezone: str | None = None,
         tool: str | None = None,
+        documents: Sequence[str] | None = None,
         user: str = LOCAL,
     ) -> Iterator[Decision | str | Turn]:
         """As `ask`, but yield the decision, then the text as it comes, then the turn. Leaving early stops it."""
-        return self.begin(message, conversation=conversation, timezone=timezone, tool=tool, user=user).stream()
+        return self.begin(
+            message, conversation=conversation, timezone=timezone, tool=tool, documents=documents, user=user
+        ).stream()
 
     def correct(self, turn_id: str, tool: str, *, user: str = LOCAL) -> Turn:
         """Answer a turn again with another tool, and send this user's like messages there from now on."""
@@ -112,11 +128,14 @@ class Assistant:
         conversation: str | None = None,
         timezone: str | None = None,
         tool: str | None = None,
+        documents: Sequence[str] | None = None,
         user: str = LOCAL,
+        attached: Sequence[str] = (),
         keep: bool = True,
     ) -> Run:
         """Start a turn and return at once. With `keep=False` it is not stored."""
-        draft = Draft(self._request(message, timezone, user), conversation, forced=tool and self._known(tool))
+        request = replace(self._request(message, timezone, user, documents), attached=tuple(attached))
+        draft = Draft(request, conversation, forced=tool and self._known(tool))
         return Run(self.loop, draft, self._turns.answer(draft, keep=keep))
 
     def begin_correction(self, turn_id: str, tool: str, *, user: str = LOCAL) -> Run:
@@ -131,16 +150,25 @@ class Assistant:
         return Run(self.loop, draft, self._turns.complete(draft))
 
     def hint(
-        self, message: str, *, conversation: str | None = None, timezone: str | None = None, user: str = LOCAL
+        self,
+        message: str,
+        *,
+        conversation: str | None = None,
+        timezone: str | None = None,
+        documents: Sequence[str] | None = None,
+        user: str = LOCAL,
+        attached: Sequence[str] = (),
     ) -> list[str]:
         """The tools that a message would go to, as far as is known without a language model or any waiting."""
-        request = self._turns.with_history(self._request(message, timezone, user), conversation)
-        return self.router.guess(request)
+        request = self._turns.with_history(self._request(message, timezone, user, documents), conversation)
+        return self.router.guess(replace(request, attached=tuple(attached), is_draft=True))
 
     @property
     def statuses(self) -> dict[str, Status]:
-        """How far the language model, the router and the documents have loaded."""
-        return {"model": self.model.status, "router": self.router.status, "documents": self.knowledge.status}
+        """How far the language model, the router, the documents and the models that search them have loaded."""
+        parts = {"model": self.model.status, "router": self.router.status, "documents": self.knowledge.status}
+        rerankers = {f"reranker_{reranker.kind}": reranker.status for reranker in self.knowledge.finder.rerankers}
+        return parts | {"encoder": self.encoder.status} | rerankers
 
     def start(self) -> None:
         """Load everything in the background, ahead of the first message, and keep visitors' data expiring."""
@@ -167,7 +195,9 @@ class Assistant:
     def _local_zone(self) -> ZoneInfo:
         return get_localzone()
 
-    def _request(self, message: str, timezone: str | None, user: str) -> Request:
+    def _request(
+        self, message: str, timezone: str | None, user: str, documents: Sequence[str] | None = None
+    ) -> Request:
         if self._closed.is_set():
             raise RuntimeError("This Assistant is closed.")
         check_message(message)
@@ -175,7 +205,11 @@ class Assistant:
             zone = ZoneInfo(timezone) if timezone else self._local_zone
         except (KeyError, ValueError, OSError):
             raise ValueError(f"There is no time zone {timezone!r}. Give a name such as 'Europe/Berlin'.") from None
-        return Request(message, self.clock().astimezone(zone), user)
+        if documents is not None:
+            documents = (documents,) if isinstance(documents, str) else tuple(map(str, documents))
+            with suppress(Unavailable):  # which `rag` reports, if the message turns out to need it
+                self.knowledge.searched(documents, user=user)
+        return Request(message, self.clock().astimezone(zone), user, documents=documents)
 
     def _known(self, tool: str) -> str:
         if tool not in self.tools:

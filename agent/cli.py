@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -24,6 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     load_dotenv(".env")  # Gradio's and Langfuse's settings too, which they read from the environment.
     keep_loopback_direct()
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         with Assistant() as assistant:
             return int(options.run(assistant, options))
@@ -43,10 +45,14 @@ def _parser() -> argparse.ArgumentParser:
     ask = commands.add_parser("ask", help="answer one message")
     ask.add_argument("message")
     ask.add_argument("--json", action="store_true", help="print the turn's record")
+    ask.add_argument(
+        "--documents", action="append", metavar="NAME", help="look only in this collection or file; may be repeated"
+    )
     ask.set_defaults(run=_ask)
 
     index = commands.add_parser("index", help="add files and folders to the documents")
     index.add_argument("paths", type=Path, nargs="+", metavar="PATH")
+    index.add_argument("--collection", metavar="NAME", help="put them in this collection")
     index.set_defaults(run=_index)
 
     measure = commands.add_parser("eval", help="measure the router on labelled messages")
@@ -76,7 +82,7 @@ def _serve(assistant: Assistant, options: argparse.Namespace) -> int:
 
 
 def _ask(assistant: Assistant, options: argparse.Namespace) -> int:
-    turn = assistant.ask(options.message)
+    turn = assistant.ask(options.message, documents=options.documents)
     print(turn.model_dump_json(indent=2) if options.json else plain(turn.answer))
     return 0 if all(result.ok for result in turn.results) else 1
 
@@ -85,7 +91,7 @@ def _index(assistant: Assistant, options: argparse.Namespace) -> int:
     refused = 0
     for path in _files(options.paths):
         try:
-            document = assistant.knowledge.add(path)
+            document = assistant.knowledge.add(path, collection=options.collection)
             print(f"{path}: {document.passages} passages", flush=True)
         except ValueError as refusal:
             print(f"refused: {refusal}", file=sys.stderr)

@@ -98,6 +98,8 @@ class Draft:
             conversation=self.conversation,
             corrects=self.corrects,
             timings=dict(self.timings),
+            documents=self.request.documents,
+            attached=self.request.attached,
         )
 
     def _write(self, index: int, text: str) -> None:

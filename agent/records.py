@@ -159,6 +159,10 @@ class Turn(Record):
     """The id of the turn that this one answers again, with another tool."""
     timings: dict[str, float] = {}
     """Milliseconds spent in `route`, `guard`, `tools` and `compose`."""
+    documents: tuple[str, ...] | None = None
+    """The collections and files that it was confined to."""
+    attached: tuple[str, ...] = ()
+    """The names of the files that were uploaded with it."""
 
     @property
     def waiting(self) -> tuple[Action, ...]:

@@ -113,7 +113,8 @@ class Turns:
         return turn
 
     def _as_before(self, turn: Turn, request: Request) -> Request:
-        """The request with the history that the turn had when it was first asked."""
+        """The request with the documents and the history that the turn had when it was first asked."""
+        request = replace(request, documents=turn.documents, attached=turn.attached)
         if turn.conversation is None:
             return request
         first = turn.corrects or turn.id

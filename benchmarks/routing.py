@@ -30,7 +30,7 @@ def classifier_memory(assistant: Assistant) -> None:
 
 
 def beside_an_embedding(assistant: Assistant, requests: list[str], questions: list[str]) -> None:
-    encoder = SentenceTransformer(assistant.encoder.name, device="cpu")
+    encoder = SentenceTransformer(assistant.encoder.name, device="cpu", model_kwargs={"dtype": "float32"})
     for name, texts, target in (("tool requests", requests, 10), ("open questions", questions, 0.8)):
         ours, embedding = medians(texts, assistant.route, encoder.encode)
         report(f"one embedding, beside routing {name}", embedding, ours, "ms", at_least=target)

@@ -9,6 +9,7 @@ import psutil
 
 from benchmarks.measure import report
 from knowledge.encoder import DEFAULT
+from knowledge.reranker import MODELS
 from tests.support.app import App
 
 BARE = Path(__file__).parent / "baselines" / "bare_gradio.py"
@@ -37,11 +38,12 @@ def main(folder: str) -> None:
     ]
     report("page served, beside a bare Gradio app", *map(statistics.median, zip(*pairs, strict=True)), "s", at_most=2)
 
-    with App(folder) as app, App(folder, script=BARE, LOAD_PARTS=DEFAULT) as parts:
+    models = " ".join([DEFAULT, *MODELS.values()])
+    with App(folder) as app, App(folder, script=BARE, LOAD_PARTS=models) as parts:
         app.wait_until_loaded()
         for message in EVERY_TOOL:
             app.ask(message)
-        report("memory, beside Gradio, Chroma and the encoder", megabytes(app), megabytes(parts), "MB", at_most=1.3)
+        report("memory, beside Gradio, Chroma and the models", megabytes(app), megabytes(parts), "MB", at_most=1.4)
 
 
 if __name__ == "__main__":

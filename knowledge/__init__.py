@@ -2,6 +2,6 @@
 
 from knowledge.errors import Unavailable
 from knowledge.library import Knowledge
-from knowledge.records import Coverage, Document, Findings, Passage
+from knowledge.records import Coverage, Document, Findings, Passage, Quote
 
-__all__ = ["Coverage", "Document", "Findings", "Knowledge", "Passage", "Unavailable"]
+__all__ = ["Coverage", "Document", "Findings", "Knowledge", "Passage", "Quote", "Unavailable"]

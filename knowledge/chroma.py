@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 
 from knowledge.errors import Unavailable
 
-FORMAT = 1
+FORMAT = 2
 TIMEOUT = httpx.Timeout(10, connect=2)
 # After one write that fails on a full disk, Chroma may hang for good at the next. So writing stops short of that.
 SPARE_BYTES = 20 * 1024 * 1024
@@ -48,10 +48,10 @@ class Folder:
     def connect(self) -> Iterator[ClientAPI]:
         self.path.mkdir(parents=True, exist_ok=True)
         marker = self.path / "format.json"
-        if marker.exists():
-            check_format(json.loads(marker.read_bytes())["format"], self)
+        found = json.loads(marker.read_bytes())["format"] if marker.exists() else 0
+        check_format(found, self)
         with self._held():
-            if not marker.exists():
+            if found < FORMAT:
                 self.check_room(0)
                 marker.with_suffix(".new").write_text(json.dumps({"format": FORMAT}))
                 marker.with_suffix(".new").replace(marker)

@@ -1,111 +1,76 @@
 """The sentence encoder that the router and the documents share."""
 
-import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.errors import Unavailable
+from knowledge.networks import Loader, batches, padded, readable
 from knowledge.queue import Queue
 from knowledge.status import Status
 
-DEFAULT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+if TYPE_CHECKING:
+    from tokenizers import Encoding, Tokenizer
+
+DEFAULT = "ibm-granite/granite-embedding-107m-multilingual"
+STAND_IN = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+"""Used where the default cannot be loaded. Whoever ran 0.1.0 has it on disk."""
+SPREADS = {DEFAULT: 0.52}
+"""How far an encoder's cosines spread below 1, beside the stand-in's."""
 MAX_WAITING = 256
 BATCH_TOKENS = 1024
-RETRY_SECONDS = 30
-# No token is longer, so text past this many characters for each token of the model's limit is never read.
-TOKEN_CHARACTERS = 16
 
 Vectors = NDArray[np.float32]
-
-ONE_AT_A_TIME = threading.Lock()
-"""Held while any model loads: transformers imports lazily and patches torch meanwhile, and neither is thread-safe."""
+Cosines = TypeVar("Cosines", float, NDArray[np.floating[Any]])
 
 
 class _Network:
     """A loaded model, without the work that `SentenceTransformer.encode` repeats on each call."""
 
-    def __init__(self, name: str) -> None:
-        from huggingface_hub import model_info
+    def __init__(self, name: str, is_local: bool) -> None:
         from sentence_transformers import SentenceTransformer
-        from transformers.utils.logging import disable_progress_bar
 
-        disable_progress_bar()
-        try:
-            self.model = SentenceTransformer(name, device="cpu", local_files_only=True).eval()
-        except (OSError, ValueError):
-            model_info(name, timeout=10)  # With no network this fails at once, where a download tries for minutes.
-            self.model = SentenceTransformer(name, device="cpu").eval()
+        self.name = name
+        precision = {"dtype": "float32"}  # 16 bits are slow on most processors
+        self.model = SentenceTransformer(name, device="cpu", local_files_only=is_local, model_kwargs=precision).eval()
         self.dimension = self.model.get_embedding_dimension() or 0
         self.max_tokens = self.model.max_seq_length or 512
-        self.tokenizer = self.model.tokenizer.backend_tokenizer
+        self.tokenizer: Tokenizer = self.model.tokenizer.backend_tokenizer
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(self.max_tokens)
         self.padding = self.model.tokenizer.pad_token_id
 
-    def tokens(self, text: str) -> list[int]:
-        # The tokenizer refuses half of a surrogate pair, which a browser can send.
-        readable = text.strip()[: self.max_tokens * TOKEN_CHARACTERS].encode(errors="replace").decode()
-        return list(self.tokenizer.encode(readable).ids)
+    def tokens(self, text: str) -> "Encoding":
+        return self.tokenizer.encode(readable(text, self.max_tokens))
 
-    def vectors(self, batch: Sequence[list[int]]) -> Vectors:
+    def vectors(self, batch: Sequence["Encoding"]) -> Vectors:
         import torch
 
-        width = max(map(len, batch))
         with torch.inference_mode():
-            ids = torch.tensor([row + [self.padding] * (width - len(row)) for row in batch])
-            mask = torch.tensor([[1] * len(row) + [0] * (width - len(row)) for row in batch])
-            pooled = self.model.forward({"input_ids": ids, "attention_mask": mask})["sentence_embedding"]
-            return unit(pooled.float().numpy())
-
-
-class _Loader:
-    """Loads one model, however many threads and encoders ask for it."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.status = Status(name, "idle")
-        self._network: _Network | None = None
-        self._lock = threading.Lock()
-        self._retry_at = 0.0
-
-    def network(self) -> _Network:
-        with self._lock:
-            if self._network is None and time.monotonic() >= self._retry_at:
-                self._load()
-            if self._network is None:
-                raise Unavailable(self.status.detail)
-            return self._network
-
-    def _load(self) -> None:
-        self.status = Status(self.name, "loading")
-        try:
-            with ONE_AT_A_TIME:
-                self._network = _Network(self.name)
-            self.status = Status(self.name, "ready")
-        except Exception as error:  # the hub, the file system and torch each have their own
-            cause = str(error).partition("\n")[0][:200] or type(error).__name__
-            advice = "It is downloaded once, at the first start: check the network and the free disk space."
-            self.status = Status(self.name, "failed", f"The encoder {self.name} cannot be loaded. {advice} ({cause})")
-            self._retry_at = time.monotonic() + RETRY_SECONDS
+            ids, mask = padded([row.ids for row in batch], self.padding), padded([row.attention_mask for row in batch])
+            return unit(self.model.forward({"input_ids": ids, "attention_mask": mask})["sentence_embedding"].numpy())
 
 
 @cache
-def _loader(name: str) -> _Loader:
-    return _Loader(name)
+def _loader(names: tuple[str, ...]) -> Loader[_Network]:
+    return Loader("encoder", names, _Network)
 
 
 class Encoder:
     """Turns text into vectors of unit length. It loads on first use, and raises `Unavailable` if it cannot."""
 
-    def __init__(self, name: str = DEFAULT) -> None:
-        self.name = name
-        self._loader = _loader(name)
+    def __init__(self, *names: str) -> None:
+        """The first of `names` that can be loaded is used."""
+        self._loader = _loader(names or (DEFAULT, STAND_IN))
         self._questions = Queue("messages", MAX_WAITING)
         self._recent = lru_cache(maxsize=2 * MAX_WAITING)(self._embed)
+
+    @property
+    def name(self) -> str:
+        """Of the model in use, which this loads."""
+        return self._loader.network().name
 
     @property
     def status(self) -> Status:
@@ -113,6 +78,10 @@ class Encoder:
 
     def load(self) -> None:
         self._loader.network()
+
+    def likeness(self, cosines: Cosines) -> Cosines:
+        """Cosines on one scale for all encoders: 1 for the same text, and near 0 for unrelated ones."""
+        return 1 - (1 - cosines) / SPREADS.get(self.name, 1)
 
     def embed(self, text: str) -> Vectors:
         """One text's vector, which is read-only: the next caller with the same text gets it too."""
@@ -124,7 +93,7 @@ class Encoder:
         tokens = [network.tokens(text) for text in texts]
         vectors = np.empty((len(texts), network.dimension), np.float32)
         done, total = 0, sum(map(len, tokens))
-        for rows in _batches(tokens):
+        for rows in batches(tokens, BATCH_TOKENS):
             vectors[rows] = network.vectors([tokens[row] for row in rows])
             done += sum(len(tokens[row]) for row in rows)
             if progress:
@@ -143,13 +112,3 @@ def unit(vectors: Vectors) -> Vectors:
     """The vector, or each row, at length 1."""
     scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
-
-
-def _batches(tokens: Sequence[list[int]]) -> Iterator[list[int]]:
-    """Row numbers in groups of like length, so that little is spent on padding."""
-    rows = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
-    start = 0
-    while start < len(rows):
-        size = max(1, BATCH_TOKENS // len(tokens[rows[start]]))
-        yield rows[start : start + size]
-        start += size

@@ -31,8 +31,7 @@ class File:
     @classmethod
     def at(cls, path: Path, documents_dir: Path, *, name: str | None = None, owner: str = LOCAL) -> "File":
         uploaded = name is not None or owner != LOCAL
-        # A browser may send a whole path, in either style.
-        name = _printable(path.name if name is None else PureWindowsPath(name).name)
+        name = _printable(path.name) if name is None else upload_name(name)
         if not path.is_file():
             raise ValueError(f"{name or path}: {'it is a folder' if path.is_dir() else 'there is no such file'}")
         if not 0 < len(name) <= MAX_NAME:
@@ -55,6 +54,11 @@ class File:
         return os.fsencode(id).decode(errors="backslashreplace")
 
 
+def upload_name(name: str) -> str:
+    """A browser may send a whole path, in either style."""
+    return _printable(PureWindowsPath(name).name)
+
+
 def files_in(folder: Path) -> list[Path]:
     """The files in a folder and below it, without hidden ones and Office's lock files."""
     return sorted(path for path in folder.rglob("*") if path.is_file() and not _is_hidden(path.relative_to(folder)))
@@ -71,7 +75,9 @@ def named(wanted: str, visible: Sequence[Record], documents_dir: Path, user: str
     if len(own) > 1:
         raise ValueError(f"{name}: several documents have this name; give one of {', '.join(r.id for r in own)}")
     if not own:
-        raise ValueError(f"{name}: {'a visitor cannot remove a shared document' if found else 'no such document'}")
+        raise ValueError(
+            f"{name}: {'a visitor cannot remove or change a shared document' if found else 'no such document'}"
+        )
     return own[0]
 
 

@@ -3,30 +3,35 @@
 import atexit
 import logging
 import threading
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from knowledge import coverage
+from knowledge import finder
+from knowledge.candidates import Located, Scope
 from knowledge.catalogue import Catalogue
 from knowledge.encoder import Encoder
-from knowledge.entries import FOLDER, Record, embedded, key_of
+from knowledge.entries import FOLDER, Record, key_of
 from knowledge.errors import Emptied, Unavailable
-from knowledge.files import File, check_quota, files_in, named
-from knowledge.matching import Query, Survey
+from knowledge.files import File, check_quota, files_in, named, upload_name
+from knowledge.finder import Finder
 from knowledge.overview import overview
+from knowledge.question import Question
 from knowledge.queue import Queue
 from knowledge.rarity import frequencies
 from knowledge.reading import read
-from knowledge.records import Coverage, Document, Findings, Passage
-from knowledge.search import ranked
+from knowledge.records import Coverage, Document, Findings, Passage, Quote
+from knowledge.scopes import collection_name, in_scope
+from knowledge.search import Search
+from knowledge.sections import section
 from knowledge.splitting import split
 from knowledge.status import Status
 from knowledge.users import LOCAL
-from knowledge.weights import fitted
 
 MAX_WAITING_FILES = 32
+ABSENT_REMEMBERED = 1024
 NAME = "documents"
 
 log = logging.getLogger(__name__)
@@ -36,6 +41,7 @@ class Knowledge:
     """The documents. Every call waits until they are loaded and the documents folder is in step.
 
     Bad input raises ValueError, a full queue `Busy`, and a store or an encoder that cannot be used `Unavailable`.
+    Where a call takes `documents`, they are the collections and files to look in.
     """
 
     def __init__(
@@ -47,17 +53,20 @@ class Knowledge:
         chroma_url: str | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         visitor_days: float = 7,
+        finder: Finder | None = None,
     ) -> None:
         self._folder = Path(folder)
         self._encoder = encoder
+        self.finder = finder or Finder.default(encoder)
         self._documents_dir = Path(documents_dir).resolve()
         self._chroma_url = chroma_url
         self._clock = clock
         self._lifetime = timedelta(days=visitor_days).total_seconds()
         self._status = Status(NAME, "idle")
         self._catalogue: Catalogue | None = None
-        self._opening = threading.Lock()
+        self._opening, self._loading = threading.Lock(), threading.Lock()
         self._changes = Queue("files", MAX_WAITING_FILES)
+        self._absent: OrderedDict[tuple[str, str], str] = OrderedDict()
         self._closed = False
 
     @property
@@ -70,6 +79,10 @@ class Knowledge:
         def load() -> None:
             with suppress(Unavailable):  # `status` tells of it, and so will the next call
                 self._ready()
+                for reranker in self.finder.rerankers:
+                    with self._loading:
+                        self._check_open()
+                        reranker.load()
 
         if self._status.state == "idle":
             self._status = Status(NAME, "loading")
@@ -78,7 +91,7 @@ class Knowledge:
     def close(self) -> None:
         """Stop any indexing and release the data folder. What was not yet confirmed is not added."""
         self._closed = True
-        with self._opening:
+        with self._opening, self._loading:
             if self._catalogue:
                 self._catalogue.close()
             self._catalogue = None
@@ -89,57 +102,104 @@ class Knowledge:
         self,
         path: Path | str,
         *,
+        collection: str | None = None,
         name: str | None = None,
         progress: Callable[[float], None] | None = None,
         user: str = LOCAL,
     ) -> Document:
-        """Index a file in place of its earlier version. With `name` it is an upload, known by owner and name."""
-        file = File.at(Path(path), self._documents_dir, name=name, owner=user)
+        """Index a file in place of its earlier version, whose collection it keeps unless it is given another.
+
+        With `name` it is an upload, known by owner and name.
+        """
         catalogue = self._ready()
+        collection = collection_name(collection, catalogue.snapshot.visible(user))
         self.expire()
-        return self._add(catalogue, file, progress or (lambda _: None)).document
+        try:
+            file = File.at(Path(path), self._documents_dir, name=name, owner=user)
+            record = self._add(catalogue, file, collection, progress or (lambda _: None))
+        except ValueError as refusal:
+            self._note_absent(user, name or Path(path).name, str(refusal))
+            raise
+        self._absent.pop((user, record.name), None)
+        return record.document
 
     def remove(self, name_or_path: Path | str, *, user: str = LOCAL) -> None:
         """Remove one of the user's own documents by its name, its path or its id."""
         catalogue = self._ready()
-        record = named(str(name_or_path), catalogue.visible(user), self._documents_dir, user)
+        record = named(str(name_or_path), catalogue.snapshot.visible(user), self._documents_dir, user)
         catalogue.remove(record, remember=record.id.startswith(FOLDER))
+        self._note_absent(user, record.name)
+
+    def move(self, name_or_path: Path | str, collection: str | None, *, user: str = LOCAL) -> Document:
+        """Put one of the user's own documents in a collection, or in none."""
+        catalogue = self._ready()
+        visible = catalogue.snapshot.visible(user)
+        record = named(str(name_or_path), visible, self._documents_dir, user)
+        return catalogue.move(record, collection_name(collection, [r for r in visible if r != record])).document
 
     def documents(self, *, user: str = LOCAL) -> list[Document]:
         """What the user can search, newest first."""
-        records = self._for(user).visible(user)
-        return [record.document for record in sorted(records, key=lambda r: (r.added, r.version), reverse=True)]
+        return _listed(self._for(user).snapshot.visible(user))
 
-    def search(self, query: str, k: int = 4, *, user: str = LOCAL) -> list[Passage]:
+    def searched(self, documents: Sequence[str] | None = None, *, user: str = LOCAL) -> list[Document]:
+        """What a question would be put to, newest first."""
+        return _listed(in_scope(documents, self._for(user).snapshot.visible(user), self._documents_dir, user))
+
+    def absent(self, *, user: str = LOCAL) -> dict[str, str]:
+        """The files that this process lately refused, each with the cause, or removed, each with none."""
+        return {name: cause for (owner, name), cause in self._absent.copy().items() if owner == user}
+
+    def search(
+        self, query: str, k: int = 4, *, documents: Sequence[str] | None = None, user: str = LOCAL
+    ) -> list[Passage]:
         """The best `k` passages, however weak, best first."""
-        return list(self.find(query, k, user=user).passages)
-
-    def coverage(self, question: str, *, user: str = LOCAL) -> Coverage:
-        """How likely it is that the user's documents cover a question."""
-        findings = self.find(question, 1, user=user)
-        return Coverage(findings.probability, next(iter(findings.passages), None))
-
-    def find(
-        self, query: str, k: int = 4, *, earlier: str = "", within: Document | None = None, user: str = LOCAL
-    ) -> Findings:
-        """`search` and `coverage` at once, perhaps `within` one document, or following an `earlier` question."""
         if k < 1:
             raise ValueError(f"k must be at least 1, and is {k}")
-        if not (shelf := self._for(user).shelf(user, within)):
-            return Findings()
-        weights = fitted()
-        survey = Survey(shelf, Query.of(query, self._encoder.embed(query)))
-        ranking = ranked(survey, k, weights["search"])
-        probability = coverage.probability(survey, ranking[0], weights["coverage"])
-        if earlier:
-            survey = Survey(shelf, survey.query.after(Query.of(earlier, self._encoder.embed(earlier))))
-            ranking = ranked(survey, k, weights["search"])
-        passages = tuple(found.passage for found in ranking)
-        return Findings(passages, probability, coverage.mentioned(survey, ranking[0]))
+        searches = self.searches(query, least=k, documents=documents, user=user)
+        return finder.passages(searches)[:k] if searches else []
 
-    def overview(self, document: Document, *, user: str = LOCAL) -> list[Passage]:
-        """A few passages from across a document, in its order. Their best sentences sum it up."""
-        return overview(self._for(user).shelf(user, document))
+    def coverage(
+        self, question: str, *, rerank: bool = True, documents: Sequence[str] | None = None, user: str = LOCAL
+    ) -> Coverage:
+        """How likely it is that the documents answer a question, or plainly are its subject."""
+        searches = self.searches(question, documents=documents, user=user)
+        return finder.coverage(searches, rerank=rerank) if searches else Coverage(0, None)
+
+    def find(
+        self, question: str, *, earlier: str = "", documents: Sequence[str] | None = None, user: str = LOCAL
+    ) -> Findings:
+        """The words that answer a question, which may follow an `earlier` one, and how likely it is that they do."""
+        searches = self.searches(question, earlier=earlier, documents=documents, user=user)
+        return finder.findings(searches) if searches else Findings()
+
+    def searches(
+        self, text: str, *, earlier: str = "", least: int = 0, documents: Sequence[str] | None = None, user: str = LOCAL
+    ) -> list[Search]:
+        """A question with its candidates, of which there are at `least` so many if the documents hold them."""
+        while True:
+            catalogue = self._for(user)
+            snapshot = catalogue.snapshot
+            if not (records := in_scope(documents, snapshot.visible(user), self._documents_dir, user)):
+                return []
+            scope = Scope(snapshot, {record.version: record for record in records})
+            searches = self.finder.searches(Question.of(text, self._encoder, earlier), scope, catalogue.store, least)
+            if scope.records.keys() <= catalogue.snapshot.chunks.keys():  # or one was replaced while Chroma was asked
+                return searches
+
+    def overview(self, document: Document, sentences: int = 6, *, user: str = LOCAL) -> list[Quote]:
+        """Key sentences from across a document, in its order."""
+        catalogue = self._for(user)
+        snapshot = catalogue.snapshot
+        record = snapshot.records.get(key_of(LOCAL if document.shared else user, document.id))
+        if not (record and record.version):
+            return []
+        return overview(record, snapshot.chunks[record.version], catalogue.store, self._encoder, sentences)
+
+    def section(self, address: str, *, user: str = LOCAL) -> tuple[Passage, bool] | None:
+        """The section around a passage, and whether it is whole; None if its document has changed or gone."""
+        snapshot, (version, _, number) = self._for(user).snapshot, address.partition(":")
+        record = next((record for record in snapshot.visible(user) if record.version == version), None)
+        return section(Located(record, snapshot.chunks[version], int(number))) if record else None
 
     def expire(self) -> None:
         """Remove the visitors' uploads that are past their time."""
@@ -147,12 +207,18 @@ class Knowledge:
         for record in filter(self._has_expired, catalogue.records.values()):
             catalogue.remove(record)
 
+    def _note_absent(self, owner: str, name: str, refusal: str = "") -> None:
+        name = upload_name(name)
+        self._absent[owner, name] = refusal.removeprefix(f"{name}: ")
+        if len(self._absent) > ABSENT_REMEMBERED:
+            self._absent.popitem(last=False)
+
     def _has_expired(self, record: Record) -> bool:
         return record.owner != LOCAL and record.added + self._lifetime <= self._clock().timestamp()
 
     def _for(self, user: str) -> Catalogue:
         catalogue = self._ready()
-        if any(map(self._has_expired, catalogue.owned(user))):
+        if any(map(self._has_expired, catalogue.snapshot.owned(user))):
             self.expire()
         return catalogue
 
@@ -173,6 +239,7 @@ class Knowledge:
 
     def _open(self, instead_of: Catalogue | None = None) -> Catalogue:
         from knowledge.chroma import Folder, Server
+        from knowledge.migration import migrate
         from knowledge.store import Store
 
         self._check_open()
@@ -190,8 +257,7 @@ class Knowledge:
             # An interpreter that ends while a thread is inside torch aborts.
             atexit.register(self.close)
             try:
-                if store.stored_encoder != self._encoder.name:
-                    store.rebuild(lambda pieces: embedded(pieces, self._encoder, lambda _: self._check_open()))
+                migrate(store, self._encoder, self._report)
                 catalogue = Catalogue(store)
                 catalogue.refresh()
                 store.sweep()
@@ -201,6 +267,10 @@ class Knowledge:
                 raise
             self._catalogue, self._status = catalogue, Status(NAME, "ready", "\n".join(skipped))
             return catalogue
+
+    def _report(self, name: str, fraction: float) -> None:
+        self._check_open()
+        self._status = Status(NAME, "loading", name, fraction)
 
     def _follow_folder(self, catalogue: Catalogue) -> list[str]:
         """Index the folder's new and changed files and forget its deleted ones. Gives the reasons for any refused."""
@@ -213,19 +283,22 @@ class Knowledge:
         for done, path in enumerate(paths):
 
             def report(fraction: float, done: int = done, name: str = path.name) -> None:
-                self._status = Status(NAME, "loading", name, (done + fraction) / len(paths))
+                self._report(name, (done + fraction) / len(paths))
 
             try:
                 file = File.at(path, self._documents_dir)
                 known = catalogue.records.get(key_of(LOCAL, file.id))
                 if not known or known.digest != file.digest:
-                    self._add(catalogue, file, report)
+                    self._add(catalogue, file, None, report)
             except ValueError as error:
                 log.warning("Not indexed: %s", error)
                 refused.append(str(error))
+                self._note_absent(LOCAL, path.name, str(error))
         return refused
 
-    def _add(self, catalogue: Catalogue, file: File, progress: Callable[[float], None]) -> Record:
+    def _add(
+        self, catalogue: Catalogue, file: File, collection: str | None, progress: Callable[[float], None]
+    ) -> Record:
         from knowledge.store import new_version
 
         def report(fraction: float) -> None:
@@ -234,18 +307,23 @@ class Knowledge:
 
         with self._changes.turn():
             record = catalogue.records.get(key_of(file.owner, file.id))
+            collection = collection or (record.collection if record and record.version else None)
             if not (record and record.version and record.digest == file.digest):
-                pieces = split(read(file.path, file.name))
-                check_quota(file, len(pieces), catalogue.records.values())
-                entries = embedded(pieces, self._encoder, report)
-                added = self._clock().timestamp()
-                record = Record(
-                    file.owner, file.id, file.name, file.digest, file.size, added, len(pieces), new_version()
-                )
-                catalogue.save(record, entries)
+                chunks = split(read(file.path, file.name))
+                check_quota(file, len(chunks), catalogue.records.values())
+                vectors = self._encoder.embed_all([chunk.text for chunk in chunks], report)
+                identity, added = (file.owner, file.id, file.name, file.digest, file.size), self._clock().timestamp()
+                record = Record(*identity, added, len(chunks), new_version(), catalogue.store.index, collection)
+                catalogue.save(record, chunks, vectors)
+            elif collection != record.collection:
+                record = catalogue.move(record, collection)
         progress(1)
         return record
 
     def _check_open(self) -> None:
         if self._closed:
             raise Unavailable("The documents are closed.")
+
+
+def _listed(records: Sequence[Record]) -> list[Document]:
+    return [record.document for record in sorted(records, key=lambda r: (r.added, r.version), reverse=True)]

@@ -1,37 +1,48 @@
-"""The passages and sentences that stand for a whole document."""
+"""The sentences that stand for a whole document."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knowledge.encoder import unit
-from knowledge.index import Item, Shelf
-from knowledge.records import Passage, Sentence
+from knowledge.candidates import Located
+from knowledge.encoder import Encoder, Vectors, unit
+from knowledge.entries import Record
+from knowledge.quotes import Excerpt
+from knowledge.records import Quote
+from knowledge.splitting import Chunk
+from knowledge.words import scaled
 
-PARTS = 6
-FULL_SENTENCE = 8
-"""With fewer keywords, a sentence is likely a title or a caption."""
+if TYPE_CHECKING:
+    from knowledge.store import Store
+
+SAMPLED = 500
+"""Of a longer document's passages, so many are looked at, evenly spread."""
+FULL_SENTENCE = 60
+"""With fewer characters, a sentence is likely a title or a caption."""
 OPENING_BONUS = 0.1
 
 
-def overview(shelf: Shelf) -> list[Passage]:
-    """From each part of a document in turn, the passage with the sentence that is most like the whole."""
-    items = [item for segment in shelf for item in segment.items]
-    if not items:
+def overview(record: Record, chunks: Sequence[Chunk], store: "Store", encoder: Encoder, parts: int) -> list[Quote]:
+    """A document's opening, and from each further part the sentence that is most like the whole."""
+    vectors = store.vectors(record.version, range(0, len(chunks), -(-len(chunks) // SAMPLED)))
+    if not vectors:
         return []
-    vectors = np.concatenate([segment.vectors for segment in shelf])
-    centre = unit(vectors.mean(axis=0))
-    chosen = []
-    for rows in np.array_split(np.arange(len(items)), min(PARTS, len(items))):
-        likeliest = rows[np.argsort(-(vectors[rows] @ centre))[:20]]
-        passages = (_passage(items[row], centre, is_first=row == 0) for row in {rows[0], *likeliest})
-        chosen.append(max(passages, key=lambda passage: passage.score))
-    return chosen
+    centre = unit(np.mean(list(vectors.values()), axis=0))
+
+    def fit(number: int) -> float:
+        return _fit(chunks[number].body, encoder.likeness(float(vectors[number] @ centre)), is_first=number == 0)
+
+    chosen = (max(part.tolist(), key=fit) for part in np.array_split(list(vectors), min(parts, len(vectors))))
+    return [_key_sentence(Excerpt(Located(record, chunks, number)), centre, encoder) for number in chosen]
 
 
-def _passage(item: Item, centre: np.ndarray, *, is_first: bool) -> Passage:
-    piece = item.piece
-    keywords = np.bincount(item.sentence_of, minlength=len(piece.sentences) + 1)[1:]
-    scores = unit(item.sentence_vectors.astype(np.float32)) @ centre * np.minimum(keywords / FULL_SENTENCE, 1)
-    # Writers put the point first, in a paragraph and in a document.
-    scores[0] += OPENING_BONUS * (1 + is_first)
-    sentences = tuple(map(Sentence, piece.sentences, scores.tolist()))
-    return Passage(item.record.name, piece.text, piece.place, float(np.clip(scores.max(), 0, 1)), sentences)
+def _key_sentence(excerpt: Excerpt, centre: Vectors, encoder: Encoder) -> Quote:
+    likenesses = encoder.likeness(encoder.embed_all(excerpt.own) @ centre).tolist()
+    fits = [_fit(text, likenesses[number], is_first=number == 0) for number, text in enumerate(excerpt.own)]
+    return excerpt.quote([int(np.argmax(fits))])
+
+
+def _fit(text: str, likeness: float, *, is_first: bool) -> float:
+    """Writers put the point first, in a paragraph and in a document."""
+    return (likeness + OPENING_BONUS * is_first) * min(len(text) / scaled(FULL_SENTENCE, text), 1)

@@ -19,13 +19,9 @@ class Document:
     """Everybody can search it. If not, it is the asking visitor's own."""
     in_folder: bool
     """It comes from the documents folder."""
-
-
-@dataclass(frozen=True)
-class Sentence:
-    span: Span
-    """Where it stands in its passage's text."""
-    score: float
+    collection: str | None = None
+    sample: bool = False
+    """It came with Switchboard, and is searched only while there are no others."""
 
 
 @dataclass(frozen=True)
@@ -36,23 +32,44 @@ class Passage:
     place: str = ""
     """Its heading, and its page, slide or sheet."""
     score: float = 0
-    """How well it fits the query, from 0 to 1."""
-    sentences: tuple[Sentence, ...] = ()
-    """Its sentences in their order, each with its chance of being the answer if any passage holds one."""
+    """How well it fits the query beside the other passages, from 0 to 1."""
+    address: str = ""
+    """Finds it again, until its document changes."""
 
 
 @dataclass(frozen=True)
-class Findings:
-    passages: tuple[Passage, ...] = ()
-    probability: float = 0
-    """That the user's documents cover the query."""
-    mentioned: float = 0
-    """The share of the query's keywords that the best passage holds, where rare ones count for more."""
+class Quote:
+    """Words of a passage that stand together."""
+
+    passage: Passage
+    spans: tuple[Span, ...]
+    """Where they stand in the passage's text. There are several where items of a long list are left out."""
+    article: str = ""
+    """The number of the article or clause that they belong to, where they do not begin with it."""
+
+    @property
+    def text(self) -> str:
+        words = " … ".join(self.passage.text[start:end] for start, end in self.spans)
+        return f"{self.article} … {words}" if self.article else words
 
 
 @dataclass(frozen=True)
 class Coverage:
     probability: float
-    """That the user's documents cover the question."""
+    """That the user's documents answer the question, or plainly are its subject."""
     passage: Passage | None
     """The best passage, however weak; None where there are no documents."""
+    elliptical: float = 0
+    """The probability that the question cannot be understood without one before it."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    passages: tuple[Passage, ...] = ()
+    """The best, however weak, best first."""
+    quotes: tuple[Quote, ...] = ()
+    """The words that are likeliest to answer, best first."""
+    covered: float = 0
+    """The probability that the documents answer the question, or plainly are its subject."""
+    answered: float = 0
+    """If they do either, the probability that the quotes answer it."""

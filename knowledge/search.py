@@ -1,98 +1,183 @@
-"""Ranking: all passages by their vector and BM25, then the best few by their sentences too."""
+"""The way of a question through its candidates. docs/documents.md draws it.
 
-from collections.abc import Mapping
+Each step is a small linear model, and is taken only when something asks for its result.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Generic, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
+from knowledge import signals
+from knowledge.candidates import Candidate
+from knowledge.encoder import Encoder
+from knowledge.question import Question
+from knowledge.quotes import Excerpt, quotes
+from knowledge.records import Passage, Quote
+from knowledge.reranker import Reranker
+from knowledge.signals import Signals
+from knowledge.weights import Weights
+from knowledge.words import scaled
 
-from knowledge.index import Integers, Item
-from knowledge.matching import Floats, Survey, shares
-from knowledge.rarity import RAREST
-from knowledge.records import Passage, Sentence
+Item = TypeVar("Item")
 
-CANDIDATES = 10
-FOREIGN_CANDIDATES = 6
-"""Passages in the other language get no help from keywords, so they have places of their own."""
-SAME_WORDS = 0.5
-"""A passage that holds this share of a query, such as a code or a name, is not foreign to it in any language."""
-
-
-class Candidates:
-    """The passages that are worth a closer look, and what speaks for each of their sentences."""
-
-    def __init__(self, survey: Survey, k: int) -> None:
-        foreign = np.flatnonzero(survey.foreign)
-        best_foreign = foreign[_top(survey.cosines[foreign], FOREIGN_CANDIDATES)]
-        self.rows = np.union1d(_top(survey.bm25 + survey.cosines, max(k, CANDIDATES)), best_foreign)
-        self.matches = matches = survey.matches(self.rows)
-        passage, holds = matches.passage_of, matches.sentence_holds
-        share = matches.passage_holds @ shares(survey.surprises)
-        self.foreign = survey.foreign[self.rows] & (share < SAME_WORDS)
-        best_cosine = np.maximum.reduceat(matches.sentence_cosines, matches.starts)
-        repeats = np.add.reduceat(holds, matches.starts, dtype=np.intp)
-        before = np.roll(holds, 1, axis=0) & ~holds
-        before[matches.starts] = False
-        self.signals: dict[str, Floats] = {
-            "passage_bm25": survey.bm25[self.rows][passage],
-            "passage_cosine": survey.cosines[self.rows][passage],
-            "passage_keywords": share[passage],
-            "rarest_keyword": (matches.passage_holds * survey.surprises / RAREST).max(axis=1, initial=0)[passage],
-            "best_cosine": best_cosine[passage],
-            "cosine": matches.sentence_cosines,
-            "keywords": holds @ survey.weights,
-            # A keyword that is all over the passage points at none of its sentences.
-            "own_keywords": holds / np.maximum(repeats, 1)[passage] @ survey.weights,
-            # A sentence that begins with "it" leaves its subject to the one before.
-            "keywords_before": before @ survey.weights,
-            # These two make up for the keywords that a passage in the other language cannot hold.
-            "foreign": self.foreign[passage] * 1.0,
-            "foreign_cosine": self.foreign[passage] * matches.sentence_cosines,
-        }
+PLAUSIBLE = 0.04
+"""With less chance than this of being covered, a question is plainly about something else, and nothing is reranked."""
+LIKELY = 0.06
+"""A passage with this chance of being the right one has its sentences read."""
+MAX_READ = 3
 
 
 @dataclass(frozen=True)
-class Ranked:
-    row: int
+class Effort:
+    """How much the reranker reads."""
+
+    candidates: int = 12
+    characters: int = 4500
+    """Of English, in the candidates together; the first few are read whatever their length."""
+    first_few: int = 3
+    sure: float = 5
+    """If the first candidate scores this much, and the most of the first few, no more are read."""
+
+
+@dataclass(frozen=True)
+class Scored(Generic[Item]):
     item: Item
-    foreign: bool
-    holds: NDArray[np.bool_]
-    """A row for each sentence, and a column for each keyword."""
-    sentence_cosines: Floats
+    signals: Signals
     score: float
-    chances: Floats
-    """For each sentence, that it is the answer, if any candidate is."""
+    probability: float
+    """That it is the right one, if any of those scored with it is."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """A question and its candidates in one language. With no reranker, each step has weights of its own."""
+
+    question: Question
+    candidates: Sequence[Candidate]
+    searched: int
+    """How many passages the candidates were chosen from."""
+    encoder: Encoder
+    reranker: Reranker | None
+    weights: Weights
+    effort: Effort
 
     @property
-    def passage(self) -> Passage:
-        piece = self.item.piece
-        sentences = tuple(map(Sentence, piece.sentences, self.chances.tolist()))
-        return Passage(self.item.record.name, piece.text, piece.place, self.score, sentences)
+    def kind(self) -> str:
+        return self._reranker.kind if self._reranker else "plain"
 
+    @cached_property
+    def first_order(self) -> list[Scored[Candidate]]:
+        texts = [candidate.chunk.text for candidate in self.candidates]
+        return self._ranked(self.candidates, texts, signals.of_candidates(self.candidates), "first_order")
 
-def ranked(survey: Survey, k: int, weights: Mapping[str, float]) -> list[Ranked]:
-    """The best `k` passages. A passage's odds of holding the answer are the sum of its sentences'."""
-    candidates = Candidates(survey, k)
-    matches = candidates.matches
-    odds = np.exp(np.dot([weights[name] for name in candidates.signals], list(candidates.signals.values())))
-    perfect = sum(weight for name, weight in weights.items() if not name.startswith(("foreign", "keywords_before")))
-    scores = np.log(np.add.reduceat(odds, matches.starts)) / perfect
-    chances = shares(odds)
+    @cached_property
+    def subject_signals(self) -> Signals:
+        return signals.of_subject(self.question, self.first_order[0].item, self.candidates, self.searched)
 
-    def at(number: int) -> Ranked:
-        own = matches.passage_of == number
-        return Ranked(
-            int(candidates.rows[number]),
-            matches.items[number],
-            bool(candidates.foreign[number]),
-            matches.sentence_holds[own],
-            matches.sentence_cosines[own],
-            min(max(float(scores[number]), 0), 1),
-            chances[own],
+    @cached_property
+    def plausible(self) -> float:
+        """`covered`, as far as it can be told without the reranker."""
+        return _logistic(self.subject_signals, self.weights["plausible"])
+
+    @cached_property
+    def elliptical(self) -> float:
+        """That the question cannot be understood without one before it."""
+        return self.question.is_asking * _logistic(signals.of_ellipsis(self.question), self.weights["elliptical"])
+
+    @cached_property
+    def ranking(self) -> list[Scored[Candidate]]:
+        effort, shortlist = self.effort, self.first_order[: self.effort.candidates]
+        texts = [scored.item.chunk.text for scored in shortlist]
+        scores = self._reranked(texts[: effort.first_few])
+        if scores[0] < max(effort.sure, *scores):
+            within = sum(size <= scaled(effort.characters, texts[0]) for size in accumulate(map(len, texts)))
+            scores += self._reranked(texts[len(scores) : within])
+        read = list(zip(shortlist, scores, strict=False))
+        rows = [signals.of_passage(self.question, first.item, first.score, score) for first, score in read]
+        return self._ranked([first.item for first, _ in read], texts, rows, f"{self.kind}.passages")
+
+    @cached_property
+    def covered_signals(self) -> Signals:
+        about = signals.of_subject(self.question, self.ranking[0].item, self.candidates, self.searched)
+        return about | signals.of_reranker(self.question, [scored.signals["reranker"] for scored in self.ranking])
+
+    @cached_property
+    def covered(self) -> float:
+        """That the documents answer the question, or plainly are its subject."""
+        return _logistic(self.covered_signals, self.weights[f"{self.kind}.covered"])
+
+    @cached_property
+    def sentences(self) -> list[tuple[Scored[Candidate], Excerpt, list[Scored[int]]]]:
+        """The likely passages, each with its sentences' numbers, best first."""
+        likely = [self.ranking[0], *(scored for scored in self.ranking[1:MAX_READ] if scored.probability >= LIKELY)]
+        excerpts = [Excerpt(scored.item, scored.probability) for scored in likely]
+        return [(scored, excerpt, self._read(excerpt)) for scored, excerpt in zip(likely, excerpts, strict=True)]
+
+    @cached_property
+    def quotes(self) -> list[Quote]:
+        return quotes(
+            (passage.probability * sentence.probability, excerpt, sentence.item)
+            for passage, excerpt, sentences in self.sentences
+            if not self.question.is_mistaken_for(excerpt.text) or passage is self.ranking[0]
+            for sentence in sentences
         )
 
-    return [at(number) for number in np.argsort(-scores, kind="stable")[:k]]
+    @cached_property
+    def answered_signals(self) -> Signals:
+        passage, excerpt, sentences = self.sentences[0]
+        read = "\n".join([excerpt.text, *(quote.text for quote in self.quotes)])
+        best = passage.signals | {"probability": passage.probability}
+        return signals.of_answer(self.question, self.covered_signals, best, sentences[0].signals, read)
+
+    @cached_property
+    def answered(self) -> float:
+        """If the question is covered, that the quotes answer it."""
+        if self.question.is_mistaken_for(self.ranking[0].item.chunk.text):
+            return 0
+        return _logistic(self.answered_signals, self.weights[f"{self.kind}.answered"])
+
+    @property
+    def passages(self) -> list[Passage]:
+        """All the candidates, best first."""
+        rest = self.first_order[len(self.ranking) :]
+        return [*(s.item.passage(s.probability) for s in self.ranking), *(s.item.passage() for s in rest)]
+
+    @cached_property
+    def _reranker(self) -> Reranker | None:
+        return self.reranker if self.reranker and self.reranker.load() else None
+
+    def _read(self, excerpt: Excerpt) -> list[Scored[int]]:
+        texts = excerpt.own
+        likenesses = self.encoder.likeness(self.encoder.embed_all(texts) @ self.question.vector).tolist()
+        rows = [
+            signals.of_sentence(self.question, text, score, likeness, is_first=number == 0)
+            for number, (text, score, likeness) in enumerate(zip(texts, self._reranked(texts), likenesses, strict=True))
+        ]
+        return self._ranked(range(len(texts)), texts, rows, f"{self.kind}.sentences")
+
+    def _reranked(self, texts: Sequence[str]) -> list[float]:
+        return self._reranker.scores(self.question.whole, texts) if self._reranker else [0.0] * len(texts)
+
+    def _ranked(
+        self, items: Sequence[Item], texts: Sequence[str], rows: Sequence[Signals], step: str
+    ) -> list[Scored[Item]]:
+        """A softmax. Whatever the models think, only those with most of the question's exact terms have a chance."""
+        scores = [_linear(row, self.weights[step]) for row in rows]
+        exact = [self.question.exact(text) for text in texts[: len(items)]]
+        most = max(exact)
+        best = max(score for score, terms in zip(scores, exact, strict=True) if terms == most)
+        odds = [math.exp(score - best) if terms == most else 0 for score, terms in zip(scores, exact, strict=True)]
+        total = sum(odds)
+        order = sorted(range(len(items)), key=lambda row: (-exact[row], -scores[row]))
+        return [Scored(items[row], rows[row], scores[row], odds[row] / total) for row in order]
 
 
-def _top(scores: Floats, count: int) -> Integers:
-    return np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+def _linear(row: Signals, weights: Mapping[str, float]) -> float:
+    return sum(weights[name] * value for name, value in row.items())
+
+
+def _logistic(row: Signals, weights: Mapping[str, float]) -> float:
+    return signals.logistic(_linear(row, weights))

@@ -4,14 +4,13 @@ Chroma has no transactions. So a version's passages are written first, under ids
 single write to the catalogue names that version. Passages that no record names are left-overs, and are swept.
 """
 
-import base64
 import hashlib
 import json
 import math
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
@@ -21,15 +20,17 @@ import numpy as np
 from chromadb.errors import NotFoundError
 
 from knowledge.chroma import FORMAT, Folder, Server, check_format
-from knowledge.entries import FOLDER, Entry, Record
+from knowledge.encoder import Vectors
+from knowledge.entries import FOLDER, FORMAT_1_INDEX, Record
 from knowledge.errors import Emptied, Unavailable
-from knowledge.splitting import Piece
+from knowledge.keywords import Address
+from knowledge.splitting import Chunk
 
 CATALOGUE = "switchboard-catalogue"
 PASSAGES = "switchboard-passages-"
 FORMAT_ROW, REVISION_ROW = "format", "revision"
 BATCH = 500
-ROW_BYTES = 40_000
+ROW_BYTES = 30_000
 """A generous guess at what a passage takes on disk while it is written."""
 WRITING_SECONDS = 3600
 """On a server, younger left-overs may be another replica's work in progress."""
@@ -47,15 +48,17 @@ class Store:
     def __init__(self, home: Folder | Server, encoder: str) -> None:
         self.home = home
         self.encoder = encoder
+        self.index = f"{PASSAGES}{FORMAT}-{hashlib.sha256(encoder.encode()).hexdigest()[:12]}"
         self._open = ExitStack()
         self._silent_until = 0.0
         with self._explained(), ExitStack() as opening:
             self._client = opening.enter_context(home.connect())
             self._catalogue = self._collection(CATALOGUE)
-            if not self._rows([FORMAT_ROW]):
-                self._put({FORMAT_ROW: {"format": FORMAT, "encoder": encoder}})
-            self.stored_encoder = self._format(self._rows([FORMAT_ROW]))
-            self._passages = self._collection(_passages_of(encoder))
+            ours = {"format": FORMAT, "encoder": encoder}
+            if (stored := self._rows([FORMAT_ROW]).get(FORMAT_ROW)) != ours:
+                check_format(stored["format"] if stored else 0, home)
+                self._put({FORMAT_ROW: ours, REVISION_ROW: new_version()})
+            self._passages = self._collection(self.index)
             self._open = opening.pop_all()
 
     def close(self) -> None:
@@ -65,7 +68,8 @@ class Store:
         """Changes whenever the catalogue does."""
         with self._explained():
             rows = self._rows([FORMAT_ROW, REVISION_ROW])
-            if (stored := self._format(rows)) != self.encoder:
+            check_format(rows[FORMAT_ROW]["format"], self.home)
+            if (stored := rows[FORMAT_ROW]["encoder"]) != self.encoder:
                 raise Unavailable(f"Another replica rebuilt {self.home} for the encoder {stored}. Give all the same.")
             return str(rows.get(REVISION_ROW, ""))
 
@@ -74,28 +78,46 @@ class Store:
             rows = self._rows(None)
             return {key: Record(**row) for key, row in rows.items() if key not in (FORMAT_ROW, REVISION_ROW)}
 
-    def entries(self, records: Sequence[Record]) -> dict[str, list[Entry]]:
-        """The passages of each record, by version. A version that is no longer whole is left out."""
-        found: dict[str, list[Entry]] = defaultdict(list)
+    def record(self, key: str) -> Record | None:
         with self._explained():
-            for version, text, metadata, vector in _read(self._passages, records, "embeddings"):
-                sentences = np.frombuffer(base64.b64decode(metadata["vectors"]), np.int8).reshape(-1, len(vector))
-                found[version].append(Entry(_piece(text, metadata), vector.astype(np.float32), sentences))
+            return next((Record(**row) for row in self._rows([key]).values()), None)
+
+    def chunks(self, records: Sequence[Record]) -> dict[str, list[Chunk]]:
+        """The passages of each record, by version. A version that is no longer whole is left out."""
+        found: dict[str, list[Chunk]] = defaultdict(list)
+        with self._explained():
+            for index in {record.index for record in records}:
+                ids = [id for record in records if record.index == index for id in _ids(record)]
+                read = _format_1_chunk if index == FORMAT_1_INDEX else _chunk
+                for id, text, metadata in _read(self._collection(index), ids, "documents", "metadatas"):
+                    found[_address(id)[0]].append(read(text, metadata))
         return {r.version: found[r.version] for r in records if len(found[r.version]) == r.passages}
 
-    def write(self, record: Record, entries: Sequence[Entry]) -> None:
+    def nearest(self, vector: Vectors, count: int, versions: Collection[str] | None = None) -> dict[Address, float]:
+        """The passages that are closest to a vector, with their cosines, perhaps among some versions alone."""
+        where = None if versions is None else {"version": {"$in": list(versions)}}
+        with self._explained():
+            found = self._passages.query([vector], n_results=count, where=where, include=["distances"])
+        return {_address(id): 1 - distance for id, distance in zip(found["ids"][0], found["distances"][0], strict=True)}
+
+    def vectors(self, version: str, numbers: Sequence[int]) -> dict[int, Vectors]:
+        with self._explained():
+            rows = _read(self._passages, [f"{version}:{number}" for number in numbers], "embeddings")
+            return {_address(id)[1]: vector.astype(np.float32) for id, vector in rows}
+
+    def write(self, record: Record, chunks: Sequence[Chunk], vectors: Vectors) -> None:
         """Store a version's passages. They do not count until `commit`."""
         ids = _ids(record)
         try:
             with self._explained():
-                self.home.check_room(len(entries) * ROW_BYTES)
-                for start in range(0, len(entries), BATCH):
-                    batch = entries[start : start + BATCH]
+                self.home.check_room(len(chunks) * ROW_BYTES)
+                for start in range(0, len(chunks), BATCH):
+                    batch = slice(start, start + BATCH)
                     self._passages.upsert(
-                        ids[start : start + len(batch)],
-                        np.stack([entry.vector for entry in batch]),
-                        documents=[entry.piece.text for entry in batch],
-                        metadatas=[_metadata(record, entry) for entry in batch],
+                        ids[batch],
+                        vectors[batch],
+                        documents=[chunk.body for chunk in chunks[batch]],
+                        metadatas=[_metadata(record, chunk) for chunk in chunks[batch]],
                     )
         except Unavailable:
             self.discard(record)
@@ -117,17 +139,6 @@ class Store:
         with suppress(Unavailable), self._explained():
             self._delete(_ids(record))
 
-    def rebuild(self, embed: Callable[[Sequence[Piece]], list[Entry]]) -> None:
-        """Embed another encoder's passages again. They stay in force until the last is done."""
-        for record in self.records().values():
-            with self._explained():
-                rows = _read(self._collection(_passages_of(self.stored_encoder)), [record])
-                pieces = [_piece(text, metadata) for _, text, metadata in rows]
-            self.write(record, embed(pieces))
-        with self._explained():
-            self._put({FORMAT_ROW: {"format": FORMAT, "encoder": self.encoder}, REVISION_ROW: new_version()})
-        self.stored_encoder = self.encoder
-
     def sweep(self) -> None:
         """Delete what a process that was killed left behind. If that fails, as on a full disk, the next sweep will."""
         with suppress(Unavailable), self._explained():
@@ -135,11 +146,12 @@ class Store:
             records = self.records().values()
             named = {record.version for record in records}
             before = time.time_ns() - WRITING_SECONDS * 10**9 if self.home.is_shared else math.inf
-            self._delete([id for id in ids if id.partition(":")[0] not in named and int(id.split("-")[0]) <= before])
+            self._delete([id for id in ids if _address(id)[0] not in named and int(id.split("-")[0]) <= before])
             if gone := [record.key for record in records if not record.version and not record.id.startswith(FOLDER)]:
                 self._catalogue.delete(gone)
+            in_use = {self.index, *(record.index for record in records if record.version)}
             for collection in self._client.list_collections():
-                if collection.name.startswith(PASSAGES) and collection.name != self._passages.name:
+                if collection.name.startswith(PASSAGES) and collection.name not in in_use:
                     self._client.delete_collection(collection.name)
 
     @contextmanager
@@ -163,10 +175,6 @@ class Store:
             name, embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
         )
 
-    def _format(self, rows: dict[str, Any]) -> str:
-        check_format(rows[FORMAT_ROW]["format"], self.home)
-        return str(rows[FORMAT_ROW]["encoder"])
-
     def _rows(self, ids: list[str] | None) -> dict[str, Any]:
         rows = self._catalogue.get(ids, include=["documents"])
         return dict(zip(rows["ids"], map(json.loads, rows["documents"]), strict=True))
@@ -182,33 +190,35 @@ class Store:
             self._passages.delete(ids[start : start + BATCH])
 
 
-def _passages_of(encoder: str) -> str:
-    return PASSAGES + hashlib.sha256(encoder.encode()).hexdigest()[:12]
-
-
 def _ids(record: Record) -> list[str]:
     return [f"{record.version}:{number}" for number in range(record.passages)]
 
 
-def _read(collection: Any, records: Sequence[Record], *more: str) -> Iterator[tuple[Any, ...]]:
-    """Each passage's version, text, metadata and any `more` of its columns, in the documents' order."""
-    ids = [id for record in records for id in _ids(record)]
-    columns = ["documents", "metadatas", *more]
+def _address(id: str) -> Address:
+    version, _, number = id.partition(":")
+    return version, int(number)
+
+
+def _read(collection: Any, ids: Sequence[str], *columns: str) -> Iterator[tuple[Any, ...]]:
+    """Each id that is there, with its columns, in the order given."""
     for start in range(0, len(ids), BATCH):
         wanted = ids[start : start + BATCH]
-        got = collection.get(wanted, include=columns)
+        got = collection.get(wanted, include=list(columns))
         rows = dict(zip(got["ids"], zip(*(got[column] for column in columns), strict=True), strict=True))
-        yield from ((id.partition(":")[0], *rows[id]) for id in wanted if id in rows)
+        yield from ((id, *rows[id]) for id in wanted if id in rows)
 
 
-def _metadata(record: Record, entry: Entry) -> dict[str, str]:
-    return {
-        "source": record.name,
-        "place": entry.piece.place,
-        "sentences": json.dumps(entry.piece.sentences),
-        "vectors": base64.b64encode(entry.sentence_vectors.tobytes()).decode(),
-    }
+def _metadata(record: Record, chunk: Chunk) -> dict[str, str]:
+    """Chroma indexes each field, which slows writing. So what no filter reads shares one."""
+    return {"version": record.version, "at": json.dumps([chunk.heading, chunk.place, chunk.continues])}
 
 
-def _piece(text: str, metadata: dict[str, str]) -> Piece:
-    return Piece(text, metadata["place"], tuple((start, end) for start, end in json.loads(metadata["sentences"])))
+def _chunk(text: str, metadata: dict[str, str]) -> Chunk:
+    return Chunk(text, *json.loads(metadata["at"]))
+
+
+def _format_1_chunk(text: str, metadata: dict[str, str]) -> Chunk:
+    """Its text and its place both began with its heading, which ended where its first sentence started."""
+    start = json.loads(metadata["sentences"])[0][0]
+    heading = text[:start].removesuffix("\n\n")
+    return Chunk(text[start:], heading, metadata["place"].removeprefix(heading).removeprefix(", "))

@@ -39,6 +39,11 @@ def is_chinese(text: str) -> bool:
     return 5 * sum(map(len, HAN.findall(text))) > len(text)
 
 
+def scaled(length: int, text: str) -> int:
+    """A length in characters of English, for this text's language. Chinese says as much in two fifths of them."""
+    return length * 2 // 5 if is_chinese(text) else length
+
+
 def runs(text: str) -> list[str]:
     """The words, codes and stretches of Chinese that say something, without case, accents or traditional forms."""
     text = text.casefold()

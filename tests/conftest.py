@@ -19,8 +19,9 @@ SLOW = ("ui", "faults", "knowledge", "models", "router", "specialists")
 
 
 def pytest_xdist_setupnodes():
-    """Download the encoder and fit the classifier before the workers all would; then give each one core."""
-    program = "from agent import Assistant, Settings; Assistant(Settings(_env_file=None)).router.prepare()"
+    """Download the models and fit the classifier before the workers all would; then give each one core."""
+    program = "from agent import Assistant, Settings; assistant = Assistant(Settings(_env_file=None))\n"
+    program += "assistant.router.prepare(); [reranker.load() for reranker in assistant.knowledge.finder.rerankers]"
     subprocess.run([sys.executable, "-c", program], check=True)
     os.environ["OMP_NUM_THREADS"] = "1"
 

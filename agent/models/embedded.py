@@ -9,7 +9,7 @@ from agent.models.download import download
 from agent.models.faults import Fault, brief
 from agent.models.queue import Queue
 from agent.models.streaming import StreamingModel
-from knowledge.encoder import ONE_AT_A_TIME
+from knowledge.networks import ONE_AT_A_TIME
 from knowledge.status import Status
 
 if TYPE_CHECKING:

@@ -52,11 +52,11 @@ class ClassifierStage:
         if part.claim:
             call = part.claim.call(own)
             return Choice(part, call.model_copy(update={"span": part.shared or part.span}))
-        verdict = self._judge.verdict(own.text, request.user)
+        verdict = self._judge.verdict(own)
         return Choice(part, Call(tool=verdict.tool, input=request.message, span=part.shared or part.span), verdict)
 
     def _for_whole(self, request: Request, trail: Trail) -> Decision:
-        verdict = self._judge.verdict(request.message, request.user)
+        verdict = self._judge.verdict(replace(request, span=None))
         if tool := followup.followed_tool(request, self._tools, verdict):
             call, earlier = Call(tool=tool, input=request.message, follows=True), request.history[-1].query[:60]
             return trail.decides("follow-up", "continues", earlier, [call], followup.CONFIDENCE)
@@ -104,6 +104,8 @@ def _reason(verdict: Verdict) -> tuple[str, str]:
         return "documents_away", verdict.trouble
     if verdict.cosines is None:
         return "ngrams", verdict.tool
+    if verdict.tool == "rag" and verdict.is_attached:
+        return "attached", ""
     if verdict.tool == "rag" and verdict.passage and verdict.passage.score >= 0.5:
         return "covered", verdict.passage.source
     return ("uncovered", "") if verdict.tool == "llm" else ("embedding", verdict.tool)

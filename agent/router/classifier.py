@@ -55,10 +55,12 @@ class Classifier:
     def weigh(self, skimmed: Verdict, vector: Vectors) -> Verdict:
         """By the n-grams and the embedding together."""
         wording, meaning, grams = self._load_wording(), self._load_meaning(), skimmed.grams
-        cosines = meaning.head.cosines(vector)
+        cosines = self._encoder.likeness(meaning.head.cosines(vector))
         margins = [wording.head.margins(grams), meaning.head.margins(cosines)]
         by_tool = dict(zip(self._tools, np.split(cosines, self._ends[:-1]), strict=True))
-        by_tool |= {tool: np.vecdot(examples, vector) for tool, examples in meaning.newcomers.items()}
+        by_tool |= {
+            tool: self._encoder.likeness(np.vecdot(examples, vector)) for tool, examples in meaning.newcomers.items()
+        }
         claims = {tool: odds(like.cosines(grams), by_tool[tool]) for tool, like in wording.newcomers.items()}
         return Verdict(self._scores(meaning.calibration, margins, claims), grams, by_tool)
 
@@ -117,7 +119,7 @@ class Classifier:
                 self.status = Status("classifier", "loading")
                 try:
                     vectors = np.concatenate([self._vectors(texts) for texts in self._fitted.values()])
-                    inputs = [self._inputs(), self._encoder.name]
+                    inputs = [self._inputs(), self._encoder.name, self._encoder.likeness(0.0)]
                     arrays = cached(self._folder, "meaning", inputs, partial(self._fit_meaning, vectors))
                     likes = {tool: self._vectors(texts) for tool, texts in self.newcomers.items()}
                 except Exception as error:
@@ -148,11 +150,14 @@ class Classifier:
         return arrays | self._calibrated(lambda _, text: [wording.margins(ngrams(text))])
 
     def _fit_meaning(self, examples: Vectors) -> Arrays:
-        arrays = Meaning.fit(examples, self._labels)
+        arrays = Meaning.fit(self._encoder.likeness(examples @ examples.T), self._labels)
         wording, meaning = self._load_wording().head, Meaning(arrays, examples)
         vectors = self._vectors([text for text, _ in held_out(self._tools)])
         return arrays | self._calibrated(
-            lambda row, text: [wording.margins(ngrams(text)), meaning.margins(meaning.cosines(vectors[row]))]
+            lambda row, text: [
+                wording.margins(ngrams(text)),
+                meaning.margins(self._encoder.likeness(meaning.cosines(vectors[row]))),
+            ]
         )
 
     def _calibrated(self, margins: Callable[[int, str], list[Floats]]) -> Arrays:

@@ -13,7 +13,7 @@ from agent.text import simplified
 from knowledge.encoder import Encoder, Vectors
 
 CLOSE = 0.82
-"""The least cosine between two messages that ask the same thing."""
+"""The least likeness of two messages that ask the same thing."""
 USERS_IN_MEMORY = 256
 VECTORS_IN_MEMORY = 20_000
 
@@ -30,10 +30,12 @@ def _numbers(text: str) -> list[str]:
 class Lessons:
     """One user's corrections, as they stood at one moment."""
 
-    def __init__(self, corrections: Sequence[Correction], embed: Callable[[str], Vectors]) -> None:
+    def __init__(
+        self, corrections: Sequence[Correction], embed: Callable[[str], Vectors], likeness: Callable[[float], float]
+    ) -> None:
         self._by_gist = {_gist(correction.text): correction for correction in corrections}
         self._latest = list(self._by_gist.values())
-        self._embed = embed
+        self._embed, self._likeness = embed, likeness
         self.overruled = {correction.was for correction in corrections}
         """The tools that messages were taken from."""
 
@@ -44,7 +46,7 @@ class Lessons:
         """The nearest correction and its cosine, if it is close. Other numbers make another request."""
         cosines = self._vectors @ vector
         nearest = int(cosines.argmax())
-        correction, cosine = self._latest[nearest], min(1.0, float(cosines[nearest]))
+        correction, cosine = self._latest[nearest], min(1.0, self._likeness(float(cosines[nearest])))
         return (correction, cosine) if cosine >= CLOSE and _numbers(message) == _numbers(correction.text) else None
 
     @cached_property
@@ -56,16 +58,16 @@ class Corrections:
     """The store holds the text alone, so corrections outlive a change of encoder."""
 
     def __init__(self, store: Store, encoder: Encoder, tools: Sequence[str]) -> None:
-        self._store, self._tools = store, tools
+        self._store, self._tools, self._likeness = store, tools, encoder.likeness
         self._lessons = lru_cache(USERS_IN_MEMORY)(self._read)
         self._embed = lru_cache(VECTORS_IN_MEMORY)(encoder.embed)
 
     def of(self, user: str) -> Lessons:
         try:
             stamp = self._store.corrections_stamp(user)
-            return self._lessons(user, stamp) if stamp else Lessons((), self._embed)
+            return self._lessons(user, stamp) if stamp else Lessons((), self._embed, self._likeness)
         except StoreError:
-            return Lessons((), self._embed)
+            return Lessons((), self._embed, self._likeness)
 
     def _read(self, user: str, stamp: str) -> Lessons:
-        return Lessons([c for c in self._store.corrections(user) if c.tool in self._tools], self._embed)
+        return Lessons([c for c in self._store.corrections(user) if c.tool in self._tools], self._embed, self._likeness)

@@ -11,13 +11,13 @@ CONFIDENCE = 0.9
 LONGEST = 80
 SHORT = 7
 """In words."""
-TOUCHES = 0.15
+ELLIPTICAL = 0.4
 NEW_SUBJECT = 0.8
 """A classifier this sure of another tool overrules the look of a follow-up."""
 
 
 def followed_tool(request: Request, tools: Mapping[str, Tool], verdict: Verdict) -> str | None:
-    if not request.history or len(request.message) > LONGEST:
+    if not request.history or request.attached or len(request.message) > LONGEST:
         return None
     earlier = request.history[-1]
     last = earlier.results[-1]
@@ -29,7 +29,7 @@ def followed_tool(request: Request, tools: Mapping[str, Tool], verdict: Verdict)
         return tool.name
     if verdict.tool not in (tool.name, "llm") and verdict.confidence >= NEW_SUBJECT:
         return None
-    if tool.name == "rag" and last.ok and size(text) <= SHORT and _points_back(text, verdict):
+    if tool.name == "rag" and last.ok and verdict.elliptical >= ELLIPTICAL and not words().personal.search(text):
         return tool.name
     if not (ellipsis := words().ellipsis.fullmatch(text)):
         return None
@@ -49,17 +49,10 @@ def without_thanks(turns: Sequence[Turn]) -> list[Turn]:
     kept: list[Turn] = []
     for turn in turns:
         after_a_tool = kept and kept[-1].decision.calls[-1].tool != "llm"
-        if not (after_a_tool and turn.decision.calls[-1].tool == "llm" and _is_courtesy(turn.query)):
+        if not (after_a_tool and turn.decision.calls[-1].tool == "llm" and is_courtesy(turn.query)):
             kept.append(turn)
     return kept
 
 
-def _is_courtesy(message: str) -> bool:
+def is_courtesy(message: str) -> bool:
     return len(message) <= LONGEST and bool(words().courtesy.fullmatch(folded(message)))
-
-
-def _points_back(text: str, verdict: Verdict) -> bool:
-    """Whether a question refers to the last answer, or is too brief to stand alone and touches the documents."""
-    asks = text.endswith(("?", "？")) or words().request.match(text)
-    touches = size(text) <= 3 and verdict.passage and verdict.passage.score >= TOUCHES
-    return bool(asks and (touches or words().pointing.match(text)) and not words().personal.search(text))

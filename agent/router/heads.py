@@ -90,10 +90,11 @@ class Meaning:
         self._examples = examples
 
     @staticmethod
-    def fit(examples: Vectors, labels: Labels) -> Arrays:
+    def fit(likenesses: Floats, labels: Labels) -> Arrays:
+        """`likenesses` are those of each example with each other."""
         from sklearn.svm import SVC
 
-        kernel = examples.astype(float) @ examples.T.astype(float)
+        kernel = likenesses.astype(float)
         kernel -= 1
         np.exp(np.multiply(kernel, SHARPNESS, out=kernel), out=kernel)
         machines = [SVC(C=5, kernel="precomputed").fit(kernel, labels == label) for label in np.unique(labels)]

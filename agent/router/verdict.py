@@ -21,8 +21,12 @@ class Verdict:
     cosines: Mapping[str, Floats] | None = None
     """With each tool's examples, where the embedding was used."""
     passage: Source | None = None
+    elliptical: float = 0
+    """The probability that, as a question to the documents, it needs the one before it."""
     trouble: str = ""
     """Why the documents could not be consulted."""
+    is_attached: bool = False
+    """The documents were not consulted, because a file came with the message."""
 
     @cached_property
     def tool(self) -> str:

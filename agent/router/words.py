@@ -62,7 +62,6 @@ class Words:
         tail = "|".join(of[name] for name in ("amending_ends", "ellipsis_ends", "after_amending"))
         self.amendment = re.compile(rf"(?P<lead>(?:{lead}|{pause})*+)(?P<part>.+?)(?P<tail>(?:{tail}|{pause})*+)")
         self.amending = re.compile(rf"{of['amending_starts']}.*\||\|.*{of['amending_ends']}", re.DOTALL)
-        self.pointing = re.compile(rf".*?{of['pointing']}|\W*{of['bare_questions']}\W*$")
         self.personal = re.compile(of["personal"])
 
 

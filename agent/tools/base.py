@@ -48,6 +48,12 @@ class Request:
     """Shows the next piece of the answer at once. A tool that answers all at once need not call it."""
     queued: Callable[[bool], None] = ignore
     """Tells the user that the tool has begun, or ceased, to wait for a model."""
+    documents: tuple[str, ...] | None = None
+    """The collections and files to look in, if not all."""
+    attached: tuple[str, ...] = ()
+    """The names of the files that were uploaded with the message."""
+    is_draft: bool = False
+    """The message is still being typed, so a quick guess will do."""
 
     @property
     def text(self) -> str:

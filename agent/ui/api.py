@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -57,7 +58,11 @@ def add_endpoints(assistant: Assistant) -> None:
             raise gr.Error(str(fault), print_exception=False) from None
 
     async def route(
-        message: str, conversation: str = "", timezone: str = "", request: gr.Request | None = None
+        message: str,
+        conversation: str = "",
+        timezone: str = "",
+        documents: list[str] | None = None,
+        request: gr.Request | None = None,
     ) -> Json:
         """Choose the tools for a message and say why. Nothing is run or stored.
 
@@ -65,15 +70,26 @@ def add_endpoints(assistant: Assistant) -> None:
             message: The message, in English or Chinese.
             conversation: The id of the conversation that it continues, if any.
             timezone: The asker's time zone, such as Europe/Berlin.
+            documents: The collections and files to look in. Leave it out for all.
         """
         async with admitted(request, message=message, conversation=conversation, timezone=timezone) as asker:
             decision = await run_in_threadpool(
-                assistant.route, message or "", conversation=conversation or None, timezone=timezone, user=asker.user
+                assistant.route,
+                message or "",
+                conversation=conversation or None,
+                timezone=timezone,
+                documents=_names(documents),
+                user=asker.user,
             )
             return decision.model_dump(mode="json")
 
     async def ask(
-        message: str, conversation: str = "", timezone: str = "", tool: str = "", request: gr.Request | None = None
+        message: str,
+        conversation: str = "",
+        timezone: str = "",
+        tool: str = "",
+        documents: list[str] | None = None,
+        request: gr.Request | None = None,
     ) -> Json:
         """Answer a message with the right tool: documents, calculator, clock, weather, a language model and more.
 
@@ -82,17 +98,21 @@ def add_endpoints(assistant: Assistant) -> None:
             conversation: An id of your choice. Messages with the same id are one conversation.
             timezone: The asker's time zone, such as Europe/Berlin.
             tool: The name of a tool to use in place of the router's choice.
+            documents: The collections and files to look in. Leave it out for all.
         """
         async with admitted(request, message=message, conversation=conversation, timezone=timezone, tool=tool) as asker:
-            run = assistant.begin(
+            begin = partial(
+                assistant.begin,
                 message or "",
                 conversation=conversation if conversation and asker.is_known else None,
                 timezone=timezone,
                 tool=tool or None,
+                documents=_names(documents),
                 user=asker.user,
                 keep=asker.is_known,
             )
-            return await _finished(run)
+            # To check the names of documents, it waits for the index.
+            return await _finished(await run_in_threadpool(begin) if documents else begin())
 
     async def confirm(turn_id: str, approve: bool = True, request: gr.Request | None = None) -> Json:
         """Run or decline the actions that a turn is waiting on. Ask the user first.
@@ -119,6 +139,15 @@ def _check(texts: dict[str, object]) -> None:
             raise ValueError(f"{name} must be a string.")
         if name != "message" and len(text or "") > MAX_ID:
             raise ValueError(f"{name} is longer than the limit of {MAX_ID} characters.")
+
+
+def _names(documents: object) -> list[str] | None:
+    """Forms and MCP clients send an empty value for one that is left out."""
+    if documents in (None, "", []):
+        return None
+    if not isinstance(documents, list) or not all(isinstance(name, str) for name in documents):
+        raise ValueError("documents must be a list of strings.")
+    return documents
 
 
 async def _finished(run: Run) -> Json:

@@ -9,7 +9,7 @@ from starlette.background import BackgroundTask
 
 from agent.draft import Progress
 from agent.run import Run
-from agent.ui.visit import Id, OptionalId, Reply, Text, Visit, Visiting, streamed
+from agent.ui.visit import Id, Names, OptionalId, Reply, Text, Visit, Visiting, streamed
 
 FRAME_SECONDS = 0.05
 """The least time between two pictures of a growing answer."""
@@ -32,11 +32,24 @@ Running = Annotated[Runs, Depends(_running)]
 
 @routes.post("/send")
 def send(
-    visit: Visiting, running: Running, ticket: Id, message: Text, conversation: Id, tool: OptionalId = None
+    visit: Visiting,
+    running: Running,
+    ticket: Id,
+    message: Text,
+    conversation: Id,
+    tool: OptionalId = None,
+    documents: Names = None,
+    attached: Names = None,
 ) -> Response:
     visit.admit()
     run = visit.assistant.begin(
-        message, conversation=conversation, timezone=visit.zone.key, tool=tool or None, user=visit.user
+        message,
+        conversation=conversation,
+        timezone=visit.zone.key,
+        tool=tool or None,
+        documents=documents,
+        user=visit.user,
+        attached=attached or (),
     )
     return _watched(visit, running, ticket, run)
 
@@ -61,9 +74,16 @@ async def stop(visit: Visiting, running: Running, ticket: Id) -> Reply:
 
 
 @routes.post("/hint")
-def hint(visit: Visiting, message: Text, conversation: Id) -> Reply:
+def hint(visit: Visiting, message: Text, conversation: Id, documents: Names = None, attached: Names = None) -> Reply:
     visit.admit("hints", HINTS_PER_MESSAGE)
-    tools = visit.assistant.hint(message, conversation=conversation, timezone=visit.zone.key, user=visit.user)
+    tools = visit.assistant.hint(
+        message,
+        conversation=conversation,
+        timezone=visit.zone.key,
+        documents=documents,
+        user=visit.user,
+        attached=attached or (),
+    )
     return {"fill": {"hint": visit.render("hint", names=tools)}}
 
 

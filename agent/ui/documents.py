@@ -1,8 +1,9 @@
-"""The page's routes for documents: listing, adding, removing and searching."""
+"""The page's routes for documents: listing, adding, moving, removing and searching."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
+from functools import partial
 
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
@@ -23,11 +24,13 @@ def listing(visit: Visiting) -> Reply:
     knowledge = visit.assistant.knowledge
     documents = knowledge.documents(user=visit.user)
     skipped = [] if visit.asker.is_visitor else knowledge.status.detail.splitlines()
-    return {"fill": {"library": visit.render("library", documents=documents, skipped=skipped)}}
+    collections = sorted({document.collection for document in documents if document.collection}, key=str.casefold)
+    shown = {"documents": documents, "collections": collections, "skipped": skipped}
+    return {"fill": {part: visit.render(part, **shown) for part in ("library", "pin")}}
 
 
 @routes.post("/add")
-async def add(visit: Visiting, request: Request, name: str) -> Response:
+async def add(visit: Visiting, request: Request, name: str, collection: str = "") -> Response:
     await run_in_threadpool(visit.admit, "uploads")
     upload, fractions = AsyncExitStack(), [0.0]
     path = await upload.enter_async_context(received(request, visit, name, MAX_BYTES))
@@ -35,14 +38,20 @@ async def add(visit: Visiting, request: Request, name: str) -> Response:
     async def index() -> Reply:
         async with upload:  # The file outlives a browser that leaves, until the indexing is over.
             try:
-                document = await run_in_threadpool(
-                    visit.assistant.knowledge.add, path, name=name, progress=fractions.append, user=visit.user
-                )
+                add = partial(visit.assistant.knowledge.add, name=name, collection=collection, user=visit.user)
+                document = await run_in_threadpool(add, path, progress=fractions.append)
             except tuple(FAULTS) as fault:
                 return {"error": str(fault)}
         return {"added": visit.say("added", passages=document.passages)}
 
     return streamed(_reports(asyncio.create_task(index()), fractions))
+
+
+@routes.post("/move")
+def move(visit: Visiting, document: Text, collection: Text) -> Reply:
+    visit.admit("searches", SEARCHES_PER_MESSAGE)
+    visit.assistant.knowledge.move(document, collection, user=visit.user)
+    return listing(visit)
 
 
 @routes.post("/remove")

@@ -16,6 +16,7 @@ from agent.ui.asking import Refused
 from agent.ui.view import View
 from agent.ui.visit import FAULTS, Reply, Visiting
 from knowledge.reading import MAX_BYTES, SUFFIXES
+from knowledge.scopes import MAX_COLLECTION
 
 routes = APIRouter()
 
@@ -34,7 +35,8 @@ def build_page(assistant: Assistant) -> FastAPI:
 
 @routes.post("/shell")
 def shell(visit: Visiting) -> Reply:
-    limits = {"message": MAX_MESSAGE, "file": MAX_BYTES, "days": visit.assistant.settings.visitor_days}
+    days = visit.assistant.settings.visitor_days
+    limits = {"message": MAX_MESSAGE, "file": MAX_BYTES, "collection": MAX_COLLECTION, "days": days}
     return {"html": visit.render("shell", limits=limits, suffixes=SUFFIXES)}
 
 
@@ -42,7 +44,8 @@ def shell(visit: Visiting) -> Reply:
 async def status(visit: Visiting) -> Reply:
     statuses = visit.assistant.statuses
     loading = any(status.state in ("idle", "loading") for status in statuses.values())
-    return {"fill": {"status": visit.render("status", statuses=statuses)}, "loading": loading}
+    indexed = statuses["documents"].state == "ready"
+    return {"fill": {"status": visit.render("status", statuses=statuses)}, "loading": loading, "indexed": indexed}
 
 
 async def _refusal(_: Request, error: Exception) -> Response:

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 import anyio
 from fastapi import Body, Depends, Request
+from pydantic import Field
 from sse_starlette import EventSourceResponse
 from starlette.background import BackgroundTask
 
@@ -21,17 +22,20 @@ from agent.ui.asking import Asker, Refused
 from agent.ui.view import WORDS, View
 from knowledge.errors import Unavailable
 from knowledge.reading import MEGABYTE
+from knowledge.scopes import MAX_NAMES
 from knowledge.status import Busy
 
 FAULTS: dict[type[Exception], int] = {ValueError: 400, Busy: 429, StoreError: 503, Unavailable: 503, OSError: 507}
 """The errors whose words are meant for the user, each with its HTTP status."""
 MAX_ID = 200
+MAX_NAME = 500
 
 Reply = dict[str, Any]
 """For the scripts: `fill` maps element ids to their new content, `file` is a download, and `error` a sentence."""
 Id = Annotated[str, Body(embed=True, min_length=1, max_length=MAX_ID)]
 OptionalId = Annotated[str | None, Body(embed=True, max_length=MAX_ID)]
 Text = Annotated[str, Body(embed=True)]
+Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME)]] | None, Body(embed=True, max_length=MAX_NAMES)]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The least Gradio app. With `LOAD_PARTS` set it first loads Chroma and the encoder, and uses each once."""
+"""The least Gradio app. With `LOAD_PARTS` set it first loads Chroma and those models, and uses each once."""
 
 import os
 
@@ -6,9 +6,13 @@ import gradio as gr
 
 if os.environ.get("LOAD_PARTS"):
     import chromadb
-    from sentence_transformers import SentenceTransformer
+    from sentence_transformers import CrossEncoder, SentenceTransformer
 
-    encoder = SentenceTransformer(os.environ["LOAD_PARTS"], device="cpu")
+    name, *others = os.environ["LOAD_PARTS"].split()
+    encoder = SentenceTransformer(name, device="cpu", model_kwargs={"dtype": "float32"})
+    rerankers = [CrossEncoder(name, device="cpu") for name in others]
+    for reranker in rerankers:
+        reranker.predict([("a question", "a passage")])
     client = chromadb.PersistentClient("chroma", chromadb.Settings(anonymized_telemetry=False))
     passages = client.get_or_create_collection("passages", embedding_function=None)
     passages.upsert(["one"], encoder.encode(["a passage"]))

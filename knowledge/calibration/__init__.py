@@ -1,4 +1,4 @@
-"""Fits knowledge/weights.toml on the model-written material here. Run it after changing a signal or the encoder:
+"""Fits weights.toml and prior.json on the model-written material here. Run it after changing a signal or a model:
 
 python -m knowledge.calibration agent/tools/llm/examples.*.txt
 """

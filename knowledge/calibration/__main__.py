@@ -1,22 +1,26 @@
 import argparse
+from collections import defaultdict
 from pathlib import Path
 
-from knowledge import weights
-from knowledge.calibration.fitting import fit
-from knowledge.calibration.material import Material
-from knowledge.encoder import Encoder
+from knowledge import prior, weights
+from knowledge.calibration.fitting import fit, fit_prior
+from knowledge.calibration.material import cases
+from knowledge.encoder import DEFAULT, STAND_IN, Encoder
+from knowledge.finder import Finder
+from knowledge.reranker import MODELS, Reranker
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=f"Fit {weights.PATH.name} again.")
     parser.add_argument("files", type=Path, nargs="+", help="small talk and general questions, one a line")
     lines = [line for path in parser.parse_args().files for line in path.read_text(encoding="utf-8").splitlines()]
-    material = Material(Encoder(), [line for line in lines if line.strip() and not line.startswith("#")])
-    text = "# Written by `python -m knowledge.calibration`.\n"
-    for table, values in fit(material).items():
-        text += f"\n[{table}]\n" + "".join(f"{name} = {value}\n" for name, value in values.items())
-    weights.PATH.write_text(text, encoding="utf-8")
-    print(text)
+    english, multilingual = (Reranker(kind, remembered=1_000_000) for kind in MODELS)
+    if failed := [reranker.status.detail for reranker in (english, multilingual) if not reranker.load()]:
+        parser.exit(1, f"{failed[0]}\n")
+    everyday = [line for line in lines if line.strip() and not line.startswith("#")]
+    prior.save({name: fit_prior(Encoder(name), everyday) for name in (DEFAULT, STAND_IN)})
+    finder = Finder(Encoder(DEFAULT), english, multilingual, weights=defaultdict(lambda: defaultdict(float)))
+    weights.save(fit(list(cases(finder, everyday))))
 
 
 if __name__ == "__main__":

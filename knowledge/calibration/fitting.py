@@ -1,61 +1,130 @@
-"""The weights of search, as a softmax over sentences, and then those of coverage, as a logistic regression."""
+"""Fits the steps of a search in their order: a softmax for each ranking, and a logistic regression for each verdict."""
 
-import random
-from itertools import product
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
-from knowledge import coverage
-from knowledge.calibration.material import LANGUAGES, Material
-from knowledge.matching import Floats
-from knowledge.search import Candidates, ranked
-from knowledge.weights import Weights
+from knowledge.calibration.material import Case, kinds
+from knowledge.encoder import Encoder
+from knowledge.question import Question
+from knowledge.search import PLAUSIBLE
+from knowledge.signals import Signals, of_ellipsis
+from knowledge.words import scaled
 
-SHRINKAGE = 0.005
-ACROSS = 0.5
-"""What a question counts for where the documents are in the other language."""
+SHRINKAGE = 0.003
+READ = 900
+"""A quote answers if it does so within this many characters of English."""
+COVERED = {"answerable": 1.5, "subject": 1.5, "unanswerable": 0.75}
+UNCOVERED = {"general": 2.5, "everyday": 0.7, "elsewhere": 0.7}
+"""What a question of each kind weighs in `covered`."""
+ELLIPSIS, FOLLOW_UP = {"answerable": 1, "general": 1, "everyday": 0.1}, 4
+"""The same in `elliptical`."""
+WITH_SAMPLES = 1.5
+"""An uncovered question weighs so many times more where there are only the samples."""
+
+Table = dict[str, float]
 
 
-def fit(material: Material) -> Weights:
-    search = _search(material)
-    return {"search": search, "coverage": _coverage(material, search)}
+def fit(cases: Sequence[Case]) -> dict[str, Table]:
+    weights: dict[str, Table] = defaultdict(lambda: defaultdict(float))
+
+    def afresh(cases: Iterable[Case], **changes: Any) -> list[Case]:
+        return [replace(case, search=replace(case.search, weights=weights, **changes)) for case in cases]
+
+    weights["first_order"] = _softmax(
+        [(scored.signals, case.asked.is_in(scored.item.chunk.text)) for scored in case.search.first_order]
+        for case in afresh(_answerable(cases))
+    )
+    weights["plausible"] = _coverage([(case, case.search.subject_signals) for case in afresh(_alone(cases))])
+    weights["elliptical"] = _logistic([row for case in cases if (row := _ellipsis(case))])
+    kept = [case for case in afresh(cases) if case.search.plausible >= PLAUSIBLE or case.asked.kind in COVERED]
+    by_reranker = {kind: [case for case in kept if case.search.kind == kind] for kind in ("english", "multilingual")}
+    for kind, own in (by_reranker | {"plain": afresh(kept, reranker=None)}).items():
+        weights[f"{kind}.passages"] = _softmax(
+            [(scored.signals, case.asked.is_in(scored.item.chunk.text)) for scored in case.search.ranking]
+            for case in afresh(_answerable(own))
+        )
+        weights[f"{kind}.covered"] = _coverage([(case, case.search.covered_signals) for case in afresh(_alone(own))])
+        weights[f"{kind}.sentences"] = _softmax(
+            [(s.signals, case.asked.is_in(excerpt.quote(excerpt.around(s.item)).text)) for s in sentences]
+            for case in afresh(_answerable(own))
+            for _, excerpt, sentences in case.search.sentences
+        )
+        asked = [case for case in afresh(own) if case.asked.kind != "subject" and _reaches_rag(case)]
+        weights[f"{kind}.answered"] = _logistic([(case.search.answered_signals, is_right(case), 1) for case in asked])
+    return dict(weights)
 
 
-def _search(material: Material) -> dict[str, float]:
-    signals, right, importance = [], [], []
-    for written, asked in product(LANGUAGES, repeat=2):
-        for survey, document, answer in material.answers(written, asked):
-            candidates = Candidates(survey, 1)
-            record = document.items[0].record
-            holds = [i.record is record and answer in part for i in candidates.matches.items for part in i.piece.parts]
-            if any(holds):
-                signals.append(np.array(list(candidates.signals.values())).T)
-                right.append(holds)
-                importance.append(1 if written == asked else ACROSS)
-    rows, is_right = np.concatenate(signals), np.concatenate(right)
-    question = np.repeat(np.arange(len(right)), [len(holds) for holds in right])
+def fit_prior(encoder: Encoder, everyday: Sequence[str]) -> list[float]:
+    own, general = kinds()
+    groups = [(own, True, 1), (general, False, 0.6), (everyday, False, 0.4)]
+    model = LogisticRegression(C=len(own) / 100).fit(
+        encoder.embed_all([text for texts, _, _ in groups for text in texts]),
+        [is_own for texts, is_own, _ in groups for _ in texts],
+        [share * len(own) / len(texts) for texts, _, share in groups for _ in texts],
+    )
+    return [round(float(weight), 3) for weight in (*model.intercept_, *model.coef_[0])]
 
-    def loss(weights: Floats) -> float:
+
+def is_right(case: Case) -> bool:
+    quoted = "\n".join(quote.text for quote in case.search.quotes)
+    return case.asked.is_in(quoted[: scaled(READ, quoted)])
+
+
+def _ellipsis(case: Case) -> tuple[Signals, bool, float] | None:
+    question = Question.of(case.asked.say[-1], case.search.encoder)
+    if case.asked.kind in ELLIPSIS and question.is_asking and not case.is_one_file:
+        follows = len(case.asked.say) > 1
+        return of_ellipsis(question), follows, FOLLOW_UP if follows else ELLIPSIS[case.asked.kind]
+    return None
+
+
+def _reaches_rag(case: Case) -> bool:
+    return case.asked.kind in COVERED or len(case.asked.say) > 1 or case.search.covered >= 0.5
+
+
+def _answerable(cases: Iterable[Case]) -> list[Case]:
+    return [case for case in cases if case.asked.kind == "answerable"]
+
+
+def _alone(cases: Iterable[Case]) -> list[Case]:
+    """The router judges a message without the one before it."""
+    return [case for case in cases if len(case.asked.say) == 1]
+
+
+def _softmax(rankings: Iterable[list[tuple[Signals, bool]]]) -> Table:
+    useful = [ranking for ranking in rankings if any(is_right for _, is_right in ranking)]
+    rows = np.array([list(signals.values()) for ranking in useful for signals, _ in ranking], float)
+    right = np.array([is_right for ranking in useful for _, is_right in ranking])
+    question = np.repeat(np.arange(len(useful)), [len(ranking) for ranking in useful])
+
+    def loss(weights: NDArray[np.float64]) -> float:
         odds = np.exp(rows @ weights)
-        surprise = np.log(np.bincount(question, odds) / np.bincount(question, odds * is_right))
-        return float(np.average(surprise, weights=importance) + SHRINKAGE * weights @ weights / 2)
+        surprise = np.log(np.bincount(question, odds) / np.bincount(question, odds * right))
+        return float(surprise.mean() + SHRINKAGE * (weights**2 @ np.maximum(rows.var(axis=0), 0.05)) / 2)
 
-    return dict(zip(candidates.signals, minimize(loss, np.zeros(rows.shape[1])).x.round(3).tolist(), strict=True))
+    return _table(useful[0][0][0], minimize(loss, np.zeros(rows.shape[1])).x)
 
 
-def _coverage(material: Material, search: dict[str, float]) -> dict[str, float]:
-    rows, covered, importance = [], [], []
-    chance = random.Random(0)
-    for written, asked in product(LANGUAGES, repeat=2):
-        for group in material.groups(written, asked, chance):
-            for message in group.messages:
-                survey = material.survey(group.shelf, message)
-                signals = coverage.signals(survey, ranked(survey, 1, search)[0])
-                rows.append(list(signals.values()))
-                covered.append(group.covered)
-                # A handful of messages must not weigh as much as a full group.
-                importance.append(100 * group.weight / max(len(group.messages), 30))
-    model = LogisticRegression(C=10, fit_intercept=False, solver="newton-cholesky").fit(rows, covered, importance)
-    return dict(zip(signals, model.coef_[0].round(3).tolist(), strict=True))
+def _coverage(rows: Sequence[tuple[Case, Signals]]) -> Table:
+    def importance(case: Case, signals: Signals) -> float:
+        return COVERED.get(case.asked.kind) or UNCOVERED[case.asked.kind] * (WITH_SAMPLES if signals["sample"] else 1)
+
+    return _logistic([(signals, case.asked.kind in COVERED, importance(case, signals)) for case, signals in rows])
+
+
+def _logistic(rows: Sequence[tuple[Signals, bool, float]]) -> Table:
+    signals, labels, importance = zip(*rows, strict=True)
+    model = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky")
+    model.fit([list(row.values()) for row in signals], labels, importance)
+    return _table(signals[0], model.coef_[0])
+
+
+def _table(names: Iterable[str], weights: NDArray[np.float64]) -> Table:
+    return dict(zip(names, weights.round(3).tolist(), strict=True))

@@ -1,101 +1,166 @@
-"""The model-written documents and questions, and shelves of many sizes made from them."""
+"""The model-written libraries and questions, each question with its candidates and with what should come of it."""
 
+import json
 import random
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
 
-from knowledge.encoder import Encoder
-from knowledge.entries import Record, embedded
-from knowledge.index import Segment, Shelf, restocked
-from knowledge.matching import Query, Survey
-from knowledge.reading import Section, read
-from knowledge.splitting import split
-from knowledge.users import LOCAL
+from knowledge.finder import Finder
+from knowledge.library import Knowledge
+from knowledge.reading import read
+from knowledge.search import Search
 from knowledge.words import is_chinese
 
 HERE = Path(__file__).parent
 LANGUAGES = ("en", "zh")
-SIZES = (0, 0, 1, 1, 1, 1, 1, 1, 2, 2, 3, 3, 5, 5, 8, 8, 10, 10, 13, 13, 15, 15, 17, 17)
-"""How many documents each shelf has. Every other one has the starter documents too, and so has an empty one."""
-LIKE_STARTERS = "staff"
-"""The starter documents answer some of this subject's questions."""
+EVERYDAY = 260
+"""Small talk and general questions that are put to each library."""
+ELSEWHERE = 70
+"""Other libraries' questions that are."""
+
+Kind = Literal["answerable", "unanswerable", "general", "everyday", "elsewhere", "subject"]
+"""One about a library's `subject` is covered, but has no one answer."""
 
 
 @dataclass(frozen=True)
-class Group:
-    """Messages that a shelf covers, or does not, and how much they weigh together."""
+class Asked:
+    say: Sequence[str]
+    kind: Kind
+    answers: Sequence[str] = ()
 
-    shelf: Shelf
-    messages: Sequence[str]
-    covered: bool
-    weight: float
+    def is_in(self, text: str) -> bool:
+        return any(_letters(answer) in _letters(text) for answer in self.answers)
 
 
-class Material:
-    def __init__(self, encoder: Encoder, open_messages: Sequence[str]) -> None:
-        self._encoder = encoder
-        self._subjects = {language: _table(language) for language in LANGUAGES}
-        self._others = _table("others")
-        self._open = {
-            lang: [text for text in open_messages if is_chinese(text) == (lang == "zh")] for lang in LANGUAGES
-        }
-        starters = sorted(HERE.with_name("documents").glob("*.md"))
-        self._starters = [self._segment(path.name, read(path, path.name)) for path in starters]
-        self._segments = {
-            (language, subject): self._segment(str(number), [Section(entry["text"])])
-            for language in LANGUAGES
-            for number, (subject, entry) in enumerate(self._subjects[language].items())
-        }
-        entries = [entry for table in (*self._subjects.values(), self._others) for entry in table.values()]
-        own = [text for entry in entries for key in entry if key != "text" for text in _messages(entry[key])]
-        texts = [*own, *open_messages]
-        self._vectors = dict(zip(texts, encoder.embed_all(texts), strict=True))
+@dataclass(frozen=True)
+class Case:
+    library: str
+    asked: Asked
+    search: Search
+    is_one_file: bool
 
-    def survey(self, shelf: Shelf, message: str) -> Survey:
-        return Survey(shelf, Query.of(message, self._vectors[message]))
 
-    def answers(self, written: str, asked: str) -> Iterator[tuple[Survey, Segment, str]]:
-        """Each question against all the documents of one language, with its document and its answer's words."""
-        shelf = self._shelf(written, list(self._subjects[written]), starters=True)
-        for subject, entry in self._subjects[written].items():
-            questions = _messages(self._subjects[asked][subject]["questions"])
-            for question, line in zip(questions, entry["questions"].splitlines(), strict=True):
-                yield self.survey(shelf, question), self._segments[written, subject], line.partition(" | ")[2]
+@dataclass(frozen=True)
+class Library:
+    name: str
+    files: dict[str, str]
+    questions: Sequence[Asked]
 
-    def groups(self, written: str, asked: str, chance: random.Random) -> Iterator[Group]:
-        """Most messages are small talk or general questions, so those weigh most."""
-        subjects = self._subjects[asked]
-        for number, size in enumerate(SIZES):
-            chosen, starters = chance.sample(list(subjects), size), not size or bool(number % 2)
-            shelf = self._shelf(written, chosen, starters=starters)
-            covered = [
-                text for s in chosen for key in ("questions", "requests") for text in _messages(subjects[s][key])
-            ]
-            if starters and written == asked:
-                covered += _messages(self._others[asked]["starter"])
-            left_out = [s for s in subjects if s not in chosen and not (starters and s == LIKE_STARTERS)]
-            uncovered = [text for subject in left_out for text in _messages(subjects[subject]["questions"])]
-            uncovered += _messages(self._others[asked]["uncovered"])
-            everyday = self._open[asked]
-            yield Group(shelf, covered, True, 1 if written == asked else 0.75)
-            yield Group(shelf, chance.sample(uncovered, 120), False, 1)
-            yield Group(shelf, chance.sample(everyday, min(200 if size else 1000, len(everyday))), False, 1.5)
+    @property
+    def is_chinese(self) -> bool:
+        return is_chinese(self.questions[0].say[0])
 
-    def _shelf(self, language: str, subjects: Sequence[str], *, starters: bool) -> Shelf:
-        segments = [self._segments[language, subject] for subject in subjects]
-        return restocked((), segments + self._starters if starters else segments, ())
 
-    def _segment(self, name: str, sections: Sequence[Section]) -> Segment:
-        pieces = split(sections)
-        record = Record(LOCAL, name, name, digest="", size=0, added=0, passages=len(pieces), version=name)
-        return Segment.of(record, embedded(pieces, self._encoder, lambda _: None))
+def cases(finder: Finder, everyday: Sequence[str]) -> Iterator[Case]:
+    chance, libraries = random.Random(0), [*written_libraries(), *_articles(), *_samples()]
+    others = _table("others")
+    everyday = [*everyday, *(line for language in LANGUAGES for line in others[language]["uncovered"].splitlines())]
+    for library in libraries:
+        chat = [Asked([text], "everyday") for text in everyday if is_chinese(text) == library.is_chinese]
+        strangers = [
+            Asked(asked.say, "elsewhere")
+            for other in libraries
+            if other.is_chinese == library.is_chinese and _family(other) != _family(library)
+            for asked in other.questions
+            if asked.kind == "answerable" and len(asked.say) == 1
+        ]
+        questions = [*library.questions, *chance.sample(chat, EVERYDAY), *chance.sample(strangers, ELSEWHERE)]
+        firsts = [asked.say[0] for asked in library.questions if len(asked.say) > 1]
+        shortest = sorted((asked.say[0] for asked in strangers), key=len)[: 8 * len(firsts) : 8]
+        digressions = [Asked(pair, "unanswerable") for pair in zip(firsts, shortest, strict=False)]
+        with indexed(library, finder) as (knowledge, texts):
+            to_all = [(asked, None) for asked in (*questions, *digressions)]
+            for asked, file in [*to_all, *_file_by_file(questions, texts, chance)]:
+                *earlier, text = asked.say
+                searches = knowledge.searches(text, earlier=" ".join(earlier), documents=[file] if file else None)
+                yield Case(library.name, asked, max(searches, key=lambda s: len(s.candidates)), bool(file))
+
+
+def kinds() -> tuple[list[str], list[str]]:
+    """Messages that people put to their own documents, and general ones on the same subjects."""
+    tables = [tomllib.loads((HERE / f"kinds.{language}.toml").read_text(encoding="utf-8")) for language in LANGUAGES]
+    own, general = ([line for table in tables for line in table[kind].splitlines()] for kind in ("own", "general"))
+    return own, general
+
+
+def written_libraries() -> Iterator[Library]:
+    """Those that are asked about in readers' own words. Each paragraph of a `pages.txt` is a file of its own."""
+    for path in sorted((HERE / "libraries").glob("*.jsonl")):
+        files = {file.name: file.read_text(encoding="utf-8") for file in sorted(path.with_suffix("").iterdir())}
+        if pages := files.pop("pages.txt", ""):
+            files = {f"{number}.txt": page for number, page in enumerate(pages.split("\n\n"))}
+        rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+        questions = [Asked(row["say"], "answerable" if row["answers"] else row["kind"], row["answers"]) for row in rows]
+        yield Library(path.stem, files, questions)
+
+
+@contextmanager
+def indexed(library: Library, finder: Finder) -> Iterator[tuple[Knowledge, dict[str, str]]]:
+    """With each file's text as it is read."""
+    with TemporaryDirectory() as folder:
+        paths = [Path(folder, "files", name) for name in library.files]
+        paths[0].parent.mkdir()
+        for path in paths:
+            path.write_text(library.files[path.name], encoding="utf-8")
+        knowledge = Knowledge(Path(folder, "index"), finder.encoder, documents_dir=paths[0].parent, finder=finder)
+        try:
+            yield knowledge, {path.name: " ".join(part.text for part in read(path, path.name)) for path in paths}
+        finally:
+            knowledge.close()
+
+
+def _file_by_file(
+    questions: Sequence[Asked], texts: dict[str, str], chance: random.Random
+) -> Iterator[tuple[Asked, str]]:
+    """Many people have just one document, so every third question is put to one as well."""
+    for asked in questions[::3]:
+        holding = [name for name, text in texts.items() if asked.is_in(text)]
+        if holding or asked.kind in ("general", "everyday", "elsewhere"):
+            yield asked, chance.choice(holding or list(texts))
+
+
+def _articles() -> Iterator[Library]:
+    """Articles in both languages, each asked in both. A third is left out, and asked all the same."""
+    tables = {language: _table(language) for language in LANGUAGES}
+    for written in LANGUAGES:
+        for language in LANGUAGES:
+            left_out = list(tables[written])[written == language :: 3]
+            files = {f"{name}.txt": entry["text"] for name, entry in tables[written].items() if name not in left_out}
+            questions = []
+            for name, entry in tables[language].items():
+                lines = zip(_lines(entry["questions"]), _lines(tables[written][name]["questions"]), strict=True)
+                own = [Asked([text], "answerable", [answer]) for (text, _), (_, answer) in lines]
+                own += [Asked([text], "subject") for text, _ in _lines(entry["requests"])]
+                questions += [Asked(asked.say, "elsewhere") for asked in own] if name in left_out else own
+            yield Library(f"articles-{written}-{language}", files, questions)
+
+
+def _samples() -> Iterator[Library]:
+    for language, name in zip(LANGUAGES, ("sample-handbook.md", "示例员工手册.md"), strict=True):
+        text = (HERE.with_name("documents") / name).read_text(encoding="utf-8")
+        lines = _lines(_table("others")[language]["starter"])
+        questions = [Asked([asked], "answerable" if answer else "subject", [answer]) for asked, answer in lines]
+        yield Library(f"staff-{language}", {name: text}, questions)
+
+
+def _family(library: Library) -> str:
+    """Libraries of a family may answer one another's questions. The articles have one on staff rules."""
+    return library.name.partition("-")[0].replace("articles", "staff")
 
 
 def _table(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads((HERE / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _messages(lines: str) -> list[str]:
-    return [line.partition(" | ")[0] for line in lines.splitlines()]
+def _lines(text: str) -> list[tuple[str, str]]:
+    return [line.partition(" | ")[::2] for line in text.splitlines()]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())

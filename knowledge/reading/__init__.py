@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
 
-from knowledge.reading import markup, pdf, slides, tables, text
+from knowledge.reading import markup, pdf, rst, slides, tables, text
 from knowledge.reading.sections import Block, Section, Unreadable, sections
 
 __all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "MEGABYTE", "SUFFIXES", "Section", "read"]
@@ -28,6 +28,7 @@ READERS: dict[str, Callable[[bytes], Iterable[Block]]] = {
     ".htm": markup.read_html,
     ".md": markup.read_markdown,
     ".markdown": markup.read_markdown,
+    ".rst": rst.read_rst,
     ".txt": text.read_text,
     ".csv": tables.read_csv,
     ".tsv": tables.read_csv,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from knowledge.reading.sections import Block
+from knowledge.reading.sections import BULLET, Block, labelled
 from knowledge.reading.tables import rows
 from knowledge.reading.text import decoded, joined
 
@@ -19,6 +19,8 @@ NOT_PROSE = (
     "a.headerlink, a.hash-link, a[href^='#footnote-'], a[href^='#endnote-']"
 )
 WORD_STYLES = "p[style-name='Title'] => h1:fresh"
+TEMPLATE_TAG = re.compile(r"\{%[^%]{0,500}%\}|\{\{[<%][^{}]{0,500}[%>]\}\}")
+"""What a site generator replaces in a page with front matter. Its readers never see it."""
 MAX_SPAN = 200
 """The most rows or columns that one cell is spread over."""
 
@@ -66,7 +68,11 @@ def _element(element: Any) -> Iterator[Block]:
     if HEADING.fullmatch(element.name):
         yield Block(_flat(element), level=int(element.name[1]))
     elif element.name == "pre":
-        yield Block(element.get_text())
+        yield Block(element.get_text(), is_code=True)
+    elif element.name == "li":
+        yield from labelled(BULLET, _blocks(element))
+    elif element.name == "dt":
+        yield Block(f"{_flat(element).rstrip(':：')}:")
     elif element.name == "table" and element.find("tr") and not element.find(["table", "h1", "h2"]):
         yield from _table(element)
     else:  # This takes in a table that only lays out the page.
@@ -116,8 +122,10 @@ def read_markdown(data: bytes) -> Iterator[Block]:
 
     source = decoded(data)
     if front_matter := re.match(r"---\n(\w+:.*?)\n---\n", source, re.DOTALL):
-        yield Block(front_matter[1])
-        source = source[front_matter.end() :]
+        if title := re.search(r"^title:(.+)", front_matter[1], re.MULTILINE):
+            yield Block(title[1].strip(" \"'"), level=1)
+        yield Block(front_matter[1].replace(title[0], "") if title else front_matter[1])
+        source = TEMPLATE_TAG.sub("", source[front_matter.end() :])
     yield from _markdown(SyntaxTreeNode(MarkdownIt().enable("table").parse(source)))
 
 
@@ -126,10 +134,12 @@ def _markdown(node: Any) -> Iterator[Block]:
         case "heading":
             yield Block(_prose(node), level=int(node.tag[1]))
         case "paragraph":
-            number = node.parent.info if node.parent.type == "list_item" and not node.previous_sibling else ""
-            yield Block(f"{number}{node.parent.markup} {_prose(node)}" if number else _prose(node))
+            yield Block(_prose(node))
+        case "list_item":
+            blocks = (block for child in node.children for block in _markdown(child))
+            yield from labelled(node.info + node.markup if node.info else BULLET, blocks)
         case "fence" | "code_block":
-            yield Block(node.content)
+            yield Block(node.content, is_code=True)
         case "html_block":
             yield from _html(node.content)
         case "table":

@@ -1,8 +1,13 @@
 """What every reader gives, and how that is gathered under its headings."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+
+BULLET = "•"
+CODE = "\t"
+"""Begins each line of a command or a listing."""
 
 
 class Unreadable(ValueError):
@@ -28,6 +33,25 @@ class Block:
     text: str
     level: int = 0
     place: str = ""
+    is_code: bool = False
+
+    @property
+    def written(self) -> str:
+        if not self.is_code:
+            return self.text.strip()
+        return "\n".join(CODE + line.rstrip() for line in textwrap.dedent(self.text).strip("\n").rstrip().split("\n"))
+
+
+def labelled(label: str, blocks: Iterable[Block]) -> Iterator[Block]:
+    """A list's item or a term's definition: the blocks, with the marker or the term before the first."""
+    for block in blocks:
+        if label and block.text.strip() and not block.level:
+            yield from [Block(label), block] if block.is_code else [replace(block, text=f"{label} {block.written}")]
+            label = ""
+        else:
+            yield block
+    if any(map(str.isalpha, label)):
+        yield Block(label)
 
 
 def sections(blocks: Iterable[Block]) -> list[Section]:
@@ -45,4 +69,4 @@ def _paragraphs(blocks: Iterable[Block]) -> Iterator[Section]:
         bare = 0 < following.level <= block.level
         if block.text.strip() and (bare or not block.level):
             heading = " › ".join(" ".join(heading.text.split()) for heading in above if heading.text.strip())
-            yield Section(block.text.strip(), heading, block.place)
+            yield Section(block.written, heading, block.place)

@@ -11,7 +11,9 @@ CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 """What a terminal leaves in a saved log."""
 WIDE = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
-LIST_ITEM = re.compile(r"\s*(?:[-*+–]\s|[•·▪●◦■\uf0b7]|\(?\d{1,2}[.)]\s|[(（]?[\d一二三四五六七八九十]{1,3}[、）])")
+LIST_ITEM = re.compile(
+    r"\s*(?:[-*+–]\s|[•·▪●◦■\uf0b7]|\(?\d{1,2}[.)]\s|\(?[a-z]\)\s|[(（]?[\d一二三四五六七八九十]{1,3}[、）)])"
+)
 SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"'”’)）]*\s*$")
 NARROWEST_WRAP = 36
 """In columns. Shorter lines, as in an address or a poem, were broken on purpose."""

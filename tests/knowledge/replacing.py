@@ -1,7 +1,8 @@
 """Replaces one document over and over, in children that are killed. It loads the encoder once, then forks.
 
 Each line of input is JSON: a folder, a Chroma server's address or null, and a moment. The moment is a step of `Store`
-after which the child kills itself, or a number of seconds. The reply is the last version that the child confirmed.
+after which the child kills itself, or a number of seconds. "opening" before a step has it count from the start, when
+a migration runs. The reply is the last version that the child confirmed.
 """
 
 import json
@@ -37,7 +38,9 @@ def die_after(owner, name):
 def replace_until_killed(root, url, moment, confirmed):
     store.BATCH = 5
     library = Knowledge(root / "data", Encoder(), documents_dir=root / "folder", chroma_url=url)
-    library.documents()
+    opening, _, moment = moment.rpartition(" ")
+    if not opening:
+        library.documents()
     if moment[0].isdigit():
         threading.Timer(float(moment), die).start()
     else:

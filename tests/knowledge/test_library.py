@@ -122,7 +122,7 @@ def test_a_visitors_upload_is_theirs_alone(place):
 def test_a_visitor_cannot_change_a_shared_document(place):
     library = place.open()
     library.add(place.file("upload", BOILER), name="rules.txt")
-    with pytest.raises(ValueError, match="a visitor cannot remove a shared document"):
+    with pytest.raises(ValueError, match="a visitor cannot remove or change a shared document"):
         library.remove("rules.txt", user="ann")
     library.add(place.file("upload", GATE), name="rules.txt", user="ann")
     assert texts(library) == {BOILER}

@@ -1,4 +1,4 @@
-"""Kills, another encoder, a newer format, a second process, and a folder that is damaged or full."""
+"""Kills, the migration, another encoder, a newer format, a second process, and a folder that is damaged or full."""
 
 import json
 import shutil
@@ -13,8 +13,10 @@ import pytest
 from knowledge import Unavailable
 from knowledge.chroma import Folder, Server
 from knowledge.encoder import Encoder
-from knowledge.store import CATALOGUE, PASSAGES
+from knowledge.store import CATALOGUE, PASSAGES, Store
 from tests.knowledge import replacing
+from tests.support.chroma import Chroma
+from tests.support.servers import eventually
 
 ROOT = Path(__file__).parents[2]
 GATE, BOILER = "The gate code is 4417.", "The boiler is serviced every October."
@@ -23,9 +25,7 @@ GATE, BOILER = "The gate code is 4417.", "The boiler is serviced every October."
 class Mirrored(Encoder):
     """The real encoder, turned so that its vectors mean nothing to the other's."""
 
-    def __init__(self):
-        super().__init__()
-        self.name = "mirrored"
+    name = "mirrored"
 
     def embed(self, text):
         return -super().embed(text)
@@ -73,6 +73,39 @@ def test_a_kill_while_a_file_is_replaced_leaves_one_whole_version_and_loses_noth
         assert passage_counts(place) == [replacing.PASSAGES]
 
 
+@pytest.fixture(params=["embedded", "served"])
+def released(request, embedded):
+    """The documents that 0.1.0 wrote, in its folder or on a server that was given its files."""
+    shutil.unpack_archive(ROOT / "tests/data/released/0.1.0.zip", embedded.root / "released")
+    shutil.move(embedded.root / "released/data/documents", embedded.data)
+    shutil.move(embedded.root / "released/documents/harbour.md", embedded.folder)
+    if request.param == "embedded":
+        yield embedded
+    else:
+        with Chroma(shutil.move(embedded.data / "chroma", embedded.root / "server")) as server:
+            embedded.url = server.url
+            yield embedded
+
+
+def test_a_migration_that_is_killed_goes_on_at_the_next_start_and_shows_its_progress(released, killer, monkeypatch):
+    for step in ("upsert", "write", "commit"):
+        print(json.dumps([str(released.root), released.url, f"opening {step}"]), file=killer.stdin, flush=True)
+        assert killer.stdout.readline()
+
+    library, shown, write = released.open(), [], Store.write
+    monkeypatch.setattr(Store, "write", lambda *arguments: shown.append(library.status) or write(*arguments))
+    library.start()
+    eventually(lambda: library.status.state == "ready", 120)
+    assert [(status.state, status.progress) for status in shown] == [("loading", 0.5), ("loading", 1)]
+    assert {(passage.source, passage.text) for passage in library.search("anything", k=9, user="ada")} == {
+        ("harbour.md", "Harbour\n\nThe dinghy Marigold is moored at berth 61."),
+        ("蜂场.txt", "蜂场的蜂王用紫色颜料做了标记。"),
+        ("locker.txt", "The combination of my locker is 5204."),
+    }
+    assert "locker.txt" not in [passage.source for passage in library.search("locker")]
+    assert len(passage_counts(released)) == 1
+
+
 def test_another_encoder_rebuilds_from_the_stored_text(place):
     library = place.open()
     library.add(place.file("gate.txt", GATE))
@@ -81,8 +114,7 @@ def test_another_encoder_rebuilds_from_the_stored_text(place):
     (place.root / "boiler.txt").unlink()
 
     after = place.restart(Mirrored()).search("heating maintenance", user="ann")
-    assert [passage.text for passage in after] == [BOILER, GATE]
-    assert after[0].score == pytest.approx(before[0].score, abs=0.01)
+    assert [passage.text for passage in after] == [passage.text for passage in before] == [BOILER, GATE]
     assert passage_counts(place) == [2]
 
 
@@ -97,9 +129,9 @@ def test_a_replica_whose_encoder_is_no_longer_the_stored_one_gives_no_results(se
 def test_a_folder_in_a_newer_format_is_refused_and_left_untouched(embedded):
     embedded.open().add(embedded.file("gate.txt", GATE))
     embedded.opened.close()
-    embedded.file("data/format.json", '{"format": 2}')
+    embedded.file("data/format.json", '{"format": 3}')
     before = contents(embedded.data)
-    with pytest.raises(Unavailable, match=r"format 2.*upgrade"):
+    with pytest.raises(Unavailable, match=r"format 3.*upgrade"):
         embedded.open().search("gate")
     assert contents(embedded.data) == before
 
@@ -107,10 +139,10 @@ def test_a_folder_in_a_newer_format_is_refused_and_left_untouched(embedded):
 def test_a_catalogue_in_a_newer_format_is_refused_and_left_untouched(place):
     place.open().add(place.file("gate.txt", GATE))
     with chroma_of(place) as client:
-        client.get_collection(CATALOGUE).upsert("format", [1.0], documents=json.dumps({"format": 2}))
+        client.get_collection(CATALOGUE).upsert("format", [1.0], documents=json.dumps({"format": 3}))
         before = client.get_collection(CATALOGUE).get()
     place.file("folder/new.txt", BOILER)
-    with pytest.raises(Unavailable, match=r"format 2.*upgrade"):
+    with pytest.raises(Unavailable, match=r"format 3.*upgrade"):
         place.open().search("gate")
     with chroma_of(place) as client:
         assert client.get_collection(CATALOGUE).get() == before

@@ -268,3 +268,36 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(saved, monkeypatch):
     monkeypatch.setattr(reading, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(ValueError, match=r"a\.xlsx: the file unpacks to more"):
         saved("a.xlsx", workbook("A", [["text"]]))
+
+
+def test_restructured_text_keeps_headings_lists_and_commands_and_includes_no_file(saved, tmp_path):
+    (tmp_path / "secret.txt").write_text("not for the index")
+    source = f"""\
+        Backups
+        =======
+
+        Restoring
+        ---------
+
+        See :ref:`the vault <vault>` and ``vault.toml``, then
+        do this:
+
+        #. Stop the app.
+        #. Run it.
+
+        .. code-block:: console
+
+           $ vault restore
+
+        .. include:: {tmp_path / "secret.txt"}
+
+        .. A comment.
+        """
+    [section] = saved("backups.rst", textwrap.dedent(source))
+    assert section.heading == "Backups › Restoring"
+    assert paragraphs([section]) == [
+        "See the vault and vault.toml, then do this:",
+        "1. Stop the app.",
+        "2. Run it.",
+        "\t$ vault restore",
+    ]

@@ -4,6 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from agent.text import plain
+from knowledge.reranker import Reranker
 
 
 @pytest.mark.parametrize(
@@ -88,10 +89,59 @@ def test_where_nothing_is_relevant_it_says_so_and_offers_the_model(visitor, ques
     assert (result.tool, result.offers, result.value, result.sources) == ("rag", "llm", None, ())
 
 
-def test_forced_it_quotes_the_best_sentences_and_warns_that_the_match_is_weak(visitor):
+def test_forced_on_another_subject_it_quotes_nothing(visitor):
     [result] = visitor.ask("Why do volcanoes erupt?", tool="rag").results
-    assert "The match is weak" in result.text
-    assert result.value and result.sources and result.offers == "llm"
+    assert (result.offers, result.value, result.sources) == ("llm", None, ())
+
+
+def test_where_the_subject_is_there_and_the_answer_is_not_it_names_the_nearest_section(visitor):
+    [result] = visitor.upload().ask("How much is the deposit for keeping a cat in the flat?").results
+    assert (result.tool, result.value, result.offers) == ("rag", None, "llm")
+    assert "found no answer" in result.text and "[1]" in result.text and len(result.sources) == 1
+
+
+def test_the_hint_never_reranks(visitor, monkeypatch):
+    monkeypatch.delattr(Reranker, "scores")
+    visitor.assistant.router.prepare()
+    assert visitor.upload().assistant.hint("When is the rent due?", user=visitor.user) == ["rag"]
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "quote"),
+    [
+        (
+            "The club was founded in 1961. To join, bring these:\n\n- a photograph\n- proof of address",
+            "what do I need to bring to join the club?",
+            "To join, bring these:\n• a photograph\n• proof of address",
+        ),
+        (
+            "Backups run at night. To restore a backup, run:\n\n```\nvault restore --latest\n```",
+            "how do I restore a backup?",
+            "To restore a backup, run:\n\tvault restore --latest",
+        ),
+        (
+            "The shop opened in 2004. Goods can be returned within 30 days. However, sale items are final.",
+            "how long do I have to return goods?",
+            "Goods can be returned within 30 days. However, sale items are final.",
+        ),
+        (
+            "第七条 业主应当爱护绿地。装修施工只能在八点至十八点之间进行。\n\n第八条 车辆应当停放在车位内。",
+            "几点可以装修施工？",
+            "第七条 … 装修施工只能在八点至十八点之间进行。",
+        ),
+    ],
+)
+def test_a_quote_starts_at_the_answer_and_keeps_what_belongs_to_it(visitor, text, question, quote):
+    [result] = visitor.upload("notes.md", text).ask(question).results
+    assert result.value.startswith(quote)
+
+
+def test_the_last_answers_source_and_section_can_be_asked_for(visitor):
+    visitor.upload().ask("When is the rent due?")
+    [source] = visitor.ask("where did you get that?").results
+    assert "lease.md · Rent" in source.text and source.sources
+    [section] = visitor.ask("show me the whole section").results
+    assert "£985" in section.value and "third of each month" in section.value and "rabbits" not in section.value
 
 
 def test_with_no_documents_it_says_how_to_add_one(make_assistant, tmp_path):
@@ -113,12 +163,6 @@ def test_a_request_about_a_whole_file_gets_an_overview_of_it(visitor, message):
 
 def test_a_request_to_sum_up_something_else_is_not_about_the_upload(visitor):
     assert visitor.upload().tools("summarise the plot of Hamlet") == ["llm"]
-
-
-def test_a_question_that_names_a_file_is_answered_from_that_file_alone(visitor):
-    visitor.upload("old lease.md", "The rent is £700 a month.").upload()
-    [result] = visitor.ask("how much is the rent in old lease.md?").results
-    assert result.value == "The rent is £700 a month."
 
 
 def test_a_documents_markup_stays_text(visitor):

@@ -43,11 +43,11 @@ def test_an_answer_is_written_from_numbered_passages_and_streamed_without_false_
     assert result.value.startswith("The hotel allowance is $165 per night.")
 
 
-def test_an_overview_is_written_from_passages_across_the_file(server, assistant):
+def test_an_overview_is_written_from_across_the_file_and_only_cited_passages_are_sources(server, assistant):
     server.then("Rules for staff [1][6].")
     [result] = assistant.ask("summarise sample-handbook.md").results
-    assert result.text == "Rules for staff [1][6]."
-    assert [source.source for source in result.sources] == ["sample-handbook.md"] * 6
+    assert result.text == "Rules for staff [1][2]."
+    assert [source.source for source in result.sources] == ["sample-handbook.md"] * 2
 
 
 def test_where_the_model_fails_the_documents_are_quoted(server, assistant):
@@ -64,7 +64,7 @@ def test_an_answer_that_breaks_off_is_kept_with_the_quote(server, assistant):
 
 
 def test_the_model_is_not_asked_to_write_from_a_weak_match(server, assistant):
-    assert "The match is weak" in assistant.ask("Why do volcanoes erupt?", tool="rag").answer
+    assert "do not seem to cover" in assistant.ask("Why do volcanoes erupt?", tool="rag").answer
     assert not server.requests
 
 
@@ -93,7 +93,7 @@ def test_what_a_model_writes_holds_no_link_image_or_html(pieces):
 @given(PIECES)
 def test_the_streamed_text_is_the_final_text_however_it_is_cut(pieces):
     shown = []
-    stream = _Stream(2, shown.append)
+    stream = _Stream(lambda text: checked(text, 2), shown.append)
     for piece in pieces:
         stream.add(piece)
     stream.finish()

@@ -69,7 +69,7 @@ class Person:
         return Path(download.value.path()).read_bytes().decode()
 
     def wait_until_loaded(self):
-        expect(self.page.locator("#status li .state")).to_have_count(3)
+        expect(self.page.locator("#status li .state").first).to_be_attached()
         expect(self.page.locator("#status").locator(".state.loading, .state.idle")).to_have_count(0, timeout=900_000)
 
     def _note_request(self, request):

@@ -43,5 +43,30 @@ def test_a_message_waits_for_its_attachment_and_a_refused_file_spoils_no_other(p
     with (tmp_path / "huge.txt").open("wb") as huge:
         huge.truncate(MAX_BYTES + 1)
     person.page.locator("#attach").set_input_files([tmp_path / name for name in ("huge.txt", *files)])
-    expect(person.ask("Summarise this")).to_contain_text("every second Thursday")
+    turn = person.ask("Summarise this")
+    expect(turn).to_contain_text("every second Thursday")
+    expect(turn).to_contain_text("empty.txt could not be added")
     expect(person.page.locator("#attached li")).to_contain_text(["limit of 50 MB", "the file is empty"])
+
+
+def test_a_conversation_stays_pinned_to_a_collection_across_a_reload(visit, public_app):
+    person = visit(public_app)
+    documents, pin = person.open("documents"), person.page.locator("#pin")
+    documents.locator("#into").fill("<b>shed</b>")
+    person.upload("#add", "shed.txt", "The code for the padlock is 1150.")
+    person.upload("#add", "boat.txt", "The code for the padlock is 4821.")
+    collection = documents.get_by_label("Collection: boat.txt")
+    collection.fill("boats")
+    collection.press("Enter")
+    person.open("chat")
+    pin.select_option("boats")
+    person.page.reload()
+    expect(pin).to_have_value("boats")
+    turn = person.ask("What is the code for the padlock?")
+    expect(turn).to_contain_text("4821")
+    expect(turn).not_to_contain_text("1150")
+
+    person.page.get_by_role("button", name="New chat").click()
+    expect(pin).to_have_value("")
+    pin.select_option("<b>shed</b>")
+    expect(person.ask("What is the code for the padlock?").locator(".source")).to_contain_text(["shed.txt"])

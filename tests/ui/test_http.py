@@ -50,6 +50,12 @@ def test_gradio_client_sees_three_endpoints_and_holds_a_conversation(app):
             client.predict("1+1", tool="abacus", api_name="/ask")
 
 
+def test_a_question_is_put_to_the_documents_that_it_is_sent_with(app):
+    with closing(Client(app.url, verbose=False, analytics_enabled=False)) as client:
+        turn = client.predict("when is payday?", documents=["示例员工手册.md"], tool="rag", api_name="/ask")
+    assert {source["source"] for source in turn["results"][0]["sources"]} == {"示例员工手册.md"}
+
+
 @pytest.mark.parametrize(("path", "body"), [("call/ask", {"data": ["17*23"]}), ("call/v2/ask", {"message": "17*23"})])
 def test_curl_needs_only_the_message(app, path, body):
     event = app.post(f"/gradio_api/{path}", body).json()["event_id"]
@@ -65,6 +71,8 @@ def test_curl_needs_only_the_message(app, path, body):
         ([17], "message must be a string"),
         (["x" * 20_001], "limit is 20,000"),
         (["1+1", "", "Mars/Olympus"], "no time zone 'Mars/Olympus'"),
+        (["1+1", "", "", "", "flat"], "documents must be a list"),
+        (["1+1", "", "", "", ["flat"]], "no collection or document 'flat'"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(app, data, cause):

@@ -1,85 +1,73 @@
-"""Chooses the sentences that answer a question, and sets them out with their sources."""
+"""Sets quotes out in Markdown, and numbers their sources in the order in which they are first cited."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import groupby
 
 from agent.records import Source, Span
 from agent.text import literal
-from knowledge import Passage
-
-MAX_SENTENCES = 3
-LEAST = 0.03
-"""A sentence with less than this share of the best one's score adds more noise than proof."""
+from knowledge import Passage, Quote
+from knowledge.reading.sections import CODE
 
 
-@dataclass(frozen=True)
-class Quote:
-    """A sentence of the passage with this number, counted from 1."""
+class Citations:
+    """Only what is cited gets a number, so each citation has a source and each source a citation."""
 
-    number: int
-    span: Span
-    text: str
+    def __init__(self) -> None:
+        self._passages: dict[str, Passage] = {}
+        self._marks: dict[str, set[Span]] = {}
 
+    def cite(self, passage: Passage, marks: Sequence[Span] = ()) -> str:
+        # A quote's passage may run on further than the search's did.
+        if marks or passage.address not in self._passages:
+            self._passages[passage.address] = passage
+        self._marks.setdefault(passage.address, set()).update(marks)
+        return f"[{list(self._passages).index(passage.address) + 1}]"
 
-def best_sentences(passages: Sequence[Passage]) -> list[Quote]:
-    scored = sorted(_scored(passages), key=lambda pair: -pair[0])
-    quotes: dict[str, Quote] = {}
-    for score, quote in scored:
-        if score >= LEAST * scored[0][0]:
-            quotes.setdefault(quote.text, quote)
-    return list(quotes.values())[:MAX_SENTENCES]
+    @property
+    def addresses(self) -> list[str]:
+        return list(self._passages)
 
-
-def best_of_each(passages: Sequence[Passage]) -> list[Quote]:
-    scored = sorted(_scored(passages), key=lambda pair: pair[0])
-    return sorted({quote.number: quote for _, quote in scored}.values(), key=lambda quote: quote.number)
-
-
-def sources(passages: Sequence[Passage], quotes: Sequence[Quote]) -> tuple[Source, ...]:
-    return tuple(
-        Source(
-            source=passage.source,
-            place=passage.place,
-            text=passage.text,
-            score=passage.score,
-            marks=tuple(sorted({quote.span for quote in quotes if quote.number == number})),
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(
+            Source(
+                source=p.source, place=p.place, text=p.text, score=p.score, marks=tuple(sorted(self._marks[address]))
+            )
+            for address, p in self._passages.items()
         )
-        for number, passage in enumerate(passages, 1)
-    )
 
 
-def cited(passages: Sequence[Passage], quotes: Sequence[Quote]) -> tuple[list[Passage], list[Quote]]:
-    """Only the passages that are quoted, numbered in the order in which they first are."""
-    numbers = list(dict.fromkeys(quote.number for quote in quotes))
-    renumbered = [Quote(numbers.index(quote.number) + 1, quote.span, quote.text) for quote in quotes]
-    return [passages[number - 1] for number in numbers], renumbered
-
-
-def as_blocks(passages: Sequence[Passage], quotes: Sequence[Quote]) -> str:
+def as_blocks(quotes: Sequence[Quote], citations: Citations) -> str:
     """A block quote for each passage, with its source under it. An ellipsis stands for what is skipped."""
     blocks = []
-    for number, passage in enumerate(passages, 1):
-        text, reached = "", None
-        for start, end in sorted(quote.span for quote in quotes if quote.number == number):
+    for passage in dict.fromkeys(quote.passage for quote in quotes):
+        own = sorted((quote for quote in quotes if quote.passage == passage), key=lambda quote: quote.spans)
+        spans = sorted(span for quote in own for span in quote.spans)
+        text, reached = own[0].article and f"{own[0].article} … ", None
+        for start, end in spans:
+            start -= passage.text.endswith(CODE, 0, start)
             between = "" if reached is None else passage.text[reached:start]
-            text += (" … " if between.strip() else between) + passage.text[start:end]
+            skipped = "\n…\n" if passage.text.endswith("\n", 0, start) else " … "
+            text += (skipped if between.strip() else between) + passage.text[start:end]
             reached = end
-        lines = "  \n> ".join(literal(line.strip()) for line in text.splitlines() if line.strip())
-        blocks.append(f"> {lines}\n\n[{number}] {literal(origin(passage))}")
+        blocks.append(f"{block(text)}\n\n{citations.cite(passage, spans)} {literal(origin(passage))}")
     return "\n\n".join(blocks)
 
 
-def as_list(quotes: Sequence[Quote]) -> str:
-    return "\n".join(f"- {literal(quote.text)} [{quote.number}]" for quote in quotes)
+def as_list(quotes: Sequence[Quote], citations: Citations) -> str:
+    return "\n".join(f"- {literal(quote.text)} {citations.cite(quote.passage, quote.spans)}" for quote in quotes)
+
+
+def block(text: str) -> str:
+    """The text as a block quote, in which commands are code and nothing else is markup."""
+    parts = []
+    for is_code, lines in groupby(text.split("\n"), key=lambda line: line.startswith(CODE)):
+        part = "\n".join(line.removeprefix(CODE) if is_code else literal(line.strip()) for line in lines)
+        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", part)), default=0))
+        parts.append(f"{fence}\n{part}\n{fence}" if is_code else re.sub(r"(?<!\n)\n(?!\n)", "  \n", part.strip()))
+    return "\n".join(f"> {line}" if line else ">" for line in "\n".join(filter(None, parts)).split("\n"))
 
 
 def origin(passage: Passage | Source) -> str:
     return " · ".join(filter(None, (passage.source, passage.place)))
-
-
-def _scored(passages: Sequence[Passage]) -> list[tuple[float, Quote]]:
-    return [
-        (sentence.score, Quote(number, sentence.span, passage.text[slice(*sentence.span)]))
-        for number, passage in enumerate(passages, 1)
-        for sentence in passage.sentences
-    ]

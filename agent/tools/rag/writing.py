@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from langchain_core.messages import HumanMessage, SystemMessage
@@ -21,14 +22,18 @@ PIECE = re.compile(rf"(?P<citation>{CITATION})(?P<joined>[(:]?)|[\\\[\]<]")
 UNFINISHED = re.compile(r" ?(?:[\[【]\^?[\d ,，、–-]{0,60}[\]】]?)?\Z")
 
 
-async def write(model: Model, request: Request, passages: Sequence[Passage], earlier: str = "") -> Reply:
+Cite = Callable[[int], str]
+"""Turns the number by which the model knows a passage into its citation."""
+
+
+async def write(model: Model, request: Request, passages: Sequence[Passage], cite: Cite, earlier: str = "") -> Reply:
     """Streams the answer. The model is offered no tools, so nothing in a passage can call one."""
     language = request.language
     parts = [f'[{number}] {origin(passage)}\n"""\n{passage.text}\n"""' for number, passage in enumerate(passages, 1)]
     if earlier:
         parts.append(say("earlier", language, question=earlier))
     parts.append(say("request", language, request=request.text))
-    stream = _Stream(len(passages), request.emit)
+    stream = _Stream(partial(checked, passages=len(passages), cite=cite), request.emit)
     reply = await model.write(
         [SystemMessage(say("prompt", language)), HumanMessage("\n\n".join(parts))],
         user=request.user,
@@ -37,16 +42,16 @@ async def write(model: Model, request: Request, passages: Sequence[Passage], ear
         queued=request.queued,
     )
     stream.finish()
-    return replace(reply, text=checked(reply.text, len(passages)))
+    return replace(reply, text=checked(reply.text, len(passages), cite))
 
 
-def checked(text: str, passages: int) -> str:
+def checked(text: str, passages: int, cite: Cite = "[{}]".format) -> str:
     """The model's Markdown without links, images, HTML, or citations that point at no passage."""
 
     def mend(piece: re.Match[str]) -> str:
         if not piece["citation"]:
             return f"\\{piece[0]}"
-        kept = "".join(f"[{number}]" for number in _numbers(piece["numbers"]) if 1 <= number <= passages)
+        kept = "".join(cite(number) for number in _numbers(piece["numbers"]) if 1 <= number <= passages)
         return (kept and piece["space"] + kept) + (piece["joined"] and f"\\{piece['joined']}")
 
     return PIECE.sub(mend, text)
@@ -60,8 +65,8 @@ def _numbers(citation: str) -> list[int]:
 class _Stream:
     """Holds back what may turn out to be a citation, so that a false one is never shown."""
 
-    def __init__(self, passages: int, emit: Callable[[str], None]) -> None:
-        self._passages = passages
+    def __init__(self, check: Callable[[str], str], emit: Callable[[str], None]) -> None:
+        self._check = check
         self._emit = emit
         self._held = ""
 
@@ -75,5 +80,5 @@ class _Stream:
         self._show(self._held)
 
     def _show(self, text: str) -> None:
-        if shown := checked(text, self._passages):
+        if shown := self._check(text):
             self._emit(shown)

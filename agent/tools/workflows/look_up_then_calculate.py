@@ -27,8 +27,7 @@ def _rate(plan: Total, found: Found) -> Rate | None:
 
 def _has_one_rate(plan: Total, found: Found) -> Verdict:
     rule = say("one_rate", plan.language)
-    # A quote that comes with an offer of another tool is a weak match.
-    if found["rag"].offers or not (rate := _rate(plan, found)):
+    if not (rate := _rate(plan, found)):
         return Verdict(rule, False, say("no_rate", plan.language) if found["rag"].value else "")
     return Verdict(rule, True, say("rate", plan.language, rate=rate.number))
 

@@ -1,6 +1,7 @@
 // The conversation and the panel. The server sends one turn at a time, so a long chat costs no more than a short one.
 
-import { $, browser, call, clone, given, line, randomId, replies, save } from "./wire.js";
+import * as pin from "./pin.js";
+import { $, browser, call, clone, conversation, given, line, randomId, replies, save } from "./wire.js";
 
 const NEAR_END_PX = 120;
 
@@ -9,8 +10,6 @@ const running = new Map();
 /** The turn whose decision is in the panel. */
 let chosen = null;
 let resumed = Promise.resolve();
-
-export const conversation = () => browser.get("conversation") ?? browser.set("conversation", randomId());
 
 const turnOf = (element) => element.closest("article");
 const conversationOf = (element) => element.closest("[data-conversation]").dataset.conversation;
@@ -55,6 +54,7 @@ export const actions = {
   async delete(button) {
     const deleted = conversationOf(button);
     await call("conversations/delete", { conversation: deleted });
+    pin.forget(deleted);
     if (deleted === conversation()) show({});
   },
 };
@@ -72,6 +72,7 @@ export function resume() {
 export function show({ conversation, turns = "", chosen, panel }) {
   for (const { leave } of running.values()) leave.abort();
   browser.set("conversation", conversation ?? randomId());
+  pin.show();
   $("chat").innerHTML = turns;
   const turn = chosen ? article(chosen) : null;
   showPanel(turn, panel);

@@ -1,14 +1,16 @@
 // The message box: sending, the hint, and keeping what was typed.
 
-import { append, conversation } from "./chat.js";
-import { attachments } from "./documents.js";
-import { $, call, complain, dismiss, given, tab } from "./wire.js";
+import { append } from "./chat.js";
+import { attached, takeAttachments } from "./documents.js";
+import * as pin from "./pin.js";
+import { $, call, complain, conversation, dismiss, given, tab } from "./wire.js";
 
 const HINT_DELAY_MS = 250;
 const MAX_HINTED = 2000;
 const IME_KEY = 229;
 
 const box = () => $("message").firstElementChild;
+const context = () => ({ conversation: conversation(), documents: pin.documents(), attached: attached() });
 let hinting = null;
 
 export const actions = { example: ({ dataset }) => send(dataset.message) };
@@ -16,7 +18,7 @@ export const actions = { example: ({ dataset }) => send(dataset.message) };
 export function start() {
   write(tab.get("draft") ?? "");
   box().addEventListener("input", changed);
-  $("picker").addEventListener("change", changed);
+  for (const select of [$("picker"), $("pin")]) select.addEventListener("change", changed);
   box().addEventListener("keydown", (event) => {
     // Safari ends the composition before the key that ended it arrives, and marks that key with this code alone.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === IME_KEY) return;
@@ -44,11 +46,14 @@ async function submit() {
 async function send(message) {
   const tool = $("picker").value;
   $("picker").value = "";
+  const body = { message, tool, ...context() };
+  const attachments = takeAttachments();
   let taken = false;
   try {
-    taken = await append("send", { message, tool, conversation: conversation() }, attachments());
+    taken = await append("send", body, attachments.uploaded);
   } finally {
     if (!taken) {
+      attachments.putBack();
       $("picker").value = tool;
       write([message, box().value].filter(Boolean).join("\n"));
     }
@@ -69,7 +74,7 @@ function changed() {
   const { signal } = (hinting = new AbortController());
   setTimeout(() => {
     if (signal.aborted) return;
-    call("hint", { message, conversation: conversation() }, signal).catch(() => {
+    call("hint", { message, ...context() }, signal).catch(() => {
       if (!signal.aborted) $("hint").replaceChildren();
     });
   }, HINT_DELAY_MS);

@@ -3,6 +3,7 @@
 import * as chat from "./chat.js";
 import * as composer from "./composer.js";
 import * as documents from "./documents.js";
+import * as pin from "./pin.js";
 import { $, browser, call, complain, dismiss, given, line } from "./wire.js";
 
 const POLL_MS = { loading: 1500, settled: 10_000 };
@@ -38,6 +39,7 @@ export async function mount(element) {
   $("switchboard").addEventListener("click", act);
   $("tab-chat").parentElement.addEventListener("keydown", moveBetweenTabs);
   $("evaluate").addEventListener("change", evaluate);
+  pin.start();
   documents.start();
   composer.start();
   chat.resume().catch(complain);
@@ -89,7 +91,9 @@ async function evaluate({ target }) {
   await call("insights/evaluate", file).catch((error) => $("report").replaceChildren(line("fault", error.message)));
 }
 
-async function watchStatus() {
-  const { loading } = document.hidden ? { loading: true } : await call("status").catch(() => ({}));
-  setTimeout(watchStatus, loading ? POLL_MS.loading : POLL_MS.settled);
+/** The documents are listed only once they are ready, because the request would hold one of few connections. */
+async function watchStatus(isListed = false) {
+  const { loading, indexed } = document.hidden ? { loading: true } : await call("status").catch(() => ({}));
+  if (indexed && !isListed) documents.list();
+  setTimeout(watchStatus, loading ? POLL_MS.loading : POLL_MS.settled, isListed || indexed);
 }

@@ -33,6 +33,8 @@ function memory(kind) {
 export const browser = memory("localStorage");
 export const tab = memory("sessionStorage");
 
+export const conversation = () => browser.get("conversation") ?? browser.set("conversation", randomId());
+
 /** Post to one of the page's routes, and yield each reply. A failure throws an Error worded for the user. */
 export async function* replies(route, body = {}, signal) {
   const isFile = body instanceof File;

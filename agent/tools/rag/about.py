@@ -1,0 +1,58 @@
+"""Answers about the documents themselves: which there are, where an answer came from, and its whole section."""
+
+from itertools import groupby
+
+from agent.records import Result
+from agent.text import code, literal
+from agent.tools.base import Request
+from agent.tools.rag import memory
+from agent.tools.rag.quoting import Citations, block, origin
+from agent.tools.rag.writing import say
+from knowledge import Knowledge
+
+MAX_LISTED = 50
+
+
+def applies(kind: str, request: Request) -> bool:
+    before = request.earlier("rag")
+    return kind == "listing" or bool(before and before.sources)
+
+
+def answer(kind: str, knowledge: Knowledge, request: Request) -> Result:
+    return {"listing": _listing, "provenance": _provenance, "section": _section}[kind](knowledge, request)
+
+
+def _listing(knowledge: Knowledge, request: Request) -> Result:
+    language, documents = request.language, knowledge.searched(request.documents, user=request.user)
+    if not documents:
+        return Result(tool="rag", ok=True, text=say("no_documents", language))
+    kind = "listing_pinned" if request.documents else "listing_samples" if documents[0].sample else "listing"
+    parts = [say(kind, language, count=len(documents))]
+    listed = sorted(documents[:MAX_LISTED], key=lambda document: (document.collection or "", document.name.casefold()))
+    for collection, members in groupby(listed, key=lambda document: document.collection):
+        parts += [f"**{literal(collection)}**"] if collection else []
+        parts.append("\n".join(f"- {code(document.name)}" for document in members))
+    if len(documents) > MAX_LISTED:
+        parts.append(say("listing_more", language, count=len(documents) - MAX_LISTED))
+    return Result(tool="rag", ok=True, text="\n\n".join(parts))
+
+
+def _provenance(_: Knowledge, request: Request) -> Result:
+    before = request.earlier("rag")
+    assert before
+    lines = [f"- {literal(origin(source))} [{number}]" for number, source in enumerate(before.sources, 1)]
+    text = "\n".join([say("provenance", request.language), "", *lines])
+    return Result(tool="rag", ok=True, text=text, sources=before.sources, memo=before.memo)
+
+
+def _section(knowledge: Knowledge, request: Request) -> Result:
+    memo, citations = memory.last(request), Citations()
+    found = knowledge.section(memo.addresses[0], user=request.user) if memo.addresses else None
+    if not found:
+        return Result(tool="rag", ok=True, text=say("section_gone", request.language))
+    passage, is_whole = found
+    text = f"{block(passage.text)}\n\n{citations.cite(passage)} {literal(origin(passage))}"
+    text += "" if is_whole else f"\n\n{say('section_cut', request.language)}"
+    return Result(
+        tool="rag", ok=True, text=text, value=passage.text, sources=citations.sources, memo=memo.model_dump(mode="json")
+    )

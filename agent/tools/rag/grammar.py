@@ -1,0 +1,88 @@
+"""How people point at their documents: patterns, compiled from vocabulary.toml."""
+
+import re
+from functools import cache
+
+from agent.text import simplified, toml_beside
+from knowledge.reading import SUFFIXES
+
+GAP = r"[\s,，:：]*"
+SUFFIX = rf"(?:{'|'.join(map(re.escape, SUFFIXES))})(?![a-z0-9])"
+EXTENSION = re.compile(rf"\S{SUFFIX}", re.IGNORECASE)
+NAME_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+FILE = "\ufffc"
+"""Stands where a file's name stood, so that the frame around it can be read."""
+
+
+class Grammar:
+    def __init__(self) -> None:
+        self._table = toml_beside(__file__, "vocabulary.toml")
+        any_of, several = self._any_of, self._several
+        noun = any_of("documents", "kinds")
+        file = rf"{several('before')}[\"“'《`]?{FILE}[\"”'》`]?(?: ?{noun})?"
+        # A bare "file" or "report" may be the subject itself: "how do I file a report".
+        pointed = rf"(?:{several('before', 1)}{noun}|{file}|{noun}(?={any_of('after')})){GAP}{several('after')}"
+        asked = rf"{several('look', 1)}(?:{pointed}|(?<![a-z] ){noun}{GAP}){several('say')}"
+        self.frame = _compiled(
+            rf"{several('polite')}(?:{asked}|{pointed}{several('say', 1)}|(?:{pointed})(?<![a-z ])|{FILE})"
+        )
+        """Such as "what do my notes say about" or 根据我的笔记."""
+        self.pointing = _compiled(
+            rf"{any_of('look', 'summary', 'overview')}{GAP}{file}"
+            rf"|{FILE}(?:[:：]|{GAP}{any_of('after', 'overview', 'says')})"
+        )
+        self.chinese_lead = _compiled(
+            rf"(?:{any_of('polite', 'look', 'summary', 'overview', 'before')}|一下|下)+(?<![a-z])"
+        )
+        self.kind_of_file = _compiled(rf"{FILE} ?{noun}")
+        self.common_file = _compiled(any_of("common_files"))
+        self.summary = _compiled(any_of("summary"))
+        self.overview = _compiled(any_of("summary", "overview"))
+        self.overview_examples = self._split(self._table["overview_examples"])
+        self.glance = _compiled(any_of("glance"))
+        self.document = _compiled(any_of("documents"))
+        self.kind = _compiled(any_of("kinds"))
+        self.this = _compiled(any_of("this"))
+        self.incidental = _compiled(
+            any_of("summary", "overview", "glance", "documents", "before", "after", "this", "polite", "filler")
+        )
+        """Every word that a request about a whole file may hold, but for the file's name."""
+        self.requests: dict[str, tuple[list[re.Pattern[str]], re.Pattern[str]]] = {
+            kind: ([_compiled(self._pattern(self._split(need))) for need in entry["needs"]], self._all_of(entry))
+            for kind, entry in self._table["requests"].items()
+        }
+        """For each request about the documents themselves: what it must hold, and all that it may."""
+
+    def _all_of(self, entry: dict[str, str]) -> re.Pattern[str]:
+        lists = (*entry["needs"], entry["may"], self._table["polite"], self._table["this"])
+        return _compiled(self._pattern([phrase for text in lists for phrase in self._split(text)]))
+
+    def _any_of(self, *keys: str) -> str:
+        return self._pattern([phrase for key in keys for phrase in self._split(self._table[key])])
+
+    def _several(self, key: str, least: int = 0) -> str:
+        return rf"(?:{self._any_of(key)}{GAP}){{{least},4}}"
+
+    @staticmethod
+    def _split(text: str) -> list[str]:
+        return [" ".join(phrase.split()) for phrase in text.split(",")]
+
+    @staticmethod
+    def _pattern(phrases: list[str]) -> str:
+        ordered = sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase))
+        english = "|".join(re.escape(phrase) for phrase in ordered if phrase.isascii())
+        chinese = "|".join(phrase for phrase in ordered if not phrase.isascii())
+        return rf"(?:(?<![a-z0-9])(?:{english})(?![a-z0-9'])|{chinese or '(?!)'})"
+
+
+@cache
+def grammar() -> Grammar:
+    return Grammar()
+
+
+def plain(text: str) -> str:
+    return simplified(text).replace("’", "'")
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)

@@ -1,0 +1,72 @@
+"""Finds the files that a message names, whether or not they are among the documents."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from agent.tools.rag.grammar import EXTENSION, FILE, NAME_WORD, SUFFIX, grammar, plain
+from knowledge import Document
+
+QUOTED = r"[\"“'《`]?{}[\"”'》`]?"
+FILE_NAME = re.compile(rf"(?<![\w./\\@-])[\w(（][\w().（）-]*?{SUFFIX}", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Named:
+    rest: str
+    """The text, with a mark in place of each name."""
+    files: tuple[Document, ...] = ()
+    unknown: str = ""
+    """A file that the text points at, and that is not there."""
+
+
+def named(text: str, documents: Sequence[Document], absent: Collection[str]) -> Named:
+    """`absent` are the names of files that were refused or removed."""
+    found: list[str] = []
+    if EXTENSION.search(text):
+        for name in sorted({*(document.name for document in documents), *absent}, key=len, reverse=True):
+            if name.lower() in text.lower():
+                whole = QUOTED.format(rf"(?<![a-z0-9_-]){re.escape(name)}")
+                text, times = re.subn(whole, FILE, text, flags=re.IGNORECASE)
+                found += [name] * bool(times)
+    files = tuple(document for document in documents if document.name in found)
+    if unknown := next((name for name in found if all(file.name != name for file in files)), None):
+        return Named(text, files, unknown)
+    return _pointed_at(text, files) or (Named(text, files) if files else _by_title(text, documents))
+
+
+def words_of(text: str) -> set[str]:
+    return set(NAME_WORD.findall(text.lower()))
+
+
+def title(document: Document) -> str:
+    return plain(PurePath(document.name).stem).lower()
+
+
+def _pointed_at(text: str, files: tuple[Document, ...]) -> Named | None:
+    """A name alone may be the subject, as in "how do I open data.csv"; "according to data.csv" points at a file."""
+    words = grammar()
+    for found in FILE_NAME.finditer(text):
+        # Chinese has no spaces, so the words before a name are matched with it.
+        lead = words.chinese_lead.match(plain(found[0]))
+        start = found.start() + (lead.end() if lead else 0)
+        name, marked = text[start : found.end()], text[:start] + FILE + text[found.end() :]
+        if name[0] != "." and not words.common_file.fullmatch(name) and (files or words.pointing.search(plain(marked))):
+            return Named(marked, files, name)
+    return None
+
+
+def _by_title(text: str, documents: Sequence[Document]) -> Named:
+    """Reads "according to the tenancy agreement" or 根据《住房租赁条例》, where that is a file's name."""
+    lowered, said = plain(text).lower(), words_of(plain(text))
+    for document in sorted(documents, key=lambda document: -len(document.name)):
+        parts = NAME_WORD.findall(title(document))
+        if parts and said.issuperset(parts) and len(lowered) == len(text):
+            spaced = r"[\s_.-]*".join(map(re.escape, parts))
+            if found := re.search(QUOTED.format(rf"(?<![a-z0-9]){spaced}(?![a-z0-9])"), lowered):
+                marked = text[: found.start()] + FILE + text[found.end() :]
+                is_title = "《" in found[0] or grammar().kind.search(found[0]) or grammar().kind_of_file.search(marked)
+                if is_title and ("《" in found[0] or grammar().pointing.search(plain(marked))):
+                    return Named(marked, tuple(other for other in documents if title(other) == title(document)))
+    return Named(text)

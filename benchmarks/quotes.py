@@ -1,0 +1,103 @@
+"""How often the quote answers, beside plain Chroma search, and what each economy of the reranker costs.
+
+python -m benchmarks.quotes QUESTIONS LIBRARIES [--economies]
+
+QUESTIONS is JSON Lines with `set` (a folder in LIBRARIES), `say` (the messages of a conversation), `answers` (of which
+the last message's quote must hold one), and where there are none, `kind` ("unanswerable" or "general").
+"""
+
+import argparse
+import json
+import math
+import statistics
+import tempfile
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import chromadb
+from chromadb.config import Settings as ChromaSettings
+
+from agent import Assistant, Settings
+from knowledge.calibration.material import Asked
+from knowledge.encoder import Encoder
+from knowledge.finder import Finder
+from knowledge.reading import read
+from knowledge.reranker import MODELS, Reranker
+from knowledge.search import Effort
+from knowledge.splitting import split
+from knowledge.words import is_chinese
+
+Quoter = Callable[[Asked], str]
+
+
+def finders(encoder: Encoder) -> dict[str, Finder]:
+    def finder(effort: Effort | None = None, *, eight_bit: bool = True) -> Finder:
+        return Finder(encoder, *(Reranker(kind, eight_bit=eight_bit) for kind in MODELS), effort=effort)
+
+    return {
+        "Switchboard": finder(),
+        "32-bit weights": finder(eight_bit=False),
+        "no early stop": finder(Effort(sure=math.inf)),
+        "6 candidates": finder(Effort(candidates=6)),
+        "24 candidates": finder(Effort(candidates=24, characters=20_000)),
+        "no reranker": Finder(encoder, None, None),
+    }
+
+
+def our_quote(assistant: Assistant, finder: Finder, asked: Asked) -> str:
+    assistant.knowledge.finder, conversation = finder, uuid.uuid4().hex
+    *_, turn = (assistant.ask(message, conversation=conversation) for message in asked.say)
+    return "\n".join(result.value for result in turn.results if result.tool == "rag" and result.value)
+
+
+def plain_chroma(paths: list[Path], encoder: Encoder) -> Quoter:
+    """It gets the same passages and encoder, and a follow-up's earlier messages. It quotes the nearest passage."""
+    texts = [chunk.text for path in paths for chunk in split(read(path, path.name))]
+    client = chromadb.EphemeralClient(ChromaSettings(anonymized_telemetry=False))
+    passages = client.create_collection(uuid.uuid4().hex, embedding_function=None)
+    for number, vector in enumerate(encoder.embed_all(texts)):
+        passages.add(str(number), vector)
+    return lambda asked: texts[int(passages.query(encoder.embed(" ".join(asked.say)), n_results=1)["ids"][0][0])]
+
+
+def tally(quote_for: Quoter, questions: list[Asked], figures: dict[str, list[float]]) -> None:
+    for asked in questions:
+        began = time.perf_counter()
+        quote = quote_for(asked)[: 420 if is_chinese(asked.say[0]) else 1100]
+        if asked.answers:
+            figures["right"].append(100 * asked.is_in(quote))
+            figures["wrong"].append(100 * (bool(quote) and not asked.is_in(quote)))
+            figures["ms"].append(1000 * (time.perf_counter() - began) / len(asked.say))
+        else:
+            figures[f"no quote for {asked.kind}"].append(100 * (not quote))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("libraries", type=Path)
+    parser.add_argument("--economies", action="store_true", help="also with more and less effort")
+    options = parser.parse_args()
+    sets: dict[str, list[Asked]] = defaultdict(list)
+    for row in map(json.loads, options.questions.read_text(encoding="utf-8").splitlines()):
+        sets[row["set"]].append(Asked(row["say"], row.get("kind", "answerable"), row["answers"]))
+    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for name, questions in sets.items():
+        paths = sorted((options.libraries / name).iterdir())
+        with tempfile.TemporaryDirectory() as folder, Assistant(Settings(data_dir=folder, model="none")) as assistant:
+            for path in paths:
+                assistant.knowledge.add(path)
+            tally(plain_chroma(paths, assistant.encoder), questions, figures["plain Chroma"])
+            for method, finder in list(finders(assistant.encoder).items())[: None if options.economies else 1]:
+                our_quote(assistant, finder, Asked([f"{questions[0].say[0]}!"], "answerable"))  # loads the models
+                tally(partial(our_quote, assistant, finder), questions, figures[method])
+    for method, means in figures.items():
+        print(f"{method}:", ", ".join(f"{name} {statistics.fmean(values):.1f}" for name, values in means.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""Widens a sentence that answers to what a reader needs with it: its list, command, exception and article's number."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from knowledge.candidates import Located
+from knowledge.records import Quote, Span
+from knowledge.sentences import sentences
+from knowledge.splitting import ARTICLE, is_item, leans_back
+from knowledge.words import scaled
+
+MAX_QUOTE = 1400
+"""In characters of English. A list that is longer is cut after the item that answers."""
+WHOLE_LIST = 600
+"""An item comes with those before it, as long as they are no longer than this."""
+MAX_SENTENCES = 5
+LEAST = 0.02
+"""A sentence with less than this share of the best one's chance adds more noise than proof."""
+ENOUGH = 700
+"""No further sentence is quoted once the quotes are this long."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A passage as it is quoted from: with the next one, if its list or article goes on there."""
+
+    located: Located
+    score: float = 0
+
+    @cached_property
+    def text(self) -> str:
+        chunk, following = self.located.chunk, self.located.chunks[self.located.number + 1 :][:1]
+        goes_on = following and following[0].continues and leans_back(following[0].body)
+        return f"{chunk.text}\n{following[0].body}" if goes_on else chunk.text
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """Its sentences, which its heading is none of."""
+        offset = len(self.located.chunk.text) - len(self.located.chunk.body)
+        return [(offset + start, offset + end) for start, end in sentences(self.text[offset:])]
+
+    @property
+    def own(self) -> list[str]:
+        """The text of the sentences that are its own passage's."""
+        return [self.text[start:end] for start, end in self.spans if end <= len(self.located.chunk.text)]
+
+    def around(self, sentence: int) -> list[int]:
+        """The sentences that are quoted for one."""
+        lead = sentence
+        while lead > 0 and self._is_in_item(lead):
+            lead -= 1
+        is_near = self.spans[sentence][0] - self.spans[lead][1] <= scaled(WHOLE_LIST, self.text)
+        chosen = list(range(lead, sentence + 1)) if is_near else [lead, sentence]
+        limit = self.spans[sentence][0] + scaled(MAX_QUOTE, self.text)
+        for following in range(sentence + 1, len(self.spans)):
+            if self.spans[following][1] > limit or not self._belongs(following):
+                break
+            chosen.append(following)
+        return chosen
+
+    def quote(self, chosen: list[int]) -> Quote:
+        spans: list[Span] = []
+        for number in chosen:
+            start, end = self.spans[number]
+            spans.append((spans.pop()[0] if number - 1 in chosen else start, end))
+        return Quote(self.located.passage(self.score, self.text), tuple(spans), self._article(spans[0][0]))
+
+    def _line(self, sentence: int) -> str:
+        """From the start of the sentence's line."""
+        start, end = self.spans[sentence]
+        return self.text[self.text.rfind("\n", 0, start) + 1 : end]
+
+    def _is_in_item(self, sentence: int) -> bool:
+        return is_item(self._line(sentence))
+
+    def _belongs(self, sentence: int) -> bool:
+        introduced = self.text[slice(*self.spans[sentence - 1])].endswith((":", "：", ";", "；", ",", "，"))
+        return introduced or self._is_in_item(sentence) or leans_back(self.text[slice(*self.spans[sentence])])
+
+    def _article(self, start: int) -> str:
+        """The number before the quote, where it does not begin with one."""
+        chunks, number = self.located.chunks, self.located.number
+        before = self.text[self.spans[0][0] : start].rpartition("\n\n")
+        while not before[1] and number > 0 and chunks[number].continues:
+            number -= 1
+            before = f"{chunks[number].body}\n{before[2]}".rpartition("\n\n")
+        found = ARTICLE.match(before[2] + self.text[start:]) if before[2] else None
+        return found[0] if found else ""
+
+
+def quotes(sentences: Iterable[tuple[float, Excerpt, int]]) -> list[Quote]:
+    """Quotes for the likeliest of some sentences, each given with its probability. Neighbours become one quote."""
+    ranked = sorted(sentences, key=lambda sentence: -sentence[0])
+    chosen: list[tuple[Excerpt, list[int]]] = []
+    for probability, excerpt, sentence in ranked[:MAX_SENTENCES]:
+        said = [other.quote(numbers).text for other, numbers in chosen]
+        if probability < LEAST * ranked[0][0] or sum(map(len, said)) > scaled(ENOUGH, excerpt.text):
+            break
+        if any(excerpt.own[sentence] in text for text in said):
+            continue
+        taken = {number for other, numbers in chosen if other is excerpt for number in numbers}
+        new = [number for number in excerpt.around(sentence) if number not in taken]
+        before = next((numbers for other, numbers in chosen if other is excerpt and numbers[-1] == new[0] - 1), None)
+        if before:
+            before += new
+        else:
+            chosen.append((excerpt, new))
+    return [excerpt.quote(numbers) for excerpt, numbers in chosen]

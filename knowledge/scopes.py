@@ -1,0 +1,48 @@
+"""Which documents a question is put to."""
+
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+from knowledge.entries import FOLDER, Record
+from knowledge.files import File
+from knowledge.users import LOCAL
+
+MAX_COLLECTION = 60
+MAX_NAMES = 100
+
+
+def in_scope(names: Sequence[str] | None, visible: Sequence[Record], documents_dir: Path, user: str) -> list[Record]:
+    """What some collections and files stand for. With none it is all, but the samples step aside for any other."""
+    if names is None:
+        return [record for record in visible if not record.is_sample] or list(visible)
+    if not 0 < len(names) <= MAX_NAMES:
+        raise ValueError(f"documents must name 1 to {MAX_NAMES} collections or files. Leave it out to search all.")
+    found = {record.key: record for name in names for record in _named(name, visible, documents_dir, user)}
+    return list(found.values())
+
+
+def collection_name(name: str | None, visible: Sequence[Record]) -> str | None:
+    """As it is stored: in the spelling that it already has, if it exists."""
+    tidy = unicodedata.normalize("NFC", " ".join((name or "").split()))
+    if len(tidy) > MAX_COLLECTION or not tidy.isprintable():
+        raise ValueError(f"{tidy[:40]!r}: a collection's name has at most {MAX_COLLECTION} printable characters")
+    existing = (record.collection for record in visible if record.collection)
+    return next((other for other in existing if _folded(other) == _folded(tidy)), tidy or None)
+
+
+def _named(name: str, visible: Sequence[Record], documents_dir: Path, user: str) -> list[Record]:
+    wanted = _folded(name)
+    found = [r for r in visible if name == r.id or wanted in map(_folded, filter(None, (r.name, r.collection)))]
+    if not found and user == LOCAL and wanted:
+        ids = (File.id_of(Path(name.replace("\0", "")), documents_dir), FOLDER + name)
+        found = [record for record in visible if record.id in ids]
+    if not found:
+        collections = sorted({record.collection for record in visible if record.collection})
+        known = f" The collections are {', '.join(collections[:10])}." if collections else ""
+        raise ValueError(f"There is no collection or document {name!r}.{known}")
+    return found
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
