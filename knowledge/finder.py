@@ -14,7 +14,7 @@ from knowledge.weights import Weights, fitted
 if TYPE_CHECKING:
     from knowledge.store import Store
 
-ANSWERED = 0.4
+ANSWERED = 0.35
 """A quote is put forward only with at least this chance that it answers."""
 ENOUGH = 0.5
 FOUND = 4

@@ -14,7 +14,7 @@ Signals = dict[str, float]
 DIGIT = re.compile(r"\d")
 ANSWERING = (
     *("constant", "likeness", "keywords", "missing_keywords", "foreign", "chinese"),
-    *("prior", "prior_against", "reranker", "highest_reranker"),
+    *("prior", "prior_against", "reranker", "highest_reranker", "prior_by_reranker", "prior_by_missing"),
 )
 """The signals of a question's subject that also bear on whether it is answered."""
 

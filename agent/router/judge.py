@@ -47,7 +47,9 @@ class Judge:
             return verdict
         covered = _weighed(coverage.probability, verdict, is_chosen=bool(request.documents))
         passage = Source(source=best.source, place=best.place, text=best.text, score=covered)
-        return replace(verdict, scores=_with_documents(verdict.scores, covered), passage=passage, elliptical=coverage.elliptical)
+        return replace(
+            verdict, scores=_with_documents(verdict.scores, covered), passage=passage, elliptical=coverage.elliptical
+        )
 
 
 def abridged(text: str) -> str:

@@ -21,12 +21,12 @@ SHRINKAGE = 0.003
 READ = 900
 """A quote answers if it does so within this many characters of English."""
 COVERED = {"answerable": 1.5, "subject": 1.5, "unanswerable": 0.75}
-UNCOVERED = {"general": 2.5, "everyday": 0.7, "elsewhere": 0.7}
+UNCOVERED = {"general": 2, "everyday": 0.5, "elsewhere": 0.6}
 """What a question of each kind weighs in `covered`."""
 ELLIPSIS, FOLLOW_UP = {"answerable": 1, "general": 1, "everyday": 0.1}, 4
 """The same in `elliptical`."""
-WITH_SAMPLES = 1.5
-"""An uncovered question weighs so many times more where there are only the samples."""
+GENERAL = 3
+"""To take or answer a general question wrongly costs so many times more, because `llm` would have answered it."""
 
 Table = dict[str, float]
 
@@ -57,7 +57,7 @@ def fit(cases: Sequence[Case]) -> dict[str, Table]:
             for _, excerpt, sentences in case.search.sentences
         )
         asked = [case for case in afresh(own) if case.asked.kind != "subject" and _reaches_rag(case)]
-        weights[f"{kind}.answered"] = _logistic([(case.search.answered_signals, is_right(case), 1) for case in asked])
+        weights[f"{kind}.answered"] = _verdict([(case.search.answered_signals, is_right(case), 1) for case in asked])
     return dict(weights)
 
 
@@ -113,10 +113,15 @@ def _softmax(rankings: Iterable[list[tuple[Signals, bool]]]) -> Table:
 
 
 def _coverage(rows: Sequence[tuple[Case, Signals]]) -> Table:
-    def importance(case: Case, signals: Signals) -> float:
-        return COVERED.get(case.asked.kind) or UNCOVERED[case.asked.kind] * (WITH_SAMPLES if signals["sample"] else 1)
+    weights = COVERED | UNCOVERED
+    return _verdict([(signals, case.asked.kind in COVERED, weights[case.asked.kind]) for case, signals in rows])
 
-    return _logistic([(signals, case.asked.kind in COVERED, importance(case, signals)) for case, signals in rows])
+
+def _verdict(rows: Sequence[tuple[Signals, bool, float]]) -> Table:
+    def cost(signals: Signals) -> float:
+        return signals["prior"] + GENERAL * (1 - signals["prior"])
+
+    return _logistic([(signals, label, weight * (1 if label else cost(signals))) for signals, label, weight in rows])
 
 
 def _logistic(rows: Sequence[tuple[Signals, bool, float]]) -> Table:
