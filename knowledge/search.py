@@ -28,6 +28,8 @@ PLAUSIBLE = 0.04
 LIKELY = 0.06
 """A passage with this chance of being the right one has its sentences read."""
 MAX_READ = 3
+MANY, SHORTNESS = 60, 0.28
+"""`answered` is fitted on whole libraries. In fewer passages than this, a vague match is less likely the answer."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class Search:
     @cached_property
     def plausible(self) -> float:
         """`covered`, as far as it can be told without the reranker."""
-        return _logistic(self.subject_signals, self.weights["plausible"])
+        return bool(self.question.emphasis) * _logistic(self.subject_signals, self.weights["plausible"])
 
     @cached_property
     def elliptical(self) -> float:
@@ -137,7 +139,8 @@ class Search:
         """If the question is covered, that the quotes answer it."""
         if self.question.is_mistaken_for(self.ranking[0].item.chunk.text):
             return 0
-        return _logistic(self.answered_signals, self.weights[f"{self.kind}.answered"])
+        shortness = SHORTNESS * min(math.log(self.searched / MANY), 0)
+        return signals.logistic(_linear(self.answered_signals, self.weights[f"{self.kind}.answered"]) + shortness)
 
     @property
     def passages(self) -> list[Passage]:

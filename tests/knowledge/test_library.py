@@ -217,7 +217,8 @@ def test_a_bad_file_is_refused_by_name_and_the_next_goes_in(embedded, name, cont
 
 
 def test_a_missing_file_and_a_folder_are_refused_by_name(embedded):
+    library = embedded.open()
     with pytest.raises(ValueError, match=r"absent\.txt: there is no such file"):
-        embedded.open().add(embedded.root / "absent.txt")
+        library.add(embedded.root / "absent.txt")
     with pytest.raises(ValueError, match="folder: it is a folder"):
-        embedded.open().add(embedded.folder)
+        library.add(embedded.folder)

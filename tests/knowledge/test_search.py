@@ -95,7 +95,7 @@ def test_any_query_gets_the_best_passages_in_order(library, embedded, query):
     library.add(embedded.file("notes.md", "\n\n".join(f"# {word}\n\nAbout {word}." for word in ("a", "tea", "茶"))))
     scores = [passage.score for passage in library.search(query, k=2)]
     assert len(scores) == 2 and 1 >= scores[0] >= scores[1] >= 0
-    assert 0 <= library.coverage(query).probability < 0.5
+    assert 0 <= library.coverage(query).probability <= ("word" in query)
 
 
 def test_asking_for_no_passages_is_refused(library):

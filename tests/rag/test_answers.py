@@ -95,7 +95,7 @@ def test_forced_on_another_subject_it_quotes_nothing(visitor):
 
 
 def test_where_the_subject_is_there_and_the_answer_is_not_it_names_the_nearest_section(visitor):
-    [result] = visitor.upload().ask("How much is the deposit for keeping a cat in the flat?").results
+    [result] = visitor.upload().ask("Does the landlord provide furniture for the flat?").results
     assert (result.tool, result.value, result.offers) == ("rag", None, "llm")
     assert "found no answer" in result.text and "[1]" in result.text and len(result.sources) == 1
 

@@ -20,6 +20,8 @@ COVERED = 0.25
 """Below a half, because the router had its own reasons to come here."""
 POINTED_AT = 0.05
 """What will do where the user has said where to look."""
+FORCED = 0.2
+"""What will do for `ANSWERED` where the user picked this tool by hand, and so does not want `llm`."""
 LIKE_AN_OVERVIEW = 0.55
 OVERVIEW_SENTENCES = 6
 
@@ -97,7 +99,7 @@ def _search(knowledge: Knowledge, request: Request, scope: Scope) -> Found:
         return knowledge.find(question.subject, earlier=earlier, documents=documents, user=request.user)
 
     def answers(findings: Findings) -> bool:
-        return findings.covered >= least and findings.answered >= ANSWERED
+        return findings.covered >= least and findings.answered >= (FORCED if request.forced else ANSWERED)
 
     findings = find([document.id for document in first[:MAX_NAMES]] or request.documents)
     if first and not is_confined and not answers(findings):
