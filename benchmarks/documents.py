@@ -29,7 +29,7 @@ from knowledge.splitting import split
 FILE_PASSAGES = 100
 REAL_FILES = 3
 SMALL_FILES = 15
-QUESTIONS = 40
+QUESTIONS = 25
 
 
 class Prose:
@@ -112,7 +112,7 @@ def growth(folder: Path, prose: Prose, bare: SentenceTransformer, passages: int)
 def answering(folder: Path, bare: SentenceTransformer, passages: int) -> None:
     """Whole turns, with a real library in each language among the filler."""
     written = list(written_libraries())
-    with Assistant(Settings(data_dir=folder, documents_dir=folder / "none", model="none")) as assistant:
+    with Assistant(Settings(data_dir=folder, model="none")) as assistant:
         for language in ("English", "Chinese"):
             library = next(library for library in written if library.is_chinese == (language == "Chinese"))
             for name, text in library.files.items():

@@ -43,7 +43,6 @@ def finders(encoder: Encoder) -> dict[str, Finder]:
         "32-bit weights": finder(eight_bit=False),
         "no early stop": finder(Effort(sure=math.inf)),
         "6 candidates": finder(Effort(candidates=6)),
-        "24 candidates": finder(Effort(candidates=24, characters=20_000)),
         "no reranker": Finder(encoder, None, None),
     }
 

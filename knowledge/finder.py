@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 ANSWERED = 0.35
 """A quote is put forward only with at least this chance that it answers."""
 ENOUGH = 0.5
+SECOND = 0.35
+"""`PLAUSIBLE`, for the passages in the second language."""
 FOUND = 4
 """Passages that come with the quotes, for a language model to write from."""
 
@@ -55,11 +57,11 @@ class Finder:
 
 
 def coverage(searches: list[Search], *, rerank: bool) -> Coverage:
-    worthwhile = [search for search in searches if rerank and search.plausible >= PLAUSIBLE]
+    worthwhile = [search for search in _worthwhile(searches) if rerank and search.plausible >= PLAUSIBLE]
     if worthwhile:
         best = _first_enough(worthwhile, lambda search: search.covered)
         return Coverage(best.covered, best.ranking[0].item.passage(best.covered), best.elliptical)
-    best = max(searches, key=lambda search: search.plausible)
+    best = max(_worthwhile(searches), key=lambda search: search.plausible)
     return Coverage(best.plausible, best.first_order[0].item.passage(best.plausible), best.elliptical)
 
 
@@ -76,7 +78,7 @@ def findings(searches: list[Search]) -> Findings:
 
 def _worthwhile(searches: list[Search]) -> Iterator[Search]:
     yield searches[0]
-    yield from (search for search in searches[1:] if search.plausible >= PLAUSIBLE)
+    yield from (search for search in searches[1:] if search.plausible >= SECOND)
 
 
 def _first_enough(searches: list[Search], probability: Callable[[Search], float]) -> Search:

@@ -23,7 +23,7 @@ from knowledge.words import scaled
 
 Item = TypeVar("Item")
 
-PLAUSIBLE = 0.04
+PLAUSIBLE = 0.12
 """With less chance than this of being covered, a question is plainly about something else, and nothing is reranked."""
 LIKELY = 0.06
 """A passage with this chance of being the right one has its sentences read."""

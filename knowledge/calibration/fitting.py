@@ -23,6 +23,8 @@ READ = 900
 COVERED = {"answerable": 1.5, "subject": 1.5, "unanswerable": 0.75}
 UNCOVERED = {"general": 2, "everyday": 0.5, "elsewhere": 0.6}
 """What a question of each kind weighs in `covered`."""
+ON_SAMPLES = 3
+"""The samples have a third as many covered questions as the other libraries."""
 ELLIPSIS, FOLLOW_UP = {"answerable": 1, "general": 1, "everyday": 0.1}, 4
 """The same in `elliptical`."""
 GENERAL = 3
@@ -43,7 +45,7 @@ def fit(cases: Sequence[Case]) -> dict[str, Table]:
     )
     weights["plausible"] = _coverage([(case, case.search.subject_signals) for case in afresh(_alone(cases))])
     weights["elliptical"] = _logistic([row for case in cases if (row := _ellipsis(case))])
-    kept = [case for case in afresh(cases) if case.search.plausible >= PLAUSIBLE or case.asked.kind in COVERED]
+    kept = [case for case in afresh(cases) if case.search.plausible >= PLAUSIBLE / 3 or case.asked.kind in COVERED]
     by_reranker = {kind: [case for case in kept if case.search.kind == kind] for kind in ("english", "multilingual")}
     for kind, own in (by_reranker | {"plain": afresh(kept, reranker=None)}).items():
         weights[f"{kind}.passages"] = _softmax(
@@ -113,8 +115,10 @@ def _softmax(rankings: Iterable[list[tuple[Signals, bool]]]) -> Table:
 
 
 def _coverage(rows: Sequence[tuple[Case, Signals]]) -> Table:
-    weights = COVERED | UNCOVERED
-    return _verdict([(signals, case.asked.kind in COVERED, weights[case.asked.kind]) for case, signals in rows])
+    def weight(kind: str, signals: Signals) -> float:
+        return UNCOVERED.get(kind) or COVERED[kind] * (ON_SAMPLES if signals["sample"] else 1)
+
+    return _verdict([(signals, case.asked.kind in COVERED, weight(case.asked.kind, signals)) for case, signals in rows])
 
 
 def _verdict(rows: Sequence[tuple[Signals, bool, float]]) -> Table:
