@@ -15,7 +15,7 @@ from knowledge.users import LOCAL
 BINS = 10
 
 
-class Outcome(Record):
+class RoutedMessage(Record):
     row: Labelled
     got: str
     stage: str
@@ -58,7 +58,7 @@ class Report(Record):
     model_share: float
     """The messages that reached the model stage, whether or not there was a model to ask."""
     latency_ms: dict[str, float]
-    misses: list[Outcome]
+    misses: list[RoutedMessage]
 
 
 def evaluate(assistant: Assistant, rows: Sequence[Labelled], *, user: str = LOCAL) -> Report:
@@ -85,10 +85,10 @@ def evaluate(assistant: Assistant, rows: Sequence[Labelled], *, user: str = LOCA
     )
 
 
-def _outcome(assistant: Assistant, row: Labelled, user: str) -> Outcome:
+def _outcome(assistant: Assistant, row: Labelled, user: str) -> RoutedMessage:
     began = perf_counter()
     decision = assistant.route(row.text, user=user)
-    return Outcome(
+    return RoutedMessage(
         row=row,
         got="+".join(sorted(call.tool for call in decision.calls)),
         stage=decision.stage,
@@ -107,7 +107,7 @@ def _figures(label: str, pairs: Counter[tuple[str, str]]) -> ToolFigures:
     )
 
 
-def _bins(outcomes: Sequence[Outcome]) -> list[Bin]:
+def _bins(outcomes: Sequence[RoutedMessage]) -> list[Bin]:
     groups = defaultdict(list)
     for outcome in outcomes:
         groups[min(int(outcome.confidence * BINS), BINS - 1)].append(outcome)

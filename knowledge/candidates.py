@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from knowledge.catalogue import Snapshot
 from knowledge.encoder import Encoder
-from knowledge.entries import Record
+from knowledge.entries import Entry
 from knowledge.keywords import Address
 from knowledge.question import Question
 from knowledge.records import Passage
@@ -15,7 +15,7 @@ from knowledge.splitting import Chunk
 from knowledge.words import is_chinese
 
 if TYPE_CHECKING:
-    from knowledge.store import Store
+    from knowledge.store import DocumentStore
 
 NEAREST = 40
 BY_KEYWORDS = 24
@@ -27,7 +27,7 @@ FEW = 100
 class Located:
     """A passage among its document's others."""
 
-    record: Record
+    record: Entry
     chunks: Sequence[Chunk]
     number: int
 
@@ -53,7 +53,7 @@ class Scope:
     """The documents that a question is put to."""
 
     snapshot: Snapshot
-    records: Mapping[str, Record]
+    records: Mapping[str, Entry]
     """By version."""
 
     @cached_property
@@ -61,7 +61,7 @@ class Scope:
         return sum(record.passages for record in self.records.values())
 
 
-def gather(question: Question, scope: Scope, store: "Store", encoder: Encoder, least: int = 0) -> list[Candidate]:
+def gather(question: Question, scope: Scope, store: "DocumentStore", encoder: Encoder, least: int = 0) -> list[Candidate]:
     cosines = _nearest(question, scope, store, min(max(NEAREST, least), scope.passages))
     scores = scope.snapshot.keywords.best(question.emphasis, scope.records, BY_KEYWORDS)
     # What the other search missed is taken to be just short of its last.
@@ -77,7 +77,7 @@ def gather(question: Question, scope: Scope, store: "Store", encoder: Encoder, l
     return candidates
 
 
-def _nearest(question: Question, scope: Scope, store: "Store", count: int) -> dict[Address, float]:
+def _nearest(question: Question, scope: Scope, store: "DocumentStore", count: int) -> dict[Address, float]:
     """Chroma filters by the scope's versions, each of which has one owner. Where few rows are out, we drop them."""
     if (others := scope.snapshot.passages - scope.passages) <= FEW:
         found = store.nearest(question.vector, count + others)

@@ -8,21 +8,21 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from knowledge.encoder import Vectors
-from knowledge.entries import Record
+from knowledge.entries import Entry
 from knowledge.errors import Unavailable
 from knowledge.keywords import KeywordIndex, Keywords
 from knowledge.splitting import Chunk
 from knowledge.users import LOCAL
 
 if TYPE_CHECKING:
-    from knowledge.store import Store
+    from knowledge.store import DocumentStore
 
 
 @dataclass(frozen=True)
 class Snapshot:
     """The documents at one moment. Their vectors are Chroma's alone."""
 
-    records: Mapping[str, Record]
+    records: Mapping[str, Entry]
     chunks: Mapping[str, Sequence[Chunk]]
     """By version."""
     keywords: Keywords
@@ -31,17 +31,17 @@ class Snapshot:
     def passages(self) -> int:
         return sum(record.passages for record in self.records.values())
 
-    def visible(self, user: str) -> list[Record]:
+    def visible(self, user: str) -> list[Entry]:
         return [record for record in self.records.values() if record.version and record.owner in (LOCAL, user)]
 
-    def owned(self, visitor: str) -> list[Record]:
+    def owned(self, visitor: str) -> list[Entry]:
         return [] if visitor == LOCAL else [record for record in self.records.values() if record.owner == visitor]
 
 
 class Catalogue:
     """Readers take no lock: the snapshot is replaced, never changed."""
 
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: "DocumentStore") -> None:
         self.store = store
         self._index = KeywordIndex()
         self.snapshot = Snapshot({}, {}, self._index.changed({}, ()))
@@ -50,7 +50,7 @@ class Catalogue:
         self._saving = threading.Lock()
 
     @property
-    def records(self) -> dict[str, Record]:
+    def records(self) -> dict[str, Entry]:
         return dict(self.snapshot.records)
 
     def close(self) -> None:
@@ -63,7 +63,7 @@ class Catalogue:
             with self._lock:
                 self._load()
 
-    def save(self, record: Record, chunks: Sequence[Chunk], vectors: Vectors) -> None:
+    def save(self, record: Entry, chunks: Sequence[Chunk], vectors: Vectors) -> None:
         """Writing the passages is slow, so it holds up neither searches nor removals."""
         with self._saving:
             self.store.write(record, chunks, vectors)
@@ -74,7 +74,7 @@ class Catalogue:
             if old:
                 self.store.discard(old)
 
-    def move(self, record: Record, collection: str | None) -> Record:
+    def move(self, record: Entry, collection: str | None) -> Entry:
         with self._changing():
             if not (current := self.records.get(record.key)):
                 raise ValueError(f"{record.name}: no such document")
@@ -83,7 +83,7 @@ class Catalogue:
             self._show(self.records | {moved.key: moved}, {})
         return moved
 
-    def remove(self, record: Record, *, remember: bool = False) -> None:
+    def remove(self, record: Entry, *, remember: bool = False) -> None:
         with self._changing():
             record = self.records.get(record.key, record)
             self.store.remove(record, remember=remember)
@@ -113,7 +113,7 @@ class Catalogue:
                 lacking = next(record.name for record in new if record.version not in chunks)
                 raise Unavailable(self.store.home.explain(LookupError(f"passages of {lacking} are missing")))
 
-    def _show(self, records: dict[str, Record], added: Mapping[str, Sequence[Chunk]]) -> None:
+    def _show(self, records: dict[str, Entry], added: Mapping[str, Sequence[Chunk]]) -> None:
         gone = self.snapshot.chunks.keys() - {record.version for record in records.values()}
         kept = {version: chunks for version, chunks in self.snapshot.chunks.items() if version not in gone}
         self.snapshot = Snapshot(records, {**kept, **added}, self._index.changed(added, gone))

@@ -124,7 +124,7 @@ class _Client(Client):
         """Chroma would ask through a second session of its own. The default tenant and database always exist."""
 
 
-class Server:
+class ChromaServer:
     """A Chroma server, which other replicas may be writing to."""
 
     is_shared = True

@@ -26,7 +26,7 @@ Vectors = NDArray[np.float32]
 Cosines = TypeVar("Cosines", float, NDArray[np.floating[Any]])
 
 
-class _Network:
+class _SentenceEncoder:
     """A loaded model, without the work that `SentenceTransformer.encode` repeats on each call."""
 
     def __init__(self, name: str, is_local: bool) -> None:
@@ -54,8 +54,8 @@ class _Network:
 
 
 @cache
-def _loader(names: tuple[str, ...]) -> Loader[_Network]:
-    return Loader("encoder", names, _Network)
+def _loader(names: tuple[str, ...]) -> Loader[_SentenceEncoder]:
+    return Loader("encoder", names, _SentenceEncoder)
 
 
 class Encoder:

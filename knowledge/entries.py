@@ -16,7 +16,7 @@ FORMAT_1_INDEX = "switchboard-passages-39897b1e723b"
 
 
 @dataclass(frozen=True)
-class Record:
+class Entry:
     """A line of the catalogue. Writing it is the one step that makes a version of a document count."""
 
     owner: str

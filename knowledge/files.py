@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from knowledge.entries import FILE, FOLDER, UPLOAD, Record
+from knowledge.entries import FILE, FOLDER, UPLOAD, Entry
 from knowledge.reading import MAX_BYTES
 from knowledge.users import LOCAL
 
@@ -20,7 +20,7 @@ ALL_VISITORS_PASSAGES = 100_000
 
 
 @dataclass(frozen=True)
-class File:
+class SourceFile:
     path: Path
     owner: str
     id: str
@@ -29,7 +29,7 @@ class File:
     digest: str
 
     @classmethod
-    def at(cls, path: Path, documents_dir: Path, *, name: str | None = None, owner: str = LOCAL) -> "File":
+    def at(cls, path: Path, documents_dir: Path, *, name: str | None = None, owner: str = LOCAL) -> "SourceFile":
         uploaded = name is not None or owner != LOCAL
         name = _printable(path.name) if name is None else upload_name(name)
         if not path.is_file():
@@ -64,12 +64,12 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file() and not _is_hidden(path.relative_to(folder)))
 
 
-def named(wanted: str, visible: Sequence[Record], documents_dir: Path, user: str) -> Record:
+def named(wanted: str, visible: Sequence[Entry], documents_dir: Path, user: str) -> Entry:
     """The one document of the user's own that an id, a name or a path stands for."""
     name = _printable(wanted)
     found = [record for record in visible if wanted == record.id or name == record.name]
     if not found and user == LOCAL and name:
-        ids = (File.id_of(Path(wanted.replace("\0", "")), documents_dir), FOLDER + wanted)
+        ids = (SourceFile.id_of(Path(wanted.replace("\0", "")), documents_dir), FOLDER + wanted)
         found = [record for record in visible if record.id in ids]
     own = [record for record in found if record.owner == user]
     if len(own) > 1:
@@ -81,7 +81,7 @@ def named(wanted: str, visible: Sequence[Record], documents_dir: Path, user: str
     return own[0]
 
 
-def check_quota(file: File, passages: int, records: Collection[Record]) -> None:
+def check_quota(file: SourceFile, passages: int, records: Collection[Entry]) -> None:
     if passages > MAX_PASSAGES:
         raise ValueError(f"{file.name}: its {passages:,} passages are past the limit of {MAX_PASSAGES:,}; split it")
     if file.owner == LOCAL:

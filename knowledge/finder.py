@@ -12,7 +12,7 @@ from knowledge.search import PLAUSIBLE, Effort, Search
 from knowledge.weights import Weights, fitted
 
 if TYPE_CHECKING:
-    from knowledge.store import Store
+    from knowledge.store import DocumentStore
 
 ANSWERED = 0.35
 """A quote is put forward only with at least this chance that it answers."""
@@ -43,7 +43,7 @@ class Finder:
     def rerankers(self) -> list[Reranker]:
         return [reranker for reranker in (self._english, self._multilingual) if reranker]
 
-    def searches(self, question: Question, scope: Scope, store: "Store", least: int = 0) -> list[Search]:
+    def searches(self, question: Question, scope: Scope, store: "DocumentStore", least: int = 0) -> list[Search]:
         """One for each language that has candidates, in the order in which they are tried."""
         candidates = gather(question, scope, store, self.encoder, least)
         groups = [[c for c in candidates if c.is_foreign == is_foreign] for is_foreign in (False, True)]

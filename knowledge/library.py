@@ -13,9 +13,9 @@ from knowledge import finder
 from knowledge.candidates import Located, Scope
 from knowledge.catalogue import Catalogue
 from knowledge.encoder import Encoder
-from knowledge.entries import FOLDER, Record, key_of
+from knowledge.entries import FOLDER, Entry, key_of
 from knowledge.errors import Emptied, Unavailable
-from knowledge.files import File, check_quota, files_in, named, upload_name
+from knowledge.files import SourceFile, check_quota, files_in, named, upload_name
 from knowledge.finder import Finder
 from knowledge.overview import overview
 from knowledge.question import Question
@@ -115,7 +115,7 @@ class Knowledge:
         collection = collection_name(collection, catalogue.snapshot.visible(user))
         self.expire()
         try:
-            file = File.at(Path(path), self._documents_dir, name=name, owner=user)
+            file = SourceFile.at(Path(path), self._documents_dir, name=name, owner=user)
             record = self._add(catalogue, file, collection, progress or (lambda _: None))
         except ValueError as refusal:
             self._note_absent(user, name or Path(path).name, str(refusal))
@@ -213,7 +213,7 @@ class Knowledge:
         if len(self._absent) > ABSENT_REMEMBERED:
             self._absent.popitem(last=False)
 
-    def _has_expired(self, record: Record) -> bool:
+    def _has_expired(self, record: Entry) -> bool:
         return record.owner != LOCAL and record.added + self._lifetime <= self._clock().timestamp()
 
     def _for(self, user: str) -> Catalogue:
@@ -238,9 +238,9 @@ class Knowledge:
         return catalogue
 
     def _open(self, instead_of: Catalogue | None = None) -> Catalogue:
-        from knowledge.chroma import Folder, Server
+        from knowledge.chroma import Folder, ChromaServer
         from knowledge.migration import migrate
-        from knowledge.store import Store
+        from knowledge.store import DocumentStore
 
         self._check_open()
         self._encoder.load()
@@ -253,7 +253,7 @@ class Knowledge:
             if self._catalogue:
                 return self._catalogue
             self._status = Status(NAME, "loading")
-            store = Store(Server(self._chroma_url) if self._chroma_url else Folder(self._folder), self._encoder.name)
+            store = DocumentStore(ChromaServer(self._chroma_url) if self._chroma_url else Folder(self._folder), self._encoder.name)
             # An interpreter that ends while a thread is inside torch aborts.
             atexit.register(self.close)
             try:
@@ -275,7 +275,7 @@ class Knowledge:
     def _follow_folder(self, catalogue: Catalogue) -> list[str]:
         """Index the folder's new and changed files and forget its deleted ones. Gives the reasons for any refused."""
         paths = files_in(self._documents_dir)
-        present = {File.id_of(path, self._documents_dir) for path in paths}
+        present = {SourceFile.id_of(path, self._documents_dir) for path in paths}
         for record in catalogue.records.values():
             if record.id.startswith(FOLDER) and record.id not in present:
                 catalogue.remove(record)
@@ -286,7 +286,7 @@ class Knowledge:
                 self._report(name, (done + fraction) / len(paths))
 
             try:
-                file = File.at(path, self._documents_dir)
+                file = SourceFile.at(path, self._documents_dir)
                 known = catalogue.records.get(key_of(LOCAL, file.id))
                 if not known or known.digest != file.digest:
                     self._add(catalogue, file, None, report)
@@ -297,8 +297,8 @@ class Knowledge:
         return refused
 
     def _add(
-        self, catalogue: Catalogue, file: File, collection: str | None, progress: Callable[[float], None]
-    ) -> Record:
+        self, catalogue: Catalogue, file: SourceFile, collection: str | None, progress: Callable[[float], None]
+    ) -> Entry:
         from knowledge.store import new_version
 
         def report(fraction: float) -> None:
@@ -313,7 +313,7 @@ class Knowledge:
                 check_quota(file, len(chunks), catalogue.records.values())
                 vectors = self._encoder.embed_all([chunk.text for chunk in chunks], report)
                 identity, added = (file.owner, file.id, file.name, file.digest, file.size), self._clock().timestamp()
-                record = Record(*identity, added, len(chunks), new_version(), catalogue.store.index, collection)
+                record = Entry(*identity, added, len(chunks), new_version(), catalogue.store.index, collection)
                 catalogue.save(record, chunks, vectors)
             elif collection != record.collection:
                 record = catalogue.move(record, collection)
@@ -325,5 +325,5 @@ class Knowledge:
             raise Unavailable("The documents are closed.")
 
 
-def _listed(records: Sequence[Record]) -> list[Document]:
+def _listed(records: Sequence[Entry]) -> list[Document]:
     return [record.document for record in sorted(records, key=lambda r: (r.added, r.version), reverse=True)]

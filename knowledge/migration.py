@@ -8,10 +8,10 @@ from knowledge.entries import FORMAT_1_INDEX
 from knowledge.errors import Unavailable
 from knowledge.reading import Section
 from knowledge.splitting import Chunk, split
-from knowledge.store import Store, new_version
+from knowledge.store import DocumentStore, new_version
 
 
-def migrate(store: Store, encoder: Encoder, progress: Callable[[str, float], None]) -> None:
+def migrate(store: DocumentStore, encoder: Encoder, progress: Callable[[str, float], None]) -> None:
     """Each document is committed as it is done, so a process that is killed goes on from there at its next start."""
     stale = [record for record in store.records().values() if record.version and record.index != store.index]
     done, total = 0, sum(record.passages for record in stale)

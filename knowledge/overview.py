@@ -7,14 +7,14 @@ import numpy as np
 
 from knowledge.candidates import Located
 from knowledge.encoder import Encoder, Vectors, unit
-from knowledge.entries import Record
+from knowledge.entries import Entry
 from knowledge.quotes import Excerpt
 from knowledge.records import Quote
 from knowledge.splitting import Chunk
 from knowledge.words import scaled
 
 if TYPE_CHECKING:
-    from knowledge.store import Store
+    from knowledge.store import DocumentStore
 
 SAMPLED = 500
 """Of a longer document's passages, so many are looked at, evenly spread."""
@@ -23,7 +23,7 @@ FULL_SENTENCE = 60
 OPENING_BONUS = 0.1
 
 
-def overview(record: Record, chunks: Sequence[Chunk], store: "Store", encoder: Encoder, parts: int) -> list[Quote]:
+def overview(record: Entry, chunks: Sequence[Chunk], store: "DocumentStore", encoder: Encoder, parts: int) -> list[Quote]:
     """A document's opening, and from each further part the sentence that is most like the whole."""
     vectors = store.vectors(record.version, range(0, len(chunks), -(-len(chunks) // SAMPLED)))
     if not vectors:

@@ -25,7 +25,7 @@ BATCH_TOKENS = 1024
 MAX_WAITING = 64
 
 
-class _Network:
+class _CrossEncoder:
     def __init__(self, name: str, is_local: bool, *, eight_bit: bool) -> None:
         import torch
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
@@ -58,9 +58,9 @@ class _Network:
 
 
 @cache
-def _loader(name: str, eight_bit: bool) -> Loader[_Network]:
+def _loader(name: str, eight_bit: bool) -> Loader[_CrossEncoder]:
     """One that fails is not tried again, because a question would have to wait for each try."""
-    return Loader("reranker", [name], partial(_Network, eight_bit=eight_bit), retry_seconds=math.inf)
+    return Loader("reranker", [name], partial(_CrossEncoder, eight_bit=eight_bit), retry_seconds=math.inf)
 
 
 class Reranker:

@@ -4,15 +4,15 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from knowledge.entries import FOLDER, Record
-from knowledge.files import File
+from knowledge.entries import FOLDER, Entry
+from knowledge.files import SourceFile
 from knowledge.users import LOCAL
 
 MAX_COLLECTION = 60
 MAX_NAMES = 100
 
 
-def in_scope(names: Sequence[str] | None, visible: Sequence[Record], documents_dir: Path, user: str) -> list[Record]:
+def in_scope(names: Sequence[str] | None, visible: Sequence[Entry], documents_dir: Path, user: str) -> list[Entry]:
     """What some collections and files stand for. With none it is all, but the samples step aside for any other."""
     if names is None:
         return [record for record in visible if not record.is_sample] or list(visible)
@@ -22,7 +22,7 @@ def in_scope(names: Sequence[str] | None, visible: Sequence[Record], documents_d
     return list(found.values())
 
 
-def collection_name(name: str | None, visible: Sequence[Record]) -> str | None:
+def collection_name(name: str | None, visible: Sequence[Entry]) -> str | None:
     """As it is stored: in the spelling that it already has, if it exists."""
     tidy = unicodedata.normalize("NFC", " ".join((name or "").split()))
     if len(tidy) > MAX_COLLECTION or not tidy.isprintable():
@@ -31,11 +31,11 @@ def collection_name(name: str | None, visible: Sequence[Record]) -> str | None:
     return next((other for other in existing if _folded(other) == _folded(tidy)), tidy or None)
 
 
-def _named(name: str, visible: Sequence[Record], documents_dir: Path, user: str) -> list[Record]:
+def _named(name: str, visible: Sequence[Entry], documents_dir: Path, user: str) -> list[Entry]:
     wanted = _folded(name)
     found = [r for r in visible if name == r.id or wanted in map(_folded, filter(None, (r.name, r.collection)))]
     if not found and user == LOCAL and wanted:
-        ids = (File.id_of(Path(name.replace("\0", "")), documents_dir), FOLDER + name)
+        ids = (SourceFile.id_of(Path(name.replace("\0", "")), documents_dir), FOLDER + name)
         found = [record for record in visible if record.id in ids]
     if not found:
         collections = sorted({record.collection for record in visible if record.collection})

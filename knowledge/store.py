@@ -19,9 +19,9 @@ import httpx
 import numpy as np
 from chromadb.errors import NotFoundError
 
-from knowledge.chroma import FORMAT, Folder, Server, check_format
+from knowledge.chroma import FORMAT, Folder, ChromaServer, check_format
 from knowledge.encoder import Vectors
-from knowledge.entries import FOLDER, FORMAT_1_INDEX, Record
+from knowledge.entries import FOLDER, FORMAT_1_INDEX, Entry
 from knowledge.errors import Emptied, Unavailable
 from knowledge.keywords import Address
 from knowledge.splitting import Chunk
@@ -42,10 +42,10 @@ def new_version() -> str:
     return f"{time.time_ns()}-{uuid.uuid4().hex[:8]}"
 
 
-class Store:
+class DocumentStore:
     """Every fault of Chroma's leaves here as `Unavailable`."""
 
-    def __init__(self, home: Folder | Server, encoder: str) -> None:
+    def __init__(self, home: Folder | ChromaServer, encoder: str) -> None:
         self.home = home
         self.encoder = encoder
         self.index = f"{PASSAGES}{FORMAT}-{hashlib.sha256(encoder.encode()).hexdigest()[:12]}"
@@ -73,16 +73,16 @@ class Store:
                 raise Unavailable(f"Another replica rebuilt {self.home} for the encoder {stored}. Give all the same.")
             return str(rows.get(REVISION_ROW, ""))
 
-    def records(self) -> dict[str, Record]:
+    def records(self) -> dict[str, Entry]:
         with self._explained():
             rows = self._rows(None)
-            return {key: Record(**row) for key, row in rows.items() if key not in (FORMAT_ROW, REVISION_ROW)}
+            return {key: Entry(**row) for key, row in rows.items() if key not in (FORMAT_ROW, REVISION_ROW)}
 
-    def record(self, key: str) -> Record | None:
+    def record(self, key: str) -> Entry | None:
         with self._explained():
-            return next((Record(**row) for row in self._rows([key]).values()), None)
+            return next((Entry(**row) for row in self._rows([key]).values()), None)
 
-    def chunks(self, records: Sequence[Record]) -> dict[str, list[Chunk]]:
+    def chunks(self, records: Sequence[Entry]) -> dict[str, list[Chunk]]:
         """The passages of each record, by version. A version that is no longer whole is left out."""
         found: dict[str, list[Chunk]] = defaultdict(list)
         with self._explained():
@@ -105,7 +105,7 @@ class Store:
             rows = _read(self._passages, [f"{version}:{number}" for number in numbers], "embeddings")
             return {_address(id)[1]: vector.astype(np.float32) for id, vector in rows}
 
-    def write(self, record: Record, chunks: Sequence[Chunk], vectors: Vectors) -> None:
+    def write(self, record: Entry, chunks: Sequence[Chunk], vectors: Vectors) -> None:
         """Store a version's passages. They do not count until `commit`."""
         ids = _ids(record)
         try:
@@ -123,18 +123,18 @@ class Store:
             self.discard(record)
             raise
 
-    def commit(self, record: Record) -> None:
+    def commit(self, record: Entry) -> None:
         with self._explained():
             self._put({record.key: asdict(record), REVISION_ROW: new_version()})
 
-    def remove(self, old: Record, *, remember: bool) -> None:
+    def remove(self, old: Entry, *, remember: bool) -> None:
         """With `remember`, the record stays, so that the same file is not indexed again."""
         with self._explained():
             self._put({old.key: asdict(old) | {"version": "", "passages": 0}, REVISION_ROW: new_version()})
             if not remember:
                 self._catalogue.delete([old.key])
 
-    def discard(self, record: Record) -> None:
+    def discard(self, record: Entry) -> None:
         """Delete passages that no longer count. If that fails, the next sweep will do as well."""
         with suppress(Unavailable), self._explained():
             self._delete(_ids(record))
@@ -190,7 +190,7 @@ class Store:
             self._passages.delete(ids[start : start + BATCH])
 
 
-def _ids(record: Record) -> list[str]:
+def _ids(record: Entry) -> list[str]:
     return [f"{record.version}:{number}" for number in range(record.passages)]
 
 
@@ -208,7 +208,7 @@ def _read(collection: Any, ids: Sequence[str], *columns: str) -> Iterator[tuple[
         yield from ((id, *rows[id]) for id in wanted if id in rows)
 
 
-def _metadata(record: Record, chunk: Chunk) -> dict[str, str]:
+def _metadata(record: Entry, chunk: Chunk) -> dict[str, str]:
     """Chroma indexes each field, which slows writing. So what no filter reads shares one."""
     return {"version": record.version, "at": json.dumps([chunk.heading, chunk.place, chunk.continues])}
 

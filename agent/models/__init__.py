@@ -5,7 +5,7 @@ from collections.abc import Callable
 from agent.models.absent import Absent
 from agent.models.base import Model
 from agent.models.embedded import Embedded
-from agent.models.server import Server
+from agent.models.server import ServerModel
 from agent.settings import Settings
 
 
@@ -14,5 +14,5 @@ def choose(settings: Settings, permit: Callable[[str], bool] = lambda user: True
     if settings.model == "none":
         return Absent()
     if settings.has_server:
-        return Server(settings, permit)
+        return ServerModel(settings, permit)
     return Embedded(settings.model)

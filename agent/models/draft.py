@@ -27,7 +27,7 @@ def _settled(text: str, secret: str) -> str:
     return text if start < 0 else text[:start]
 
 
-class Draft:
+class ReplyBuffer:
     """Gathers chunks, and emits their text without the reasoning or the secret, however the chunks split those."""
 
     def __init__(self, emit: Callable[[str], None], secret: str = "") -> None:

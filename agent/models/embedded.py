@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from agent.models.download import download
 from agent.models.faults import Fault, brief
-from agent.models.queue import Queue
+from agent.models.queue import AsyncQueue
 from agent.models.streaming import StreamingModel
 from knowledge.networks import ONE_AT_A_TIME
 from knowledge.status import Status
@@ -29,7 +29,7 @@ class Embedded(StreamingModel):
     def __init__(self, name: str | None = None) -> None:
         self._names = (name,) if name else DEFAULTS
         self._chat: EmbeddedChat | None = None
-        super().__init__(self._names[0], Queue(running=1, waiting=WAITING))
+        super().__init__(self._names[0], AsyncQueue(running=1, waiting=WAITING))
 
     def _load(self) -> "EmbeddedChat":
         faults = []

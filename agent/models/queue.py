@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from knowledge.status import Busy
 
 
-class Queue:
+class AsyncQueue:
     """Lets `running` calls work at once and `waiting` more stand in line, first come first served."""
 
     def __init__(self, running: int, waiting: int) -> None:

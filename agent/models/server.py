@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from agent.models.faults import Fault
-from agent.models.queue import Queue
+from agent.models.queue import AsyncQueue
 from agent.models.streaming import StreamingModel
 from agent.settings import Settings
 
@@ -24,7 +24,7 @@ SMALL_MODEL = re.compile(r"(?<![a-z\d.])(?:\d{2,3}m|[0-2](?:\.\d+)?b)(?![a-z\d])
 """A size under three billion parameters in a name: SmolLM2-360M, qwen2.5:0.5b."""
 
 
-class Server(StreamingModel):
+class ServerModel(StreamingModel):
     is_server = True
 
     def __init__(self, settings: Settings, permit: Callable[[str], bool]) -> None:
@@ -38,7 +38,7 @@ class Server(StreamingModel):
         self._chat: ServerChat | None = None
         super().__init__(
             self._model or "model server",
-            Queue(RUNNING, WAITING),
+            AsyncQueue(RUNNING, WAITING),
             secret=self._key if len(self._key) >= SHORTEST_SECRET else "",
             retry_seconds=min(RETRY_SECONDS, self._timeout),
         )

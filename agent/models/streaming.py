@@ -15,9 +15,9 @@ from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.tools import BaseTool
 
 from agent.models.base import Model, Reply, ignore
-from agent.models.draft import Draft
+from agent.models.draft import ReplyBuffer
 from agent.models.faults import Fault, say
-from agent.models.queue import Queue
+from agent.models.queue import AsyncQueue
 from agent.text import Language
 from knowledge.status import Status
 from knowledge.users import LOCAL
@@ -33,7 +33,7 @@ MOST_CHARACTERS = 200_000
 class StreamingModel(Model):
     """A LangChain chat model, so that tracing sees each call."""
 
-    def __init__(self, name: str, queue: Queue, *, secret: str = "", retry_seconds: float = 0) -> None:
+    def __init__(self, name: str, queue: AsyncQueue, *, secret: str = "", retry_seconds: float = 0) -> None:
         self._status = Status(name, "idle")
         self._queue = queue
         self._secret = secret
@@ -92,12 +92,12 @@ class StreamingModel(Model):
         elif self._status.state == "failed":
             self._status = replace(self._status, state="ready", detail="")
 
-    async def _try(self, stream: Callable[[], Any], emit: Callable[[str], None]) -> tuple[Draft, Fault | None]:
+    async def _try(self, stream: Callable[[], Any], emit: Callable[[str], None]) -> tuple[ReplyBuffer, Fault | None]:
         """Ask, and ask again after a passing fault, while nothing has been shown and the time allows."""
         deadline = time.monotonic() + self._retry_seconds
         pauses = iter(BACKOFF_SECONDS)
         while True:
-            draft = Draft(emit, self._secret)
+            draft = ReplyBuffer(emit, self._secret)
             try:
                 await _read(stream(), draft)
             except Fault as fault:
@@ -142,7 +142,7 @@ class StreamingModel(Model):
             loading.set_result(chat)
 
 
-async def _read(stream: Any, draft: Draft) -> None:
+async def _read(stream: Any, draft: ReplyBuffer) -> None:
     async with aclosing(cast(AsyncGenerator[AIMessageChunk], stream)) as chunks:
         async for chunk in chunks:
             draft.add(chunk)

@@ -11,7 +11,7 @@ from agent.router import amendments, rules
 from agent.router.classified import ClassifierStage
 from agent.router.classifier import Classifier
 from agent.router.clauses import clauses, starts_a_list
-from agent.router.corrections import Corrections, Lessons
+from agent.router.corrections import CorrectionCache, Corrections
 from agent.router.guard import CALCULATOR
 from agent.router.judge import Judge
 from agent.router.model import ModelStage
@@ -48,7 +48,7 @@ class Router:
         self._classifier = Classifier({name: t.examples for name, t in tools.items()}, encoder, settings.cache_dir)
         self._classifier_stage = ClassifierStage(tools, self._classifier, Judge(self._classifier, encoder, knowledge))
         self._model_stage = ModelStage(model, tools, settings.model_timeout)
-        self._corrections = Corrections(store, encoder, list(tools))
+        self._corrections = CorrectionCache(store, encoder, list(tools))
 
     @property
     def status(self) -> Status:
@@ -121,7 +121,7 @@ class Router:
             return trail.decides("follow-up", "continues", summary, calls, rules.CONFIDENCE)
         return trail.decides("rule", "read", summary, calls, rules.CONFIDENCE)
 
-    def _by_paraphrase(self, request: Request, lessons: Lessons, decision: Decision) -> Decision | None:
+    def _by_paraphrase(self, request: Request, lessons: Corrections, decision: Decision) -> Decision | None:
         """A paraphrase is routed much as the corrected message was, so most messages need no embedding for this."""
         chosen = decision.calls[0].tool
         if len(decision.calls) > 1 or lessons.overruled.isdisjoint(OPEN if chosen in OPEN else [chosen]):

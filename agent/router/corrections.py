@@ -27,7 +27,7 @@ def _numbers(text: str) -> list[str]:
     return re.findall(r"\d+", unicodedata.normalize("NFKC", text))
 
 
-class Lessons:
+class Corrections:
     """One user's corrections, as they stood at one moment."""
 
     def __init__(
@@ -54,7 +54,7 @@ class Lessons:
         return np.stack([self._embed(correction.text) for correction in self._latest])
 
 
-class Corrections:
+class CorrectionCache:
     """The store holds the text alone, so corrections outlive a change of encoder."""
 
     def __init__(self, store: Store, encoder: Encoder, tools: Sequence[str]) -> None:
@@ -62,12 +62,12 @@ class Corrections:
         self._lessons = lru_cache(USERS_IN_MEMORY)(self._read)
         self._embed = lru_cache(VECTORS_IN_MEMORY)(encoder.embed)
 
-    def of(self, user: str) -> Lessons:
+    def of(self, user: str) -> Corrections:
         try:
             stamp = self._store.corrections_stamp(user)
-            return self._lessons(user, stamp) if stamp else Lessons((), self._embed, self._likeness)
+            return self._lessons(user, stamp) if stamp else Corrections((), self._embed, self._likeness)
         except StoreError:
-            return Lessons((), self._embed, self._likeness)
+            return Corrections((), self._embed, self._likeness)
 
-    def _read(self, user: str, stamp: str) -> Lessons:
-        return Lessons([c for c in self._store.corrections(user) if c.tool in self._tools], self._embed, self._likeness)
+    def _read(self, user: str, stamp: str) -> Corrections:
+        return Corrections([c for c in self._store.corrections(user) if c.tool in self._tools], self._embed, self._likeness)

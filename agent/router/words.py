@@ -23,7 +23,7 @@ def _any_of(entries: Iterable[str]) -> str:
     return f"(?:{'|'.join(map(pattern, sorted(entries, key=len, reverse=True)))})"
 
 
-class Words:
+class RouterPatterns:
     """Patterns for folded text."""
 
     def __init__(self) -> None:
@@ -66,8 +66,8 @@ class Words:
 
 
 @cache
-def words() -> Words:
-    return Words()
+def words() -> RouterPatterns:
+    return RouterPatterns()
 
 
 def size(text: str) -> float:

@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from agent.assistant import Assistant
 from agent.run import Run
-from agent.ui.asking import Asker
+from agent.ui.asking import Caller
 from agent.ui.visit import FAULTS, MAX_ID
 
 Json = dict[str, Any]
@@ -46,9 +46,9 @@ def add_endpoints(assistant: Assistant) -> None:
     """The docstrings below are what an MCP client's model reads."""
 
     @asynccontextmanager
-    async def admitted(request: gr.Request | None, **texts: object) -> AsyncIterator[Asker]:
+    async def admitted(request: gr.Request | None, **texts: object) -> AsyncIterator[Caller]:
         assert request
-        asker: Asker = request.state.asker
+        asker: Caller = request.state.asker
         try:
             _check(texts)
             if asker.is_visitor:

@@ -24,7 +24,7 @@ UNUSED = ("/gradio_api/upload", "/gradio_api/file", "/gradio_api/proxy", "/gradi
 
 
 @dataclass(frozen=True)
-class Asker:
+class Caller:
     user: str
     address: str = ""
     login: str | None = None
@@ -53,8 +53,8 @@ class Refused(Exception):
         self.status = status
 
 
-class Gate:
-    """Turns away what another website sends, and leaves the `Asker` of all else in the request's state."""
+class Authenticator:
+    """Turns away what another website sends, and leaves the `Caller` of all else in the request's state."""
 
     def __init__(self, app: ASGIApp, *, public: bool, logins: bool) -> None:
         self._app, self._public, self._logins = app, public, logins
@@ -79,7 +79,7 @@ class Gate:
 
         return await self._app(scope, receive, send_with_policy)
 
-    async def _identify(self, request: Request) -> Asker:
+    async def _identify(self, request: Request) -> Caller:
         if any(route in request.scope["path"] for route in UNUSED):
             raise Refused(404, "Switchboard keeps no files for download. Add documents on the page.")
         # A visitor's token is out of another site's reach. Being local, or a login's cookie, is not.
@@ -89,14 +89,14 @@ class Gate:
             raise Refused(403, "Open Switchboard as localhost, or set SWITCHBOARD_PUBLIC=1 to serve other names.")
         if self._logins:
             login = await request.app.get_current_user(request)
-            return Asker(f"login:{login}" if login else NOBODY, _address(request), login)
+            return Caller(f"login:{login}" if login else NOBODY, _address(request), login)
         if not self._public and _is_direct(request):
-            return Asker(LOCAL)
+            return Caller(LOCAL)
         if not (token := request.headers.get(TOKEN_HEADER)):
-            return Asker(NOBODY, _address(request))
+            return Caller(NOBODY, _address(request))
         if len(token) < MIN_TOKEN:
             raise Refused(400, f"X-Switchboard-Token must be a random string of at least {MIN_TOKEN} characters.")
-        return Asker(f"visitor:{sha256(token.encode()).hexdigest()}", _address(request))
+        return Caller(f"visitor:{sha256(token.encode()).hexdigest()}", _address(request))
 
 
 def is_loopback_name(host: str) -> bool:

@@ -16,7 +16,7 @@ GAP, FAN = 12, 38
 
 
 @dataclass(frozen=True)
-class Node:
+class Box:
     name: str
     x: float
     y: float
@@ -37,7 +37,7 @@ class Edge:
 
 @dataclass(frozen=True)
 class Diagram:
-    nodes: list[Node]
+    nodes: list[Box]
     edges: list[Edge]
     width: float
     height: float
@@ -48,13 +48,13 @@ def lay_out(compiled: Runnable[Any, Any], with_icons: Collection[str]) -> Diagra
     graph = compiled.get_graph()
     links = [(edge.source, edge.target) for edge in graph.edges]
     columns = _columns(list(graph.nodes), links)
-    height, x, nodes = ROW * max(map(len, columns)), 1.0, dict[str, Node]()
+    height, x, nodes = ROW * max(map(len, columns)), 1.0, dict[str, Box]()
     for index, column in enumerate(columns):
         if index:
             x += FAN if len(column) > 1 or len(columns[index - 1]) > 1 else GAP
         width = max(_width(name, name in with_icons) for name in column)
         for row, name in enumerate(column):
-            nodes[name] = Node(name, x, height / 2 + (row - (len(column) - 1) / 2) * ROW, width)
+            nodes[name] = Box(name, x, height / 2 + (row - (len(column) - 1) / 2) * ROW, width)
         x += width
     edges = [Edge(source, target, _curve(nodes[source], nodes[target])) for source, target in links]
     return Diagram(list(nodes.values()), edges, x + 1, height)
@@ -76,7 +76,7 @@ def _width(name: str, has_icon: bool) -> float:
     return DOT if name in (START, END) else round(len(name) * CHARACTER + PADDING + ICON * has_icon)
 
 
-def _curve(source: Node, target: Node) -> str:
+def _curve(source: Box, target: Box) -> str:
     start = source.x + source.width
     middle = (start + target.x) / 2
     return f"M{start:g} {source.y:g}C{middle:g} {source.y:g} {middle:g} {target.y:g} {target.x:g} {target.y:g}"

@@ -19,7 +19,7 @@ from agent.assistant import Assistant
 from agent.run import THREADS
 from agent.settings import Settings
 from agent.ui.api import Blocks, add_endpoints
-from agent.ui.asking import Gate, is_loopback_name
+from agent.ui.asking import Authenticator, is_loopback_name
 from agent.ui.page import build_page
 
 MOUNT = "import(new URL('page/static/main.js', document.baseURI)).then((page) => page.mount(element));"
@@ -62,7 +62,7 @@ def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
         ),
         app_kwargs={
             "routes": [Mount("/page", build_page(assistant))],
-            "middleware": [Middleware(Gate, public=public, logins=bool(settings.logins))],
+            "middleware": [Middleware(Authenticator, public=public, logins=bool(settings.logins))],
             "lifespan": partial(_hosting, assistant),
         },
     )

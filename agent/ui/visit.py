@@ -18,7 +18,7 @@ from starlette.background import BackgroundTask
 from agent.assistant import Assistant
 from agent.store import StoreError
 from agent.text import Language
-from agent.ui.asking import Asker, Refused
+from agent.ui.asking import Caller, Refused
 from agent.ui.view import WORDS, View
 from knowledge.errors import Unavailable
 from knowledge.reading import MEGABYTE
@@ -42,7 +42,7 @@ Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME)]] | None, Body(
 class Visit:
     assistant: Assistant
     view: View
-    asker: Asker
+    asker: Caller
     language: Language
     zone: ZoneInfo
 
@@ -64,7 +64,7 @@ class Visit:
 
 
 async def _visit(request: Request) -> Visit:
-    asker: Asker = request.state.asker
+    asker: Caller = request.state.asker
     language: Language = "zh" if request.headers.get("x-language", "").lower().startswith("zh") else "en"
     if not asker.is_known:
         raise Refused(401, WORDS("unknown_visitor", language))

@@ -1,6 +1,6 @@
 """Replaces one document over and over, in children that are killed. It loads the encoder once, then forks.
 
-Each line of input is JSON: a folder, a Chroma server's address or null, and a moment. The moment is a step of `Store`
+Each line of input is JSON: a folder, a Chroma server's address or null, and a moment. The moment is a step of `DocumentStore`
 after which the child kills itself, or a number of seconds. "opening" before a step has it count from the start, when
 a migration runs. The reply is the last version that the child confirmed.
 """
@@ -44,7 +44,7 @@ def replace_until_killed(root, url, moment, confirmed):
     if moment[0].isdigit():
         threading.Timer(float(moment), die).start()
     else:
-        die_after(Collection if hasattr(Collection, moment) else store.Store, moment)
+        die_after(Collection if hasattr(Collection, moment) else store.DocumentStore, moment)
     while True:
         version = len(confirmed.read_text()) + 1
         (root / "rooms.md").write_text(text_of(version))

@@ -9,7 +9,7 @@ import pytest
 from knowledge import Unavailable, files
 from knowledge import library as library_module
 from knowledge.status import Busy
-from knowledge.store import Store
+from knowledge.store import DocumentStore
 
 GATE = "The gate code is 4417."
 BOILER = "The boiler is serviced every October."
@@ -159,13 +159,13 @@ def test_a_visitors_upload_expires_and_a_shared_one_does_not(place):
 def test_searches_go_on_and_see_the_old_version_while_a_new_one_is_written(place, monkeypatch):
     library = place.open()
     library.add(place.file("notes.txt", GATE))
-    write, seen = Store.write, []
+    write, seen = DocumentStore.write, []
 
     def write_and_search(*arguments):
         write(*arguments)
         seen.append(pool.submit(texts, library).result(timeout=30))
 
-    monkeypatch.setattr(Store, "write", write_and_search)
+    monkeypatch.setattr(DocumentStore, "write", write_and_search)
     with ThreadPoolExecutor() as pool:
         library.add(place.file("notes.txt", BOILER))
     assert (seen, texts(library)) == ([{GATE}], {BOILER})

@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from knowledge import Unavailable
-from knowledge.chroma import Folder, Server
+from knowledge.chroma import Folder, ChromaServer
 from knowledge.encoder import Encoder
-from knowledge.store import CATALOGUE, PASSAGES, Store
+from knowledge.store import CATALOGUE, PASSAGES, DocumentStore
 from tests.knowledge import replacing
 from tests.support.chroma import Chroma
 from tests.support.servers import eventually
@@ -37,7 +37,7 @@ class Mirrored(Encoder):
 @contextmanager
 def chroma_of(place):
     place.opened.close()
-    with (Server(place.url) if place.url else Folder(place.data)).connect() as client:
+    with (ChromaServer(place.url) if place.url else Folder(place.data)).connect() as client:
         yield client
 
 
@@ -92,8 +92,8 @@ def test_a_migration_that_is_killed_goes_on_at_the_next_start_and_shows_its_prog
         print(json.dumps([str(released.root), released.url, f"opening {step}"]), file=killer.stdin, flush=True)
         assert killer.stdout.readline()
 
-    library, shown, write = released.open(), [], Store.write
-    monkeypatch.setattr(Store, "write", lambda *arguments: shown.append(library.status) or write(*arguments))
+    library, shown, write = released.open(), [], DocumentStore.write
+    monkeypatch.setattr(DocumentStore, "write", lambda *arguments: shown.append(library.status) or write(*arguments))
     library.start()
     eventually(lambda: library.status.state == "ready", 120)
     assert [(status.state, status.progress) for status in shown] == [("loading", 0.5), ("loading", 1)]

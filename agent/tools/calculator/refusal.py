@@ -6,7 +6,7 @@ MAX_WORDS = 1_000
 MAX_NESTING = 50
 
 
-class Refusal(Exception):
+class CalculatorError(Exception):
     """Why there is no value. `cause` is a key of phrases.toml, and `details` fill its template."""
 
     def __init__(self, cause: str, **details: str) -> None:

@@ -6,11 +6,11 @@ import re
 from agent.records import Result
 from agent.tools.base import Reading, Request
 from agent.tools.calculator import wording
-from agent.tools.calculator.arithmetic.evaluate import Outcome, evaluate
+from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
 from agent.tools.calculator.reading.faults import fault
 from agent.tools.calculator.reading.look_alikes import look_alike
 from agent.tools.calculator.reading.requests import Earlier, Sum, read
-from agent.tools.calculator.refusal import Refusal
+from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, rational, written
 from agent.tools.calculator.units import units
 
@@ -36,7 +36,7 @@ def parse(request: Request) -> Reading | None:
         if request.amends and found.builds_on:
             return None  # After 960/8, "sorry, divided by 6" is not 120/6.
         expression = written(found.tree)
-    except Refusal as refusal:
+    except CalculatorError as refusal:
         # A sum that is past a limit is still the calculator's to refuse.
         is_sum = refusal.cause in ("too-long", "too-deep") and any(map(str.isdecimal, request.text))
         return Reading(wording.say("past-limit", request.language)) if is_sum else None
@@ -58,7 +58,7 @@ def reply(request: Request) -> Result:
             return Result(tool=NAME, ok=True, text=formula, memo={"asked": expression, "value": ""})
         outcome = evaluate(found.tree)
         text = wording.result(found, expression, outcome, request.language)
-    except Refusal as refusal:
+    except CalculatorError as refusal:
         text = wording.refusal(refusal, expression, request.language)
         return Result(tool=NAME, ok=False, text=text, offers="llm" if refusal.cause in NOT_ARITHMETIC else None)
     memo = {"asked": expression, "value": _exactly(outcome, expression)}
@@ -72,9 +72,9 @@ def _asked(request: Request) -> Sum:
     if not found:
         raise fault(request.text)
     if found.bare and (request.follows or found.tree.name == "number" or "labelled" in found.tree.notes):
-        raise Refusal("nothing")
+        raise CalculatorError("nothing")
     if not request.forced and look_alike(request.text) == "surely":
-        raise Refusal("look-alike")
+        raise CalculatorError("look-alike")
     return found
 
 
@@ -84,7 +84,7 @@ def _extracted(request: Request) -> Sum:
         worded = read(request.text, _earlier(request))
         if worded and written(worded.tree) == request.input:
             return worded
-    except Refusal:
+    except CalculatorError:
         pass  # The expression came from a model or a workflow, and stands by itself.
     if found := read(request.input):
         return found
@@ -96,7 +96,7 @@ def _earlier(request: Request) -> Earlier | None:
     return Earlier(result.memo["asked"], result.memo["value"]) if result and "asked" in result.memo else None
 
 
-def _exactly(outcome: Outcome, expression: str) -> str:
+def _exactly(outcome: Evaluation, expression: str) -> str:
     """What a follow-up builds on. It is never the rounded value, so that 10/3 times 3 is 10."""
     if outcome.exact is not None and outcome.exact == outcome.digits and abs(outcome.exact) < 10**30:
         return written(rational(outcome.exact))

@@ -7,7 +7,7 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import TypeVar
 
-from agent.tools.calculator.refusal import MAX_DIGITS, MAX_WORDS, Refusal
+from agent.tools.calculator.refusal import MAX_DIGITS, MAX_WORDS, CalculatorError
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ class Node:
         """A number's value."""
         digits = Decimal(self.text)
         if max(abs(digits.adjusted()), len(digits.as_tuple().digits) - 1) >= MAX_DIGITS:
-            raise Refusal("too-many-digits")
+            raise CalculatorError("too-many-digits")
         return Fraction(digits)
 
     def noting(self, *notes: str) -> "Node":
@@ -83,7 +83,7 @@ def walk(tree: Node) -> Iterator[Node]:
             return
         yield (current := waiting.pop())
         waiting += current.args
-    raise Refusal("too-long")
+    raise CalculatorError("too-long")
 
 
 def fold(tree: Node, combine: Callable[[Node, list[T]], T]) -> T:

@@ -8,9 +8,9 @@ from math import floor
 from pathlib import Path
 
 from agent.text import Language, Phrases, code
-from agent.tools.calculator.arithmetic.evaluate import Outcome, evaluate
+from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
 from agent.tools.calculator.reading.requests import Sum
-from agent.tools.calculator.refusal import MAX_DIGITS, MAX_NESTING, MAX_WORDS, Refusal
+from agent.tools.calculator.refusal import MAX_DIGITS, MAX_NESTING, MAX_WORDS, CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, rational, rewritten, walk, written
 from agent.tools.calculator.units import units
 
@@ -24,12 +24,12 @@ def abridged(expression: str) -> str:
     return expression if len(expression) <= LONGEST_SUMMARY else f"{expression[:LONGEST_SUMMARY]}…"
 
 
-def refusal(why: Refusal, expression: str, language: Language) -> str:
+def refusal(why: CalculatorError, expression: str, language: Language) -> str:
     cause = say(why.cause, language, **LIMITS, **{name: code(text) for name, text in why.details.items()})
     return say("no-value", language, expression=code(abridged(expression)), cause=cause) if expression else cause
 
 
-def result(found: Sum, expression: str, outcome: Outcome, language: Language) -> str:
+def result(found: Sum, expression: str, outcome: Evaluation, language: Language) -> str:
     tree = inner = found.tree
     while inner.name in ("round", "sigfig"):
         inner = inner.args[0]
@@ -68,11 +68,11 @@ def _plus(offset: Fraction) -> str:
     return f" {'−' if offset < 0 else '+'} {written(rational(abs(offset)))}" if offset else ""
 
 
-def _converted(amount: Fraction, source: Node, target: Node) -> Outcome:
+def _converted(amount: Fraction, source: Node, target: Node) -> Evaluation:
     return evaluate(node("convert", node("measure", rational(amount), source), target))
 
 
-def _equals(outcome: Outcome, unit: str = "", emphasis: str = "") -> str:
+def _equals(outcome: Evaluation, unit: str = "", emphasis: str = "") -> str:
     digits, sign = outcome.digits, "="
     if outcome.exact is None or outcome.exact != digits:
         sign = "≈"
@@ -85,7 +85,7 @@ def _equals(outcome: Outcome, unit: str = "", emphasis: str = "") -> str:
     return f"{sign} {emphasis}{shown}{unit}{emphasis}"
 
 
-def _fraction(tree: Node, expression: str, outcome: Outcome) -> Iterator[str]:
+def _fraction(tree: Node, expression: str, outcome: Evaluation) -> Iterator[str]:
     """The value as a fraction, for someone who works in them or asked for one."""
     value = outcome.exact
     if value is None or value.denominator == 1 or max(abs(value.numerator), value.denominator) > 10**12:
@@ -95,7 +95,7 @@ def _fraction(tree: Node, expression: str, outcome: Outcome) -> Iterator[str]:
         yield f"= {value}"
 
 
-def _also(tree: Node, outcome: Outcome) -> Iterator[str]:
+def _also(tree: Node, outcome: Evaluation) -> Iterator[str]:
     """The second unit of "in feet and inches" or "in metres and miles"."""
     second = next((note.removeprefix("also ") for note in tree.notes if note.startswith("also ")), None)
     if not second or tree.name != "convert" or outcome.exact is None:
@@ -109,7 +109,7 @@ def _also(tree: Node, outcome: Outcome) -> Iterator[str]:
         yield _equals(_converted(outcome.exact, first, other), f" {second}")
 
 
-def _agrees(outcome: Outcome, expected: Outcome) -> bool:
+def _agrees(outcome: Evaluation, expected: Evaluation) -> bool:
     if outcome.exact is not None and outcome.exact == expected.exact:
         return True
     return outcome.exact is expected.exact is None and outcome.digits == expected.digits
@@ -123,7 +123,7 @@ def _conventions(tree: Node, language: Language) -> Iterator[str]:
         if f"note-{note}" in say.table:
             yield say(f"note-{note}", language)
         if note == "radians":
-            with suppress(Refusal):  # as with tan(90)
+            with suppress(CalculatorError):  # as with tan(90)
                 yield say("in-degrees", language, value=_equals(evaluate(rewritten(tree, _in_degrees))))
 
 

@@ -19,8 +19,8 @@ Resolving raises `DateError` (30 February, 3/4/2026); `error.text(language)` say
 
 from agent.tools.dates.days import Lean
 from agent.tools.dates.errors import DateError
-from agent.tools.dates.reading import Mention, read, scan
-from agent.tools.dates.when import Clock, Duration, Part, When, is_repeated, is_skipped
+from agent.tools.dates.reading import DateMention, read, scan
+from agent.tools.dates.when import Clock, Duration, DayPart, When, is_repeated, is_skipped
 from agent.tools.dates.wording import write_date, write_duration, write_moment, write_offset, write_time
 
 __all__ = [
@@ -28,8 +28,8 @@ __all__ = [
     "DateError",
     "Duration",
     "Lean",
-    "Mention",
-    "Part",
+    "DateMention",
+    "DayPart",
     "When",
     "is_repeated",
     "is_skipped",

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from agent.tools.dates.days import CountedFrom, Day, DayOrMonth, FromToday, InMonth, Month, Weekday, Year
 from agent.tools.dates.holidays import Holiday, LunarDay
-from agent.tools.dates.when import Clock, Duration, Part, When
+from agent.tools.dates.when import Clock, Duration, DayPart, When
 
 T = TypeVar("T")
 
@@ -15,12 +15,12 @@ SECONDS = {"second": 1, "minute": 60, "quarter_hour": 900, "hour": 3600}
 DAYS = {"day": 1, "week": 7, "fortnight": 14}
 MONTHS = {"month": 1, "year": 12, "decade": 120}
 PARTS = {
-    "dawn": Part("dawn", 0, 6),
-    "morning": Part("morning", 6, 12),
-    "midday": Part("midday", 11, 14),
-    "afternoon": Part("afternoon", 12, 18),
-    "evening": Part("evening", 17, 22),
-    "night": Part("night", 18, 24),
+    "dawn": DayPart("dawn", 0, 6),
+    "morning": DayPart("morning", 6, 12),
+    "midday": DayPart("midday", 11, 14),
+    "afternoon": DayPart("afternoon", 12, 18),
+    "evening": DayPart("evening", 17, 22),
+    "night": DayPart("night", 18, 24),
 }
 SATURDAY = 5
 A_FEW_DAYS = Duration(days=3)

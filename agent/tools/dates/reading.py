@@ -16,7 +16,7 @@ ORDINARY = frozenset(
 )
 
 
-class Mention(NamedTuple):
+class DateMention(NamedTuple):
     value: When | Duration
     span: Span
 
@@ -37,7 +37,7 @@ def read(text: str) -> When | Duration | None:
     return chart.matches("expression", 0).get(len(chart.tokens))
 
 
-def scan(text: str) -> list[Mention]:
+def scan(text: str) -> list[DateMention]:
     """The expressions in a text, left to right, each as long as it can be."""
     chart = Chart(grammar(), text)
     found, start = [], 0
@@ -46,6 +46,6 @@ def scan(text: str) -> list[Mention]:
         end = max(matches, default=start + 1)
         span = chart.tokens[start].start, chart.tokens[end - 1].end
         if matches and text[slice(*span)].lower() not in ORDINARY:
-            found.append(Mention(matches[end], span))
+            found.append(DateMention(matches[end], span))
         start = end
     return found

@@ -42,7 +42,7 @@ class Duration:
         return _workdays_on(day + dt.timedelta(self.days), self.workdays)
 
 
-class Part(NamedTuple):
+class DayPart(NamedTuple):
     """A part of the day, from one hour up to another."""
 
     name: str
@@ -59,7 +59,7 @@ class Clock:
     sure: bool = True
     """False for "at 3", which may be 3:00 or 15:00."""
 
-    def during(self, part: Part) -> "Clock | None":
+    def during(self, part: DayPart) -> "Clock | None":
         """The reading that fits a part of the day: 8 in the evening is 20:00. None for 8am in the evening."""
         hours = [self.hour, self.hour + 24] if self.sure else [self.hour % 12 + half for half in (0, 12, 24)]
         if part.name == "morning" and self.hour == 12 and not self.sure:
@@ -74,7 +74,7 @@ class Clock:
 class When:
     day: Day | None = None
     clock: Clock | None = None
-    part: Part | None = None
+    part: DayPart | None = None
     offset: Duration | None = None
     """How far from the day and the clock time, or from now."""
     length: Duration | None = None

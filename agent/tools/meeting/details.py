@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from agent.records import Record
 from agent.text import Language, Phrases, literal
-from agent.tools.dates import Clock, Part, is_skipped, write_date, write_moment
+from agent.tools.dates import Clock, DayPart, is_skipped, write_date, write_moment
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 
@@ -32,7 +32,7 @@ class Details(Record):
     needs_day: bool = False
     """A run of days was named, such as "next week"."""
     clock: Clock | None = None
-    part: Part | None = None
+    part: DayPart | None = None
     until: Clock | None = None
     length: timedelta | None = None
     all_day: bool = False

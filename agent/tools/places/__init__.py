@@ -9,7 +9,7 @@ The data loads on first use, which takes a second or two: call `prepare` in a th
 """
 
 from agent.tools.places.gazetteer import is_ready, prepare
-from agent.tools.places.lookup import Mention, find, longest, mentions, namesakes
+from agent.tools.places.lookup import PlaceMention, find, longest, mentions, namesakes
 from agent.tools.places.place import Place
 
-__all__ = ["Mention", "Place", "find", "is_ready", "longest", "mentions", "namesakes", "prepare"]
+__all__ = ["PlaceMention", "Place", "find", "is_ready", "longest", "mentions", "namesakes", "prepare"]

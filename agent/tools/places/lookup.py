@@ -18,7 +18,7 @@ MOST_CHARACTERS = 100
 FAMOUS = 1_000_000
 
 
-class Mention(NamedTuple):
+class PlaceMention(NamedTuple):
     place: Place
     span: Span
 
@@ -35,7 +35,7 @@ def namesakes(name: str) -> tuple[Place, ...]:
     return _readings(prepare(), [_key(word) for word in WORD.findall(name)])
 
 
-def longest(text: str, start: int = 0, *, expected: bool | None = None) -> Mention | None:
+def longest(text: str, start: int = 0, *, expected: bool | None = None) -> PlaceMention | None:
     """The longest name that starts at this position.
 
     A name that is also an ordinary word (Nice, Mobile, 和平), or a small town's in lower case, counts only
@@ -52,13 +52,13 @@ def longest(text: str, start: int = 0, *, expected: bool | None = None) -> Menti
         if keys[0] and keys[count - 1] and (places := _readings(gazetteer, keys[:count])):
             runs_on = count > 1 and _runs_on(gazetteer, words[0], words[count - 1], places[0])
             if not runs_on and not _misleads(gazetteer, text[start:end], places[0], expected):
-                return Mention(places[0], (start, end))
+                return PlaceMention(places[0], (start, end))
     return None
 
 
-def mentions(text: str) -> list[Mention]:
+def mentions(text: str) -> list[PlaceMention]:
     """The places named in a text, left to right."""
-    found: list[Mention] = []
+    found: list[PlaceMention] = []
     for word in WORD.finditer(text):
         if (not found or word.start() >= found[-1].span[1]) and (mention := longest(text, word.start())):
             found.append(mention)

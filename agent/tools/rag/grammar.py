@@ -14,7 +14,7 @@ FILE = "\ufffc"
 """Stands where a file's name stood, so that the frame around it can be read."""
 
 
-class Grammar:
+class DocumentPatterns:
     def __init__(self) -> None:
         self._table = toml_beside(__file__, "vocabulary.toml")
         any_of, several = self._any_of, self._several
@@ -76,8 +76,8 @@ class Grammar:
 
 
 @cache
-def grammar() -> Grammar:
-    return Grammar()
+def grammar() -> DocumentPatterns:
+    return DocumentPatterns()
 
 
 def plain(text: str) -> str:

@@ -10,7 +10,7 @@ from agent.tools.rag import memory, quoting, wording
 from agent.tools.rag.grammar import grammar
 from agent.tools.rag.memory import Memo
 from agent.tools.rag.quoting import Citations
-from agent.tools.rag.scope import MAX_SUMMED_UP, Scope, meant, scope_of
+from agent.tools.rag.scope import MAX_SUMMED_UP, RequestScope, meant, scope_of
 from agent.tools.rag.writing import say
 from knowledge import Document, Findings, Knowledge, Passage, Quote
 from knowledge.finder import ANSWERED
@@ -76,7 +76,7 @@ def look_up(knowledge: Knowledge, request: Request) -> Found:
     return replace(found, preface="\n\n".join(filter(None, (*scope.faults, found.preface))))
 
 
-def _overview(knowledge: Knowledge, request: Request, scope: Scope, files: Sequence[Document]) -> Found:
+def _overview(knowledge: Knowledge, request: Request, scope: RequestScope, files: Sequence[Document]) -> Found:
     if not (files := files or scope.documents[: len(scope.documents) == 1]):
         return Found(say("which_file", request.language, names=_names(scope.documents[:3])))
     shown, left_out = files[:MAX_SUMMED_UP], files[MAX_SUMMED_UP:]
@@ -87,7 +87,7 @@ def _overview(knowledge: Knowledge, request: Request, scope: Scope, files: Seque
     return Found(preface, quotes, [quote.passage for quote in quotes], memo, is_overview=True)
 
 
-def _search(knowledge: Knowledge, request: Request, scope: Scope) -> Found:
+def _search(knowledge: Knowledge, request: Request, scope: RequestScope) -> Found:
     question, earlier = wording.question(request.text, scope.names), memory.subject_before(request)
     before = memory.last(request) if request.follows and not scope.chosen else Memo()
     first = scope.chosen or [document for document in scope.documents if document.id in before.documents]

@@ -13,7 +13,7 @@ FILE_NAME = re.compile(rf"(?<![\w./\\@-])[\w(（][\w().（）-]*?{SUFFIX}", re.I
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedFiles:
     rest: str
     """The text, with a mark in place of each name."""
     files: tuple[Document, ...] = ()
@@ -21,7 +21,7 @@ class Named:
     """A file that the text points at, and that is not there."""
 
 
-def named(text: str, documents: Sequence[Document], absent: Collection[str]) -> Named:
+def named(text: str, documents: Sequence[Document], absent: Collection[str]) -> NamedFiles:
     """`absent` are the names of files that were refused or removed."""
     found: list[str] = []
     if EXTENSION.search(text):
@@ -32,8 +32,8 @@ def named(text: str, documents: Sequence[Document], absent: Collection[str]) -> 
                 found += [name] * bool(times)
     files = tuple(document for document in documents if document.name in found)
     if unknown := next((name for name in found if all(file.name != name for file in files)), None):
-        return Named(text, files, unknown)
-    return _pointed_at(text, files) or (Named(text, files) if files else _by_title(text, documents))
+        return NamedFiles(text, files, unknown)
+    return _pointed_at(text, files) or (NamedFiles(text, files) if files else _by_title(text, documents))
 
 
 def words_of(text: str) -> set[str]:
@@ -44,7 +44,7 @@ def title(document: Document) -> str:
     return plain(PurePath(document.name).stem).lower()
 
 
-def _pointed_at(text: str, files: tuple[Document, ...]) -> Named | None:
+def _pointed_at(text: str, files: tuple[Document, ...]) -> NamedFiles | None:
     """A name alone may be the subject, as in "how do I open data.csv"; "according to data.csv" points at a file."""
     words = grammar()
     for found in FILE_NAME.finditer(text):
@@ -53,11 +53,11 @@ def _pointed_at(text: str, files: tuple[Document, ...]) -> Named | None:
         start = found.start() + (lead.end() if lead else 0)
         name, marked = text[start : found.end()], text[:start] + FILE + text[found.end() :]
         if name[0] != "." and not words.common_file.fullmatch(name) and (files or words.pointing.search(plain(marked))):
-            return Named(marked, files, name)
+            return NamedFiles(marked, files, name)
     return None
 
 
-def _by_title(text: str, documents: Sequence[Document]) -> Named:
+def _by_title(text: str, documents: Sequence[Document]) -> NamedFiles:
     """Reads "according to the tenancy agreement" or 根据《住房租赁条例》, where that is a file's name."""
     lowered, said = plain(text).lower(), words_of(plain(text))
     for document in sorted(documents, key=lambda document: -len(document.name)):
@@ -68,5 +68,5 @@ def _by_title(text: str, documents: Sequence[Document]) -> Named:
                 marked = text[: found.start()] + FILE + text[found.end() :]
                 is_title = "《" in found[0] or grammar().kind.search(found[0]) or grammar().kind_of_file.search(marked)
                 if is_title and ("《" in found[0] or grammar().pointing.search(plain(marked))):
-                    return Named(marked, tuple(other for other in documents if title(other) == title(document)))
-    return Named(text)
+                    return NamedFiles(marked, tuple(other for other in documents if title(other) == title(document)))
+    return NamedFiles(text)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from agent.text import code, literal
 from agent.tools.base import Request
 from agent.tools.rag import memory, wording
-from agent.tools.rag.naming import Named, named
+from agent.tools.rag.naming import NamedFiles, named
 from agent.tools.rag.writing import say
 from knowledge import Document, Knowledge
 from knowledge.entries import UPLOAD
@@ -19,8 +19,8 @@ MAX_SUMMED_UP = 5
 
 
 @dataclass(frozen=True)
-class Scope:
-    names: Named
+class RequestScope:
+    names: NamedFiles
     documents: Sequence[Document]
     """All that may be searched, newest first."""
     chosen: Sequence[Document] = ()
@@ -29,7 +29,7 @@ class Scope:
     """A sentence for each file that it means and that cannot be searched."""
 
 
-def scope_of(knowledge: Knowledge, request: Request) -> Scope:
+def scope_of(knowledge: Knowledge, request: Request) -> RequestScope:
     user, language = request.user, request.language
     everything, absent = knowledge.documents(user=user), knowledge.absent(user=user)
     allowed = knowledge.searched(request.documents, user=user)
@@ -41,17 +41,17 @@ def scope_of(knowledge: Knowledge, request: Request) -> Scope:
 
     names = named(request.text, everything, absent)
     if names.unknown and names.unknown not in absent and _is_mentioned(names.unknown, knowledge, request):
-        names = Named(request.text, names.files)
+        names = NamedFiles(request.text, names.files)
     missing += filter(None, [names.unknown])
     outside = [file for file in names.files if request.documents and file not in (*allowed, *attached)]
     inside = [file for file in names.files if file not in outside]
     faults = [_missing(name, absent.get(name), request) for name in dict.fromkeys(missing)]
     faults += [say("outside", language, name=code(file.name)) for file in outside if not inside]
     chosen = [*inside, *(d for d in attached if d not in inside and set(inside).isdisjoint(attached))]
-    return Scope(names, attached or allowed, chosen, faults)
+    return RequestScope(names, attached or allowed, chosen, faults)
 
 
-def meant(whole: wording.Whole, scope: Scope, request: Request) -> Sequence[Document]:
+def meant(whole: wording.Whole, scope: RequestScope, request: Request) -> Sequence[Document]:
     """The files to sum up. A bare "this" is the newest only while nothing else has been talked about since it came."""
     if scope.chosen or whole.files:
         return scope.chosen or whole.files

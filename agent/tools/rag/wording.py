@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.tools.rag.grammar import EXTENSION, NAME_WORD, grammar, plain
-from agent.tools.rag.naming import Named, title, words_of
+from agent.tools.rag.naming import NamedFiles, title, words_of
 from knowledge import Document
 
 MAX_WHOLE = 300
@@ -15,7 +15,7 @@ MAX_REQUEST = 80
 
 
 @dataclass(frozen=True)
-class Question:
+class Topic:
     subject: str
     explicit: bool
     """The message itself points at the documents."""
@@ -48,12 +48,12 @@ def may_mean_a_file(text: str) -> bool:
     return bool(EXTENSION.search(text) or words.overview.search(text) or words.document.search(text) or "《" in text)
 
 
-def question(text: str, names: Named) -> Question:
+def question(text: str, names: NamedFiles) -> Topic:
     subject, frames = grammar().frame.subn(" ", plain(names.rest))
-    return Question(subject.strip() if frames and NAME_WORD.search(subject) else text, frames > 0)
+    return Topic(subject.strip() if frames and NAME_WORD.search(subject) else text, frames > 0)
 
 
-def whole(names: Named, documents: Sequence[Document], *, is_attached: bool = False) -> Whole | None:
+def whole(names: NamedFiles, documents: Sequence[Document], *, is_attached: bool = False) -> Whole | None:
     """Reads "summarise notes.pdf", "what is the handbook about" or 总结一下这份文件, where nothing else is asked."""
     if len(names.rest) > MAX_WHOLE:
         return None

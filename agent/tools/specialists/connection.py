@@ -29,7 +29,7 @@ LOST = (CONNECTION_CLOSED, 32600)
 """The client's own codes for a closed pipe, and for a session that an HTTP server has forgotten."""
 
 
-class Refused(Failure):
+class ToolError(Failure):
     """The server is there, and turned a request down."""
 
 
@@ -54,7 +54,7 @@ class Session:
 
     async def ping(self) -> None:
         # Any reply shows that the server is there, even that of one which knows no ping.
-        with suppress(Refused):
+        with suppress(ToolError):
             await self.within_time(self._client.send_ping())
 
     async def within_time(self, work: Awaitable[T]) -> T:
@@ -70,7 +70,7 @@ class Session:
 
     def _failure(self, error: BaseException | None) -> Failure:
         if isinstance(error, McpError) and error.error.code not in LOST:
-            return Refused("server_refused", server=self.name, detail=brief(error))
+            return ToolError("server_refused", server=self.name, detail=brief(error))
         self.end()
         if error is None and not self.holder.done():
             return Failure("server_silent", server=self.name, seconds=self._timeout)

@@ -12,7 +12,7 @@ from agent.records import Action, Step
 THREAD: RunnableConfig = {"configurable": {"thread_id": "turn", "checkpoint_ns": ""}}
 
 
-class Progress(BaseModel):
+class SpecialistState(BaseModel):
     steps: list[Step] = []
     changes: list[Step] = []
     """The steps that changed something. The user must learn of them, however the turn ends."""

@@ -20,7 +20,7 @@ from agent.records import Step
 from agent.tools.base import Request
 from agent.tools.specialists.connection import Session
 from agent.tools.specialists.failure import Failure, say
-from agent.tools.specialists.progress import Progress
+from agent.tools.specialists.progress import SpecialistState
 from agent.tools.specialists.roster import SpecialistEntry
 
 MOST_CHARACTERS = 20_000
@@ -36,7 +36,7 @@ class Rules(AgentMiddleware):
         model: Model,
         sessions: Mapping[str, Session],
         request: Request,
-        progress: Progress,
+        progress: SpecialistState,
     ) -> None:
         """`sessions` has the session that serves each of the specialist's tools, by the tool's name."""
         self.own_tools = {name: session.tools[name] for name, session in sessions.items()}

@@ -14,13 +14,13 @@ from langgraph.types import Command
 
 from agent.models.base import Model, ModelError
 from agent.models.history import recent, tokens
-from agent.models.server import Server
+from agent.models.server import ServerModel
 from agent.records import Action, Result, Step
 from agent.text import Language, code, literal
 from agent.tools.base import Request
 from agent.tools.specialists.connection import Connection, Session
 from agent.tools.specialists.failure import Failure, say
-from agent.tools.specialists.progress import THREAD, Progress
+from agent.tools.specialists.progress import THREAD, SpecialistState
 from agent.tools.specialists.roster import SpecialistEntry
 from agent.tools.specialists.rules import Rules
 from knowledge.status import Busy
@@ -34,7 +34,7 @@ class Specialist:
 
     async def answer(self, request: Request) -> Result:
         language = request.language
-        progress = Progress.model_validate_json(request.resume.paused) if request.resume else Progress()
+        progress = SpecialistState.model_validate_json(request.resume.paused) if request.resume else SpecialistState()
         if request.resume and not request.resume.approved:
             return self._declined(progress, language)
         progress.waiting = []
@@ -63,9 +63,9 @@ class Specialist:
     async def close(self) -> None:
         await asyncio.gather(*(connection.close() for connection in self._connections))
 
-    async def _run(self, request: Request, progress: Progress) -> str:
+    async def _run(self, request: Request, progress: SpecialistState) -> str:
         """The agent's last message. If it stops for the user's yes, `progress` has what it waits for."""
-        if not isinstance(self._model, Server):
+        if not isinstance(self._model, ServerModel):
             raise Failure("needs_server", name=self.entry.name)
         chat = await self._model.chat(request.language)
         rules = Rules(self.entry, self._model, await self._sessions(), request, progress)
@@ -101,7 +101,7 @@ class Specialist:
             parts.append(say("own_part", request.language, part=request.text))
         return "\n\n".join(parts)
 
-    def _declined(self, progress: Progress, language: Language) -> Result:
+    def _declined(self, progress: SpecialistState, language: Language) -> Result:
         """No model words this: it might say that the thing was done, or try it another way."""
         progress.steps += (
             Step(name=action.tool, status="declined", input=json.dumps(action.arguments, ensure_ascii=False))
@@ -109,13 +109,13 @@ class Specialist:
         )
         return self._result(progress, language, say("declined", language, actions=_listed(progress.waiting)), ok=True)
 
-    def _result(self, progress: Progress, language: Language, text: str, **fields: Any) -> Result:
+    def _result(self, progress: SpecialistState, language: Language, text: str, **fields: Any) -> Result:
         """A result in the app's own words."""
         text = _with_changes(text, progress, language)
         return Result(tool=self.entry.name, text=text, steps=tuple(progress.steps), **fields)
 
 
-def _with_changes(text: str, progress: Progress, language: Language) -> str:
+def _with_changes(text: str, progress: SpecialistState, language: Language) -> str:
     """The text, with a word on whatever has been changed so far, or may have been."""
     done = [say("done", language, tool=code(step.name), output=literal(step.output)) for step in progress.changes]
     doubts = [say("in_doubt", language, tool=code(name)) for name in progress.in_doubt]

@@ -9,7 +9,7 @@ from agent.tools import places
 from agent.tools.time.conversation import Understood
 from agent.tools.time.pieces import cues
 from agent.tools.time.questions import UNITS, question_of
-from agent.tools.time.sentence import Sentence, sentence_of
+from agent.tools.time.sentence import TimeSentence, sentence_of
 
 # A comma before a name or a year ends no clause: "Perth, Australia", "June 5, 2026".
 CLAUSE_END = re.compile(r"[;!?，。；！？—]|\.(?!\d)|,(?!\s*(?:\d|(?!I\b|Wh|How)[A-Z]))|\s(?=wh(?:at|ich)\b|how many)")
@@ -52,5 +52,5 @@ def _completed(question: str, aside: str) -> str:
     )
 
 
-def _has_loose_numbers(remark: Sentence) -> bool:
+def _has_loose_numbers(remark: TimeSentence) -> bool:
     return any(piece.label == "UNREAD" and re.search(r"\d", piece.text) for piece in remark.pieces)

@@ -11,26 +11,26 @@ from agent.tools.dates.days import InMonth, Weekday
 from agent.tools.dates.holidays import write_lunar
 from agent.tools.dates.when import recurs
 from agent.tools.dates.wording import write_count, write_pattern
-from agent.tools.time.scene import Answer, Scene, capitalised, hours_value
+from agent.tools.time.scene import TimeAnswer, Scene, capitalised, hours_value
 
 DAY = timedelta(days=1)
 BY_THE_CLOCK = {"HOURS": ("hour", 3600), "MINUTES": ("minute", 60), "SECONDS": ("second", 1)}
 
 
-def day(scene: Scene) -> Answer:
+def day(scene: Scene) -> TimeAnswer:
     when = scene.question.when
     if when.length:
         first, last = when.dates(scene.local_now, "near")
         value = first.isoformat() if last - first == DAY else None  # a weekend goes by its Saturday
-        return Answer([scene.located(scene.say("run", first=scene.date(first), last=scene.date(last)))], value)
+        return TimeAnswer([scene.located(scene.say("run", first=scene.date(first), last=scene.date(last)))], value)
     found, subject = scene.day_of(when), scene.subject(when)
     key = "date_was" if found < scene.local_now.date() else "date_is"
     sentence = scene.say(key, subject=subject or scene.say("that_day"), date=scene.date(found))
     notes = [scene.say("workdays")] if when.offset and when.offset.workdays else []
-    return Answer([scene.located(capitalised(sentence)), *notes], found.isoformat(), found)
+    return TimeAnswer([scene.located(capitalised(sentence)), *notes], found.isoformat(), found)
 
 
-def check(scene: Scene) -> Answer:
+def check(scene: Scene) -> TimeAnswer:
     answer, found = day(scene), scene.day_of(scene.question.when)
     if len(scene.question.guesses) > 1:
         return answer
@@ -44,7 +44,7 @@ def _is_fixed(scene: Scene) -> bool:
     return guess is None or not recurs(guess)
 
 
-def fact(scene: Scene) -> Answer:
+def fact(scene: Scene) -> TimeAnswer:
     when, language = scene.question.when, scene.language
     found, today = scene.day_of(when), scene.local_now.date()
     if when.length and found <= today <= when.dates(scene.local_now, "near")[1]:
@@ -53,7 +53,7 @@ def fact(scene: Scene) -> Answer:
     key, value = scene.question.detail.lower(), found.isoformat()
     match key:
         case "leap":
-            return Answer([scene.say("leap" if isleap(found.year) else "not_leap", year=found.year)])
+            return TimeAnswer([scene.say("leap" if isleap(found.year) else "not_leap", year=found.year)])
         case "month":
             shown["month"] = write_pattern(found, scene.say("month_pattern"), language)
         case "week":
@@ -62,10 +62,10 @@ def fact(scene: Scene) -> Answer:
             shown["count"] = value = str(found.timetuple().tm_yday)
         case "lunar":
             shown |= write_lunar(found, language)
-    return Answer([scene.located(capitalised(scene.say(key, **shown)))], value, found)
+    return TimeAnswer([scene.located(capitalised(scene.say(key, **shown)))], value, found)
 
 
-def count(scene: Scene) -> Answer:
+def count(scene: Scene) -> TimeAnswer:
     """From now to a day or time, or back to it."""
     when, now, lean = scene.question.when, scene.local_now, scene.question.lean
     if _by_the_clock(scene, when):
@@ -80,7 +80,7 @@ def count(scene: Scene) -> Answer:
     return answer._replace(day=found)
 
 
-def between(scene: Scene) -> Answer:
+def between(scene: Scene) -> TimeAnswer:
     start, end = scene.question.start, scene.question.when
     first, last = _ends(scene)
     if _by_the_clock(scene, start) or _by_the_clock(scene, end):
@@ -89,7 +89,7 @@ def between(scene: Scene) -> Answer:
     return _days(scene, first.date(), last.date(), "between", **names)
 
 
-def left(scene: Scene) -> Answer:
+def left(scene: Scene) -> TimeAnswer:
     """What remains of a day, week, month or year."""
     now, (first, last) = scene.local_now, scene.question.when.dates(scene.local_now, "near")
     if first > now.date():  # 下个月还有几天 asks how soon it begins
@@ -102,7 +102,7 @@ def left(scene: Scene) -> Answer:
     return _days(scene, now.date(), last, "left", end=scene.date(last))
 
 
-def length(scene: Scene) -> Answer:
+def length(scene: Scene) -> TimeAnswer:
     """How long a week, month or year is."""
     first, last = scene.question.when.dates(scene.local_now, "near")
     names = {"start": scene.date(first), "end": scene.date(last)}
@@ -164,17 +164,17 @@ def _next_on_the_clock(when: When, now: datetime, lean: Lean) -> datetime:
     return _existing(found)
 
 
-def _hours(scene: Scene, first: datetime, last: datetime, key: str, **names: str) -> Answer:
+def _hours(scene: Scene, first: datetime, last: datetime, key: str, **names: str) -> TimeAnswer:
     seconds = round(abs(last.astimezone(UTC) - first.astimezone(UTC)).total_seconds())
     unit, size = BY_THE_CLOCK.get(scene.question.detail, BY_THE_CLOCK["HOURS"])
     if unit == "hour":
         amount = write_duration(Duration(seconds=seconds - seconds % 60), scene.language)
     else:
         amount = write_count(seconds // size, unit, scene.language)
-    return Answer([scene.located(scene.say(key, amount=f"**{amount}**", **names))], hours_value(seconds))
+    return TimeAnswer([scene.located(scene.say(key, amount=f"**{amount}**", **names))], hours_value(seconds))
 
 
-def _days(scene: Scene, first: date, last: date, key: str, **names: str) -> Answer:
+def _days(scene: Scene, first: date, last: date, key: str, **names: str) -> TimeAnswer:
     first, last = sorted((first, last))
     days, unit, language = (last - first).days, scene.question.detail, scene.language
     amount, notes = f"**{write_count(days, 'day', language)}**", []
@@ -188,4 +188,4 @@ def _days(scene: Scene, first: date, last: date, key: str, **names: str) -> Answ
     elif unit == "MONTHS" and (gap := relativedelta(last, first)).years + gap.months:
         calendar = write_duration(Duration(months=12 * gap.years + gap.months, days=gap.days), language)
         amount = scene.say("in_days", amount=calendar, days=write_count(days, "day", language))
-    return Answer([scene.located(scene.say(key, amount=amount, **names)), *notes], str(days))
+    return TimeAnswer([scene.located(scene.say(key, amount=amount, **names)), *notes], str(days))

@@ -9,14 +9,14 @@ from zoneinfo import ZoneInfo
 from agent.text import literal
 from agent.tools.dates import Duration, is_repeated, is_skipped, write_duration, write_offset, write_time
 from agent.tools.places import Place
-from agent.tools.time.scene import Answer, Scene, capitalised, hours_value
+from agent.tools.time.scene import TimeAnswer, Scene, capitalised, hours_value
 from agent.tools.time.sentence import NOW
 from agent.tools.time.zones import Zone
 
 WEEKS_AHEAD = 54
 
 
-def time(scene: Scene) -> Answer:
+def time(scene: Scene) -> TimeAnswer:
     when = scene.question.when
     if when.clock and (refusal := _skipped(scene, replace(when, offset=None).moment(scene.local_now), scene.zone)):
         return refusal
@@ -27,10 +27,10 @@ def time(scene: Scene) -> Answer:
         sentence = scene.say("time_now", **shown)
     else:
         sentence = capitalised(scene.say("time_then", when=scene.subject(when) or scene.say("that_day"), **shown))
-    return Answer([sentence, *_notes(scene, scene.zone, moment)], _moment_value(moment), moment.date())
+    return TimeAnswer([sentence, *_notes(scene, scene.zone, moment)], _moment_value(moment), moment.date())
 
 
-def conversion(scene: Scene) -> Answer:
+def conversion(scene: Scene) -> TimeAnswer:
     when, source, zone = scene.question.when, scene.source, scene.zone
     given = when.moment(scene.now.astimezone(source.clock), scene.question.lean)
     if refusal := _skipped(scene, given, source):
@@ -45,10 +45,10 @@ def conversion(scene: Scene) -> Answer:
     if when.clock and not when.clock.sure:
         paragraphs.append(scene.say("no_meridiem", time=write_time(given)))
     paragraphs += [*_notes(scene, source, given), *_notes(scene, zone, wanted)]
-    return Answer(paragraphs, _moment_value(wanted), wanted.date())
+    return TimeAnswer(paragraphs, _moment_value(wanted), wanted.date())
 
 
-def difference(scene: Scene) -> Answer:
+def difference(scene: Scene) -> TimeAnswer:
     moment = scene.question.when.moment(scene.local_now, scene.question.lean).astimezone(UTC)
     ours, theirs = moment.astimezone(scene.zone.clock), moment.astimezone(scene.source.clock)
     seconds = round((_offset(ours) - _offset(theirs)).total_seconds())
@@ -60,17 +60,17 @@ def difference(scene: Scene) -> Answer:
         date=scene.date(ours.date()),
     )
     notes = [*_notes(scene, scene.zone, ours), *_notes(scene, scene.source, theirs)]
-    return Answer([capitalised(sentence), *notes], hours_value(seconds))
+    return TimeAnswer([capitalised(sentence), *notes], hours_value(seconds))
 
 
-def zone(scene: Scene) -> Answer:
+def zone(scene: Scene) -> TimeAnswer:
     now = scene.local_now
     name = literal(str(scene.zone.clock)) if isinstance(scene.zone.clock, ZoneInfo) else write_offset(now)
     sentence = scene.say("zone", place=scene.zone.name, zone=name, offset=write_offset(now), moment=scene.moment(now))
-    return Answer([capitalised(sentence), *_notes(scene, scene.zone, now)])
+    return TimeAnswer([capitalised(sentence), *_notes(scene, scene.zone, now)])
 
 
-def clock_change(scene: Scene) -> Answer:
+def clock_change(scene: Scene) -> TimeAnswer:
     wanted = {"CLOCKS_FORWARD": [True], "CLOCKS_BACK": [False]}.get(scene.question.detail, [True, False])
     clock, start = scene.zone.region or scene.zone.clock, scene.question.when.moment(scene.local_now, "near")
     if scene.question.detail == "CLOCK_CHANGE" and scene.question.when.length and start.year == scene.now.year:
@@ -79,18 +79,18 @@ def clock_change(scene: Scene) -> Answer:
         if (forward := _offset(after) > _offset(before)) in wanted:
             old = write_time(after - _offset(after) + _offset(before))
             shown = {"place": scene.zone.name, "date": scene.date(after.date()), "old": old, "new": write_time(after)}
-            return Answer(
+            return TimeAnswer(
                 [scene.say("forward" if forward else "back", **shown)], after.date().isoformat(), after.date()
             )
-    return Answer([scene.say("no_change", place=scene.zone.name)])
+    return TimeAnswer([scene.say("no_change", place=scene.zone.name)])
 
 
-def summer_time(scene: Scene) -> Answer:
+def summer_time(scene: Scene) -> TimeAnswer:
     now = scene.now.astimezone(scene.zone.region or scene.zone.clock)
     # Ireland's law makes winter the exception, so `dst()` would mislead: summer time is what ends by going back.
     is_on = next((_offset(after) < _offset(before) for before, after in _changes(now.tzinfo or UTC, now)), False)
     sentence = scene.say("summer_time" if is_on else "standard_time", place=scene.placed(scene.zone, now))
-    return Answer([sentence, *clock_change(scene).paragraphs])
+    return TimeAnswer([sentence, *clock_change(scene).paragraphs])
 
 
 def _changes(clock: tzinfo, start: datetime) -> Iterator[tuple[datetime, datetime]]:
@@ -128,10 +128,10 @@ def _converted(scene: Scene, given: datetime, source: Zone, target: Zone) -> str
     )
 
 
-def _skipped(scene: Scene, moment: datetime, zone: Zone) -> Answer | None:
+def _skipped(scene: Scene, moment: datetime, zone: Zone) -> TimeAnswer | None:
     if not is_skipped(moment):
         return None
-    return Answer([scene.say("skipped", moment=scene.moment(moment), place=zone.name)], ok=False)
+    return TimeAnswer([scene.say("skipped", moment=scene.moment(moment), place=zone.name)], ok=False)
 
 
 def _notes(scene: Scene, zone: Zone, moment: datetime) -> Iterator[str]:

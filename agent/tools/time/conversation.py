@@ -12,9 +12,9 @@ from agent.tools.base import Request
 from agent.tools.dates import Duration, When
 from agent.tools.dates.days import FromToday
 from agent.tools.dates.grammar import Chart
-from agent.tools.time.pieces import Cutter, Piece, grammar
-from agent.tools.time.questions import DATE_WORDS, UNITS, Question, question_of
-from agent.tools.time.sentence import NOW, Sentence, sentence_of
+from agent.tools.time.pieces import Cutter, TimePiece, grammar
+from agent.tools.time.questions import DATE_WORDS, UNITS, TimeQuestion, question_of
+from agent.tools.time.sentence import NOW, TimeSentence, sentence_of
 
 ASKS_IN_FULL = re.compile(r"(?i)^wh|[几幾哪什]")
 MOST_CHANGES = 30
@@ -22,7 +22,7 @@ MOST_CHANGES = 30
 
 @dataclass(frozen=True)
 class Understood:
-    question: Question
+    question: TimeQuestion
     said: tuple[str, ...]
     """The question's words, then those of the follow-ups that changed it."""
     follows: bool = False
@@ -32,8 +32,8 @@ class Understood:
     """Misspelt words, each with what it was taken for."""
 
 
-def understand(request: Request, pieces: list[Piece]) -> Understood | None:
-    said = Sentence(pieces)
+def understand(request: Request, pieces: list[TimePiece]) -> Understood | None:
+    said = TimeSentence(pieces)
     if follow_up := _follow_up(request, said):
         return follow_up
     if said.has("UNREAD"):
@@ -53,7 +53,7 @@ def _memo(request: Request, *tools: str) -> dict[str, Any]:
     return next((result.memo for tool in tools if (result := request.earlier(tool))), {})
 
 
-def _borrows_place(said: Sentence) -> bool:
+def _borrows_place(said: TimeSentence) -> bool:
     """ "And the date?" is about the same place; "and what is the date?" need not be."""
     ask = [piece for piece in said.pieces if piece.label not in ("AND", "AGAIN")]
     if said.has("DIFFERENCE", "AHEAD") and not (said.places or said.has("THERE")):
@@ -62,7 +62,7 @@ def _borrows_place(said: Sentence) -> bool:
     return is_bare and not ASKS_IN_FULL.search(ask[0].text)
 
 
-def _spelled_out(request: Request, said: Sentence) -> str:
+def _spelled_out(request: Request, said: TimeSentence) -> str:
     """The request with the earlier place and day written in."""
     mentioned = places.mentions(request.message[: request.span[0]][-200:]) if request.span else []
     place = mentioned[-1].place.label("en") if mentioned else _memo(request, "time", "weather").get("place")
@@ -84,7 +84,7 @@ def _spelled_out(request: Request, said: Sentence) -> str:
     return text
 
 
-def _follow_up(request: Request, said: Sentence) -> Understood | None:
+def _follow_up(request: Request, said: TimeSentence) -> Understood | None:
     earlier = _memo(request, "time").get("said")
     if not earlier or len(earlier) > MOST_CHANGES:
         return None
@@ -98,7 +98,7 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
     if not step:  # A change that this one overrides is dropped, so that the memo stays small.
         changes = [change for change in changes if _step(change) or _parts(sentence_of(change)) != _parts(said)]
     changes.append(request.text)
-    question = question_of(Sentence(piece for piece in Cutter(first).with_places() if piece.label != "THERE"))
+    question = question_of(TimeSentence(piece for piece in Cutter(first).with_places() if piece.label != "THERE"))
     if (
         question
         and question.kind == "difference"
@@ -118,7 +118,7 @@ def _follow_up(request: Request, said: Sentence) -> Understood | None:
     return Understood(replace(question, sure=marked or awaited), (first, *changes), follows=True)
 
 
-def _with_another_number(request: Request, said: Sentence, earlier: list[str]) -> Understood | None:
+def _with_another_number(request: Request, said: TimeSentence, earlier: list[str]) -> Understood | None:
     """ "Make that 45" is clear where the question had one number."""
     if not (said.alone and said.alone.text.isdecimal() and len(earlier) == 1):
         return None
@@ -128,7 +128,7 @@ def _with_another_number(request: Request, said: Sentence, earlier: list[str]) -
     return Understood(replace(question, sure=request.amends or said.has("AND", "AGAIN")), (text,), follows=True)
 
 
-def _converts_anew(said: Sentence) -> bool:
+def _converts_anew(said: TimeSentence) -> bool:
     """After a conversion, 那伦敦是几点 asks for the same moment, and not for the time there now."""
     labels = said.labels
     is_led = labels[:1] in (["AGAIN"], ["CONVERT"]) and not said.pieces[0].text.isascii()
@@ -142,7 +142,7 @@ def _step(text: str) -> Duration | None:
     return step
 
 
-def _stepped(question: Question, step: Duration) -> Question | None:
+def _stepped(question: TimeQuestion, step: Duration) -> TimeQuestion | None:
     when = question.when
     if question.kind in ("left", "length", "zone", "summer_time", "clock_change") or when.length:
         return None
@@ -152,7 +152,7 @@ def _stepped(question: Question, step: Duration) -> Question | None:
     return replace(question, kind=kind, when=replace(when, offset=(when.offset or Duration()) + step))
 
 
-def _is_fragment(said: Sentence) -> bool:
+def _is_fragment(said: TimeSentence) -> bool:
     """It has no question of its own."""
     if said.has("UNREAD"):
         return bool(said.distance)
@@ -170,12 +170,12 @@ def _is_fragment(said: Sentence) -> bool:
     return bool(said.places or said.moments or said.says_now) and said.only(*words) and not is_whole
 
 
-def _parts(said: Sentence) -> tuple[bool, ...]:
+def _parts(said: TimeSentence) -> tuple[bool, ...]:
     when = said.when or NOW
     return bool(said.places), said.has("FROM"), bool(when.day or when.offset), bool(when.clock), said.has(*UNITS)
 
 
-def _changed(question: Question, said: Sentence) -> Question | None:
+def _changed(question: TimeQuestion, said: TimeSentence) -> TimeQuestion | None:
     if said.distance:
         return _as_far_as(question, said.distance)
     counts = question.kind in ("count", "between", "left", "length")
@@ -200,7 +200,7 @@ def _changed(question: Question, said: Sentence) -> Question | None:
     return _at_another_time(question, said.when) if said.when else None
 
 
-def _as_far_as(question: Question, distance: Duration) -> Question | None:
+def _as_far_as(question: TimeQuestion, distance: Duration) -> TimeQuestion | None:
     """After "10 days ago", "what about 6 weeks?" goes back as well."""
     old = question.when.offset
     if not old or bool(old.seconds) != bool(distance.seconds):
@@ -208,7 +208,7 @@ def _as_far_as(question: Question, distance: Duration) -> Question | None:
     return replace(question, when=replace(question.when, offset=distance * (-1 if old.length.days < 0 else 1)))
 
 
-def _at_another_time(question: Question, when: When) -> Question | None:
+def _at_another_time(question: TimeQuestion, when: When) -> TimeQuestion | None:
     old = question.when
     if question.kind == "conversion" and not when.offset:
         clock = when.clock or old.clock

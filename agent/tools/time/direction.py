@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from agent.tools.time.pieces import Piece
-from agent.tools.time.sentence import Sentence
+from agent.tools.time.pieces import TimePiece
+from agent.tools.time.sentence import TimeSentence
 from agent.tools.time.zones import HERE, Where
 
 ASKING = frozenset({"TIME", "DATE", "WHEN", "WHAT"})
@@ -16,7 +16,7 @@ class Ends(NamedTuple):
     """EITHER_WAY for "what is 3pm in Tokyo", which some mean the other way round."""
 
 
-def ends_of(said: Sentence) -> Ends | None:
+def ends_of(said: TimeSentence) -> Ends | None:
     clock = next(piece for piece in said.moments if piece.value.clock)
     source = _source(said, clock)
     targets = tuple(piece.value for piece in said.places if piece is not source)
@@ -28,7 +28,7 @@ def ends_of(said: Sentence) -> Ends | None:
     return Ends(HERE, targets, "EITHER_WAY" if in_doubt else "")
 
 
-def _source(said: Sentence, clock: Piece) -> Piece | None:
+def _source(said: TimeSentence, clock: TimePiece) -> TimePiece | None:
     if marked := next((piece for piece in said.places if said.before(piece) == "FROM"), None):
         return marked
     candidates = [piece for piece in said.places if not _is_target(said, piece, clock)]
@@ -42,12 +42,12 @@ def _source(said: Sentence, clock: Piece) -> Piece | None:
     return candidates[0] if len(candidates) == 1 and said.has("TO", "CONVERT") and len(said.places) == 2 else None
 
 
-def _is_target(said: Sentence, place: Piece, clock: Piece) -> bool:
+def _is_target(said: TimeSentence, place: TimePiece, clock: TimePiece) -> bool:
     """三点换成纽约时间 names the target after the verb, and "convert London 3pm" the source."""
     return said.before(place) in ("TO", "AND") or (said.before(place) == "CONVERT" and place.start > clock.start)
 
 
-def _is_asked_about(said: Sentence, place: Piece, clock: Piece) -> bool:
+def _is_asked_about(said: TimeSentence, place: TimePiece, clock: TimePiece) -> bool:
     """Of a place before the clock time: "what time is it in Tokyo at 3pm", but not 东京下午三点是几点."""
     gap = said.between(place.end, clock.start)
     if gap & {"IF", "WHEN", *ASKING}:
@@ -60,12 +60,12 @@ def _is_asked_about(said: Sentence, place: Piece, clock: Piece) -> bool:
     return introduced or (said.before(place) == "IN" and bool(said.between(0, place.start) & ASKING))
 
 
-def _is_supposed(said: Sentence, piece: Piece) -> bool:
+def _is_supposed(said: TimeSentence, piece: TimePiece) -> bool:
     """It stands in the "when" or "if" half of a question that has two."""
     return bool(said.between(0, piece.start) & {"IF", "WHEN"}) and said.has("TIME", "DATE")
 
 
-def _belongs_to_clock(said: Sentence, place: Piece, clock: Piece) -> bool:
+def _belongs_to_clock(said: TimeSentence, place: TimePiece, clock: TimePiece) -> bool:
     """Of a place after the clock time: "3pm EST", but not "at 3pm, what time is it in Tokyo"."""
     gap = said.between(clock.end, place.start)
     if gap & ASKING:

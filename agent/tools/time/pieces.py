@@ -25,7 +25,7 @@ BEFORE_A_PLACE = frozenset({"in", "near", "about", "to", "from", "between", "and
 """Not "for" or "of": "time for yoga" is not about the town in Japan."""
 
 
-class Piece(NamedTuple):
+class TimePiece(NamedTuple):
     label: str
     """MOMENT, PLACE, UNREAD, or a label of vocabulary.toml."""
     value: Any
@@ -85,10 +85,10 @@ class Cutter:
         self._plain = self._cut(frozenset())
 
     @property
-    def without_places(self) -> list[Piece]:
+    def without_places(self) -> list[TimePiece]:
         return self._pieces(self._plain)
 
-    def with_places(self) -> list[Piece]:
+    def with_places(self) -> list[TimePiece]:
         """Names are looked up only around what the vocabulary left unread."""
         unread = [start for start, _, value in self._plain if value is None]
         if not unread:
@@ -139,8 +139,8 @@ class Cutter:
                 return cues().initials[self.tokens[at].text]
         return None
 
-    def _pieces(self, cut: list[tuple[int, int, Any]]) -> list[Piece]:
-        pieces: list[Piece] = []
+    def _pieces(self, cut: list[tuple[int, int, Any]]) -> list[TimePiece]:
+        pieces: list[TimePiece] = []
         for first, after, value in cut:
             label, start, end = _label(value), self.tokens[first].start, self.tokens[after - 1].end
             if MILITARY_TIME.match(self.text, start) and after == first + 1:
@@ -151,7 +151,7 @@ class Cutter:
                 label = "HERE"  # "ahead of us"; anywhere else it is the country
             if label == "UNREAD" and pieces and pieces[-1].label == "UNREAD":
                 start = pieces.pop().start
-            pieces.append(Piece(label, value, start, end, self.text[start:end]))
+            pieces.append(TimePiece(label, value, start, end, self.text[start:end]))
         return pieces
 
 

@@ -8,7 +8,7 @@ from agent.tools.dates.holidays import Holiday
 from agent.tools.places import Place
 from agent.tools.time.direction import ends_of
 from agent.tools.time.pieces import cues
-from agent.tools.time.sentence import NOW, Sentence
+from agent.tools.time.sentence import NOW, TimeSentence
 from agent.tools.time.zones import HERE, Here, Where
 
 TODAY = When(FromToday())
@@ -21,7 +21,7 @@ LARGE = 1_000_000
 
 
 @dataclass(frozen=True)
-class Question:
+class TimeQuestion:
     kind: str
     """A key of `ANSWERS` in replies.py."""
     places: tuple[Where, ...] = (HERE,)
@@ -40,7 +40,7 @@ class Question:
     """False where the same words are often meant for another tool."""
 
 
-def question_of(said: Sentence) -> Question | None:
+def question_of(said: TimeSentence) -> TimeQuestion | None:
     readers = (
         _difference,
         _count,
@@ -62,7 +62,7 @@ def question_of(said: Sentence) -> Question | None:
     return replace(question, lean=lean, sure=question.sure and not _may_be_no_place(said))
 
 
-def _may_be_no_place(said: Sentence) -> bool:
+def _may_be_no_place(said: TimeSentence) -> bool:
     """In "will it hail today", nothing but the list of towns says that Hail is a place."""
     if len(said.places) != 1 or said.has("TIME", "TIME_WORD", "ZONE", "DIFFERENCE", "AHEAD", *DATE_WORDS):
         return False
@@ -70,11 +70,11 @@ def _may_be_no_place(said: Sentence) -> bool:
     return isinstance(piece.value, Place) and piece.text.islower() and said.before(piece) in ("IS", "WAS", "")
 
 
-def _past(said: Sentence) -> bool:
+def _past(said: TimeSentence) -> bool:
     return any(piece.label == "WAS" or (piece.label == "WHAT" and piece.text.endswith("was")) for piece in said.pieces)
 
 
-def _listed(said: Sentence) -> tuple[Where, ...] | None:
+def _listed(said: TimeSentence) -> tuple[Where, ...] | None:
     """The places of a question that is asked of each: Tokyo and Paris. "Paris, Japan" is no such list."""
     for piece in said.places:
         small = isinstance(piece.value, Place) and piece.value.population < LARGE and piece.value.kind == "city"
@@ -87,7 +87,7 @@ def _listed(said: Sentence) -> tuple[Where, ...] | None:
     return tuple(piece.value for piece in said.places) or (HERE,)
 
 
-def _difference(said: Sentence) -> Question | None:
+def _difference(said: TimeSentence) -> TimeQuestion | None:
     of_time = said.has("DIFFERENCE", "HOURS", "MINUTES", "TIME_WORD", "TIME", "ZONE")
     of_time |= bool(said.places) and not any(isinstance(piece.value, Place) for piece in said.places)
     compared = said.has("DIFFERENCE", "AHEAD") or (of_time and said.has("DIFFER", "BETWEEN", "VERSUS"))
@@ -102,10 +102,10 @@ def _difference(said: Sentence) -> Question | None:
         place, source = source, place
     # "How many hours between London and Paris" may well be about the train.
     sure = said.has("DIFFERENCE") or (said.has("AHEAD", "DIFFER") and said.has(*UNITS, "TIME_WORD", "TIME"))
-    return None if isinstance(place, Here) else Question("difference", (place,), when, source, sure=sure)
+    return None if isinstance(place, Here) else TimeQuestion("difference", (place,), when, source, sure=sure)
 
 
-def _count(said: Sentence) -> Question | None:
+def _count(said: TimeSentence) -> TimeQuestion | None:
     timed = said.has("TIME_WORD", "DIFFERENCE", "DIFFER") and said.has("UNTIL", "SINCE", "LEFT", "BETWEEN")
     timed |= said.has("DIFFER") and len(said.moments) == 2 and all(_is_full_date(end.value) for end in said.moments)
     timed |= said.words("UNTIL").endswith(("countdown", "倒计时"))
@@ -113,7 +113,7 @@ def _count(said: Sentence) -> Question | None:
     links = ("UNTIL", "SINCE", "LEFT", "BETWEEN", "FROM", "TO", "DIFFER", "DIFFERENCE", "TIME_WORD", "VERSUS", "AHEAD")
     if unit is None or not said.only(*UNITS, *links) or len(said.places) > 1:
         return None
-    count = Question("count", _listed(said) or (HERE,), detail=unit, lean="ahead")
+    count = TimeQuestion("count", _listed(said) or (HERE,), detail=unit, lean="ahead")
     ends = [piece.value for piece in said.pieces if piece.label == "MOMENT"]
     named = [end for end in ends if end not in (NOW, TODAY)]
     if len(named) == 2 == len(ends) and said.has("AND", *links):
@@ -132,7 +132,7 @@ def _is_full_date(when: When) -> bool:
     return isinstance(when.day, InMonth) and when.day.month.year is not None and not when.length
 
 
-def _count_from_now(said: Sentence, count: Question, ends_today: bool) -> Question | None:
+def _count_from_now(said: TimeSentence, count: TimeQuestion, ends_today: bool) -> TimeQuestion | None:
     onward = said.has("UNTIL", "TO")
     is_personal = "do i have" in said.padding  # "how many days do I have left this year" is about leave
     if count.when.length and not onward:
@@ -155,18 +155,18 @@ def _count_from_now(said: Sentence, count: Question, ends_today: bool) -> Questi
     return count if onward or said.has("FROM") or is_in_how_many else None
 
 
-def _clock_change(said: Sentence) -> Question | None:
+def _clock_change(said: TimeSentence) -> TimeQuestion | None:
     change = next((label for label in CLOCK_CHANGES if said.has(label)), None)
     if not change or not said.only(change, "WHEN", "IF", "DATE") or not (where := _listed(said)):
         return None
     if said.when not in (NOW, TODAY) and not (said.when and said.when.length):
         return None
     if said.has("WHEN", "IF", "DATE") or change != "CLOCK_CHANGE":
-        return Question("clock_change", where, said.when, detail=change)
-    return Question("summer_time", where) if said.asks_whether and (said.places or said.says_now) else None
+        return TimeQuestion("clock_change", where, said.when, detail=change)
+    return TimeQuestion("summer_time", where) if said.asks_whether and (said.places or said.says_now) else None
 
 
-def _conversion(said: Sentence) -> Question | None:
+def _conversion(said: TimeSentence) -> TimeQuestion | None:
     words = ("TIME", "TIME_WORD", "WHEN", "IF", "TO", "FROM", "CONVERT", "ZONE", *DATE_WORDS)
     if not said.places or not said.only(*words) or (when := said.when) is None or when.length:
         return None
@@ -174,17 +174,17 @@ def _conversion(said: Sentence) -> Question | None:
         named = all(not isinstance(piece.value, Place) for piece in said.places)
         to_last = when == NOW and said.before(said.places[-1]) in ("TO", "CONVERT") and len(said.places) <= 2
         wanted = said.words("CONVERT") != "change" and (said.has("CONVERT") or (named and len(said.places) == 2))
-        return Question("time", (said.places[-1].value,)) if to_last and wanted else None
+        return TimeQuestion("time", (said.places[-1].value,)) if to_last and wanted else None
     if (said.asks_whether and len(said.places) == 1 and said.only()) or not (ends := ends_of(said)):
         return None  # "is it 3pm in Lima" asks for the time there now
     asked = said.has("TIME", "WHAT", "WHEN", "CONVERT", "TO", "DATE") or len(said.places) > 1
-    return Question("conversion", ends.targets, when, ends.source, detail=ends.doubt, sure=asked)
+    return TimeQuestion("conversion", ends.targets, when, ends.source, detail=ends.doubt, sure=asked)
 
 
-def _zone(said: Sentence) -> Question | None:
+def _zone(said: TimeSentence) -> TimeQuestion | None:
     kinds = [isinstance(piece.value, Place) for piece in said.places]
     if said.asks_whether and said.only("ZONE", "TIME_WORD") and not said.moments and kinds[:2] == [True, False]:
-        return Question("zone", (said.places[0].value,))  # "is Austin on Central time"
+        return TimeQuestion("zone", (said.places[0].value,))  # "is Austin on Central time"
     if (
         not said.has("ZONE")
         or not said.only("ZONE", "IF")
@@ -192,24 +192,24 @@ def _zone(said: Sentence) -> Question | None:
         or not (where := _listed(said))
     ):
         return None
-    return Question("zone", where, sure=bool(said.places or said.says_now))
+    return TimeQuestion("zone", where, sure=bool(said.places or said.says_now))
 
 
-def _calendar_fact(said: Sentence) -> Question | None:
+def _calendar_fact(said: TimeSentence) -> TimeQuestion | None:
     fact = next((label for label in CALENDAR_FACTS if said.has(label)), None)
     if not fact or not said.only(*CALENDAR_FACTS, *DATE_WORDS) or said.when is None or not (where := _listed(said)):
         return None
     if fact == "LEAP" and not (said.asks_whether and not said.has("YEAR")):
         return None
     if fact in ("MONTH", "YEAR") and said.has(*DATE_WORDS):
-        return Question("date", where, said.when)
+        return TimeQuestion("date", where, said.when)
     # "What year was Christmas" asks about history, and "what is the lunar calendar" for an explanation.
     historic = fact == "YEAR" and (isinstance(said.when.day, Holiday) or (_past(said) and not said.when.offset))
     explains = fact == "LUNAR" and not (said.moments or said.says_now) and "date" not in said.pieces[-1].text.lower()
-    return None if historic else Question("fact", where, said.when, detail=fact, sure=not explains)
+    return None if historic else TimeQuestion("fact", where, said.when, detail=fact, sure=not explains)
 
 
-def _time(said: Sentence) -> Question | None:
+def _time(said: TimeSentence) -> TimeQuestion | None:
     asked = said.has("TIME") or (said.has("WHEN") and said.says_now and not said.moments)
     words = ("TIME", "TIME_WORD", "WHEN", "THIS_TIME", *DATE_WORDS, *(("ZONE", "IF") if said.places else ()))
     if not (asked or said.has("TIME_WORD")) or not said.only(*words):
@@ -217,37 +217,37 @@ def _time(said: Sentence) -> Question | None:
     if (when := said.when) is None or not (where := _listed(said)) or when.length:
         return None
     if when.clock or when.part:
-        return Question("time", when=when) if when.clock and when.offset and not said.places else None
+        return TimeQuestion("time", when=when) if when.clock and when.offset and not said.places else None
     # "What time tomorrow" is about some event; "this time tomorrow" is not.
     by_the_clock = when in (NOW, TODAY) or bool(when.offset) or said.has("THIS_TIME")
     if not (by_the_clock or (said.places and asked)) or (when == NOW and said.has("WAS")):
         return None
     if asked or said.places or said.moments or said.says_now or said.has(*DATE_WORDS):
-        return Question("time", where, when, sure=by_the_clock)
+        return TimeQuestion("time", where, when, sure=by_the_clock)
     if said.padding or (said.has("IS") and "多少" not in said.words("WHAT")):
         return None
     # "Time, please" asks; "good time" does not.
-    return Question("time", sure=said.labels == ["TIME_WORD"] and said.everything[0].label == "TIME_WORD")
+    return TimeQuestion("time", sure=said.labels == ["TIME_WORD"] and said.everything[0].label == "TIME_WORD")
 
 
-def _time_unasked(said: Sentence) -> Question | None:
+def _time_unasked(said: TimeSentence) -> TimeQuestion | None:
     """What only the time can answer: "UTC now", "is it morning in Sydney"."""
     if not said.only() or not (where := _listed(said)):
         return None
     whens = [piece.value for piece in said.moments]
     if whens and said.asks_whether and all(when.day is None and not when.offset for when in whens):
-        return Question("time", where, sure=bool(said.places))
+        return TimeQuestion("time", where, sure=bool(said.places))
     is_current = said.says_now or "current" in said.words("PLACE")
     if said.labels == ["PLACE"] and said.words("PLACE").endswith(("time", "time zone", "时间")) and not is_current:
-        return Question("time", where, sure=False)
+        return TimeQuestion("time", where, sure=False)
     if whens or not said.places or not is_current or said.padding:
         return None
     if isinstance(where[0], Place | Here):
-        return Question("time", where, sure=False) if said.has("WHAT") else None
-    return Question("time", where)
+        return TimeQuestion("time", where, sure=False) if said.has("WHAT") else None
+    return TimeQuestion("time", where)
 
 
-def _check(said: Sentence) -> Question | None:
+def _check(said: TimeSentence) -> TimeQuestion | None:
     asks = said.asks_whether or said.words("AND") == "还是"
     if not asks or not said.only(*DATE_WORDS) or not said.moments or not (where := _listed(said)):
         return None
@@ -257,9 +257,9 @@ def _check(said: Sentence) -> Question | None:
     ):
         return None
     if len(days) == 1 and (days[0].length or (said.places and isinstance(days[0].day, FromToday))):
-        return Question("date", where, sure=bool(said.places))  # "is it the weekend", "is it tomorrow in Fiji"
+        return TimeQuestion("date", where, sure=bool(said.places))  # "is it the weekend", "is it tomorrow in Fiji"
     if len(days) == 2 and days[1].length and not days[0].length:
-        return Question("date", where, days[0], sure=isinstance(days[1].day, Weekday))  # "is 5 May a weekend"
+        return TimeQuestion("date", where, days[0], sure=isinstance(days[1].day, Weekday))  # "is 5 May a weekend"
     if any(day.length for day in days):
         return None
     days.sort(key=lambda day: (not isinstance(day.day, FromToday) and not day.offset, _is_bare_weekday(day)))
@@ -272,7 +272,7 @@ def _check(said: Sentence) -> Question | None:
         return None
     if said.has("DATE") and len(said.moments) == 1:
         return None  # 你知道圣诞节是星期几吗 asks which day, not whether
-    return Question("check", where, subject, guesses=tuple(guesses))
+    return TimeQuestion("check", where, subject, guesses=tuple(guesses))
 
 
 def _apart(when: When) -> list[When]:
@@ -292,12 +292,12 @@ def _takes_working_out(day: Day) -> bool:
     return isinstance(day, CountedFrom)
 
 
-def _date(said: Sentence) -> Question | None:
+def _date(said: TimeSentence) -> TimeQuestion | None:
     if not said.only(*DATE_WORDS, "WHEN", "TO") or (when := said.when) is None:
         return None
     if not (where := _listed(said)) or (said.has("TO") and not said.has("DATE")):
         return None
-    question = Question("time" if when.timed and not said.has(*DATE_WORDS) else "date", where, when)
+    question = TimeQuestion("time" if when.timed and not said.has(*DATE_WORDS) else "date", where, when)
     if said.has("DATE"):
         return question
     if said.has("DATE_WORD", "DAY_WORD"):

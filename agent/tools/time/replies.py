@@ -14,10 +14,10 @@ from agent.tools.places import Place
 from agent.tools.time import calendars, clocks
 from agent.tools.time.asides import without_asides
 from agent.tools.time.conversation import Understood, understand
-from agent.tools.time.pieces import Cutter, Piece, cues, grammar
+from agent.tools.time.pieces import Cutter, TimePiece, cues, grammar
 from agent.tools.time.questions import question_of
-from agent.tools.time.scene import Answer, Scene
-from agent.tools.time.sentence import GLUE, NEEDS_CONTEXT, Sentence
+from agent.tools.time.scene import TimeAnswer, Scene
+from agent.tools.time.sentence import GLUE, NEEDS_CONTEXT, TimeSentence
 from agent.tools.time.spelling import respelled
 from agent.tools.time.zones import Where, say
 
@@ -26,7 +26,7 @@ LONGEST_FOLLOW_UP = 60
 MOST_UNREAD = 40
 """Characters outside the vocabulary that may yet turn out to be the names of places."""
 
-ANSWERS: dict[str, Callable[[Scene], Answer]] = {
+ANSWERS: dict[str, Callable[[Scene], TimeAnswer]] = {
     "time": clocks.time,
     "conversion": clocks.conversion,
     "difference": clocks.difference,
@@ -93,13 +93,13 @@ def _understood_as(request: Request, text: str) -> Understood | None:
     return understand(replace(request, message=text, span=None), Cutter(text).with_places())
 
 
-def _despite_slips(request: Request, pieces: list[Piece]) -> Understood | None:
+def _despite_slips(request: Request, pieces: list[TimePiece]) -> Understood | None:
     text, mended = respelled(request.text, pieces)
     understood = _understood_as(request, text) if mended else None
     return replace(understood, mended=tuple(mended.items())) if understood else None
 
 
-def _is_worth_a_look_up(pieces: list[Piece], may_follow: bool) -> bool:
+def _is_worth_a_look_up(pieces: list[TimePiece], may_follow: bool) -> bool:
     if may_follow and any(isinstance(piece.value, Duration) for piece in pieces):
         return True
     unread = " ".join(piece.text for piece in pieces if piece.label == "UNREAD").lower()
@@ -126,16 +126,16 @@ def _result(request: Request, understood: Understood, where: Where) -> Result:
     return Result(tool="time", ok=given.ok, text="\n\n".join(given.paragraphs + notes), value=given.value, memo=memo)
 
 
-def _not_understood(request: Request, pieces: list[Piece]) -> Result:
-    said, language = Sentence(pieces), request.language
+def _not_understood(request: Request, pieces: list[TimePiece]) -> Result:
+    said, language = TimeSentence(pieces), request.language
     if said.has("UNREAD"):
         return _failed(_unread(request.text, pieces, language))
-    if said.has("THERE") and question_of(Sentence(piece for piece in pieces if piece.label != "THERE")):
+    if said.has("THERE") and question_of(TimeSentence(piece for piece in pieces if piece.label != "THERE")):
         return Result(tool="time", ok=False, text=say("where", language), asks=True, memo={"said": [request.text]})
     return _failed(say("no_question", language, words=literal(request.text.strip())))
 
 
-def _unread(text: str, pieces: list[Piece], language: Language) -> str:
+def _unread(text: str, pieces: list[TimePiece], language: Language) -> str:
     """Names the words as a place if, with a place in their stead, the rest would be a question."""
     unread = [piece for piece in pieces if piece.label in ("UNREAD", *NEEDS_CONTEXT)]
     first, last = unread[0], unread[-1]
@@ -143,8 +143,8 @@ def _unread(text: str, pieces: list[Piece], language: Language) -> str:
     if position > 1 and pieces[position - 1].text in ",，" and pieces[position - 2].label == "PLACE":
         first = pieces[position - 2]  # "Springfield, Narnia"
     words = text[first.start : last.end]
-    stand_in = Piece("PLACE", UTC, first.start, last.end, words)
-    rest = Sentence([*pieces[: pieces.index(first)], stand_in, *pieces[pieces.index(last) + 1 :]])
+    stand_in = TimePiece("PLACE", UTC, first.start, last.end, words)
+    rest = TimeSentence([*pieces[: pieces.index(first)], stand_in, *pieces[pieces.index(last) + 1 :]])
     is_placed = rest.before(stand_in) in ("IN", "TO", "AND", "BETWEEN", "AGAIN") or not words.isascii()
     is_name = len(unread) == 1 and last.label == "UNREAD" and len(words) > 1 and not cues().aside.search(words)
     if is_placed and is_name and (question_of(rest) or rest.only()):

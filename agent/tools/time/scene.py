@@ -10,11 +10,11 @@ from agent.tools.dates import DateError, Lean, When, write_date, write_duration,
 from agent.tools.dates.days import FromToday
 from agent.tools.dates.holidays import Holiday
 from agent.tools.places import Place
-from agent.tools.time.questions import Question
+from agent.tools.time.questions import TimeQuestion
 from agent.tools.time.zones import HERE, Where, Zone, say, zone_of
 
 
-class Answer(NamedTuple):
+class TimeAnswer(NamedTuple):
     paragraphs: list[str]
     value: str | None = None
     day: date | None = None
@@ -24,7 +24,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class Scene:
-    question: Question
+    question: TimeQuestion
     where: Where
     now: datetime
     language: Language

@@ -6,7 +6,7 @@ from agent.tools import places
 from agent.tools.dates import Duration, When
 from agent.tools.dates.days import InMonth
 from agent.tools.places import Place
-from agent.tools.time.pieces import Cutter, Piece
+from agent.tools.time.pieces import Cutter, TimePiece
 from agent.tools.time.zones import HERE
 
 NOW = When()
@@ -17,8 +17,8 @@ NEEDS_CONTEXT = ("EVENT", "SELF", "COMPASS")
 """These are unread unless the words beside them make them needless."""
 
 
-class Sentence:
-    def __init__(self, pieces: Iterable[Piece]) -> None:
+class TimeSentence:
+    def __init__(self, pieces: Iterable[TimePiece]) -> None:
         self.everything = list(pieces)
         worded = [piece for piece in self.everything if piece.label != "FILLER"]
         self.padding = [piece.text.lower() for piece in worded if piece.label == "PADDING"]
@@ -39,7 +39,7 @@ class Sentence:
         """The first piece with one of these labels, as written but in lower case."""
         return next((piece.text.lower() for piece in self.pieces if piece.label in labels), "")
 
-    def before(self, piece: Piece) -> str:
+    def before(self, piece: TimePiece) -> str:
         position = self.pieces.index(piece)
         return self.labels[position - 1] if position else ""
 
@@ -56,7 +56,7 @@ class Sentence:
         return merged
 
     @property
-    def alone(self) -> Piece | None:
+    def alone(self) -> TimePiece | None:
         """Its only piece, apart from words such as "what about"."""
         pieces = [piece for piece in self.pieces if piece.label not in ("AND", "AGAIN")]
         return pieces[0] if len(pieces) == 1 else None
@@ -82,15 +82,15 @@ class Sentence:
         return self.has("WHETHER") or bool(opening and opening.label in ("IS", "WAS") and opening.text.isascii())
 
 
-def sentence_of(text: str) -> Sentence:
-    return Sentence(Cutter(text).with_places())
+def sentence_of(text: str) -> TimeSentence:
+    return TimeSentence(Cutter(text).with_places())
 
 
-def _tidied(pieces: list[Piece]) -> list[Piece]:
+def _tidied(pieces: list[TimePiece]) -> list[TimePiece]:
     """Without the words that only point at something which the sentence itself names."""
     needless = [_is_needless(pieces[:at], piece, pieces[at + 1 :]) for at, piece in enumerate(pieces)]
     has_clock = any(_is_clock(piece) for piece in pieces)
-    tidy: list[Piece] = []
+    tidy: list[TimePiece] = []
     for piece in (piece for piece, drop in zip(pieces, needless, strict=True) if not drop):
         if _labels(tidy[-2:]) == ["PLACE", "IN"] and not has_clock and (inner := _within(tidy[-2], piece)):
             tidy[-2:] = [tidy[-2]._replace(value=inner, end=piece.end)]
@@ -107,7 +107,7 @@ def _tidied(pieces: list[Piece]) -> list[Piece]:
     return tidy
 
 
-def _is_needless(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
+def _is_needless(before: list[TimePiece], piece: TimePiece, after: list[TimePiece]) -> bool:
     others = [*before, *after]
     match piece.label:
         case "HERE" | "THERE":
@@ -127,7 +127,7 @@ def _is_needless(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
     return False
 
 
-def _place_is_named(before: list[Piece], piece: Piece, after: list[Piece]) -> bool:
+def _place_is_named(before: list[TimePiece], piece: TimePiece, after: list[TimePiece]) -> bool:
     """东京那边, "over there in Tokyo", "here in Berlin": the name says it all."""
     named = _labels([*before, *after]).count("PLACE")
     if before and _is_clock(before[-1]) and named == 1:
@@ -140,33 +140,33 @@ def _place_is_named(before: list[Piece], piece: Piece, after: list[Piece]) -> bo
     return piece.label == "THERE" and "PLACE" in _labels(before) and named == 1 and not compares
 
 
-def _says_where(after: list[Piece]) -> bool:
+def _says_where(after: list[TimePiece]) -> bool:
     """我在东京，几点了: the speaker's place is the one asked about."""
     rest = after[2:]
     is_only_place = "PLACE" not in _labels(rest) and not any(map(_is_clock, rest))
     return _labels(after[:2]) == ["IN", "PLACE"] and bool(rest) and is_only_place
 
 
-def _has_one_zone(piece: Piece) -> bool:
+def _has_one_zone(piece: TimePiece) -> bool:
     """Of a region or country. North Richmond need not be anywhere near Richmond."""
     return isinstance(piece.value, Place) and len(piece.value.zone_cities) == 1
 
 
-def _labels(pieces: list[Piece]) -> list[str]:
+def _labels(pieces: list[TimePiece]) -> list[str]:
     return [piece.label for piece in pieces]
 
 
-def _is_clock(piece: Piece) -> bool:
+def _is_clock(piece: TimePiece) -> bool:
     return piece.label == "MOMENT" and piece.value.clock is not None
 
 
-def _is_definite(piece: Piece) -> bool:
+def _is_definite(piece: TimePiece) -> bool:
     return _is_clock(piece) or (
         piece.label == "MOMENT" and isinstance(piece.value.day, InMonth) and not piece.value.length
     )
 
 
-def _within(inner: Piece, outer: Piece) -> Place | None:
+def _within(inner: TimePiece, outer: TimePiece) -> Place | None:
     """Portland in Maine."""
     if isinstance(inner.value, Place) and isinstance(outer.value, Place):
         return places.find(f"{inner.text}, {outer.text}")

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from agent.tools import places
 from agent.tools.places.place import key_of
-from agent.tools.time.pieces import Piece, grammar
+from agent.tools.time.pieces import TimePiece, grammar
 
 WORD = re.compile(r"[A-Za-z]+")
 SHORTEST = 4
@@ -16,7 +16,7 @@ FAMOUS = 500_000
 MOST_SLIPS = 3
 
 
-def respelled(text: str, pieces: list[Piece]) -> tuple[str, dict[str, str]]:
+def respelled(text: str, pieces: list[TimePiece]) -> tuple[str, dict[str, str]]:
     """The text with each unread word that is one slip from a single known one replaced, and the replacements."""
     words = list(WORD.finditer(text))
     unread = [piece for piece in pieces if piece.label == "UNREAD"]

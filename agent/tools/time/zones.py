@@ -19,7 +19,7 @@ OFFSETS = range(-12 * 60, 14 * 60 + 1)
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedZone:
     """An abbreviation or a zone's name, with its rows of zones.toml."""
 
     readings: tuple[dict[str, Any], ...]
@@ -31,7 +31,7 @@ class Here:
 
 
 HERE = Here()
-Where = Place | Named | tzinfo | Here
+Where = Place | NamedZone | tzinfo | Here
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def _rows() -> list[dict[str, Any]]:
     return rows
 
 
-def names() -> dict[str, Named]:
+def names() -> dict[str, NamedZone]:
     """Each pattern that names a zone, with its readings."""
     patterns: dict[str, list[dict[str, Any]]] = {}
     for row in _rows():
@@ -60,7 +60,7 @@ def names() -> dict[str, Named]:
         spoken = " [.] ".join(short)  # "p. s. t."
         for pattern in filter(None, (short and f"{short}|{spoken}", row.get("reads"))):
             patterns.setdefault(pattern, []).append(row)
-    return {pattern: Named(tuple(rows)) for pattern, rows in patterns.items()}
+    return {pattern: NamedZone(tuple(rows)) for pattern, rows in patterns.items()}
 
 
 def offset(sign: int, hours: int = 0, minutes: str = "00", fraction: str = "0", compact: str = "") -> timezone | None:
@@ -86,7 +86,7 @@ def zone_of(where: Where, now: datetime, language: Language) -> Zone:
     match where:
         case Place():
             return Zone(ZoneInfo(where.zone), literal(where.label(language)), where)
-        case Named():
+        case NamedZone():
             return _named_zone(where, now, language)
         case Here():
             return Zone(now.tzinfo or UTC, say("your_zone", language, zone=literal(str(now.tzinfo))), where)
@@ -96,7 +96,7 @@ def zone_of(where: Where, now: datetime, language: Language) -> Zone:
             return Zone(where, write_offset(now.astimezone(where)), where)
 
 
-def _named_zone(named: Named, now: datetime, language: Language) -> Zone:
+def _named_zone(named: NamedZone, now: datetime, language: Language) -> Zone:
     def fit(row: dict[str, Any]) -> tuple[int, bool]:
         fits = row.get("fits", "").split()
         return max((len(start) for start in fits if str(now.tzinfo).startswith(start)), default=0), language in fits

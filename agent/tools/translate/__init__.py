@@ -12,7 +12,7 @@ from agent.text import Language, Phrases, literal
 from agent.tools.base import Reading, Request, Tool, examples_beside
 from agent.tools.translate.grammar import grammar
 from agent.tools.translate.languages import name_of, names
-from agent.tools.translate.reading import Job, read, read_anyhow
+from agent.tools.translate.reading import Translation, read, read_anyhow
 from knowledge.status import Busy
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
@@ -62,7 +62,7 @@ async def answer(model: Model, request: Request) -> Result:
     )
 
 
-async def _translate(model: Model, job: Job, heading: str, request: Request) -> Reply:
+async def _translate(model: Model, job: Translation, heading: str, request: Request) -> Reply:
     request.emit(heading)
     return await model.write(
         _prompt(job, request.language),
@@ -87,7 +87,7 @@ def _escaping(emit: Callable[[str], None]) -> Callable[[str], None]:
     return add
 
 
-def _prompt(job: Job, language: Language) -> list[BaseMessage]:
+def _prompt(job: Translation, language: Language) -> list[BaseMessage]:
     """The order stands beside the text, since a small model that sees a question alone answers it."""
     if job.is_question:
         return [SystemMessage(say("prompt_question", language)), HumanMessage(job.text)]
@@ -102,7 +102,7 @@ def _prompt(job: Job, language: Language) -> list[BaseMessage]:
     return [SystemMessage(" ".join(rules)), HumanMessage(order)]
 
 
-def _summary(job: Job, language: Language) -> str:
+def _summary(job: Translation, language: Language) -> str:
     if job.is_question or not job.text:
         return say("summary_question" if job.is_question else "summary_no_text", language)
     line = " ".join(job.text.split())
@@ -111,9 +111,9 @@ def _summary(job: Job, language: Language) -> str:
     return say(key, language, text=excerpt, target=_targets(job, language))
 
 
-def _goes_either_way(job: Job, language: Language) -> bool:
+def _goes_either_way(job: Translation, language: Language) -> bool:
     return job.either_way and job.targets != (language,)
 
 
-def _targets(job: Job, language: Language) -> str:
+def _targets(job: Translation, language: Language) -> str:
     return say("comma", language).join(name_of(code, language) for code in job.targets)

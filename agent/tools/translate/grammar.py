@@ -22,7 +22,7 @@ SLOTS = {
 
 
 @dataclass(frozen=True)
-class Words:
+class MarkedText:
     """A piece of a message in three forms of one length: as written, folded for matching, and with names marked."""
 
     written: str
@@ -30,17 +30,17 @@ class Words:
     marked: str
 
     @classmethod
-    def of(cls, written: str) -> "Words":
+    def of(cls, written: str) -> "MarkedText":
         folded = simplified(written).lower()
         if len(folded) != len(written):
             folded = "".join(simplified(character).lower()[0] for character in written)
         return cls(written, folded, languages.names().sub(lambda name: MARK * len(name[0]), folded))
 
-    def __getitem__(self, part: slice) -> "Words":
-        return Words(self.written[part], self.folded[part], self.marked[part])
+    def __getitem__(self, part: slice) -> "MarkedText":
+        return MarkedText(self.written[part], self.folded[part], self.marked[part])
 
 
-class Grammar:
+class Frames:
     def __init__(self) -> None:
         self._data = toml_beside(__file__, "grammar.toml")
 
@@ -51,7 +51,7 @@ class Grammar:
             return True
         return any(cue in lowered for cue in self._data["weak_cues"]) and bool(languages.names().search(lowered))
 
-    def fits(self, kind: str, words: Words) -> Iterator[dict[str, Words]]:
+    def fits(self, kind: str, words: MarkedText) -> Iterator[dict[str, MarkedText]]:
         """The slots of each frame of this kind that the words fit."""
         for frame in self.frames[kind]:
             if match := frame.fullmatch(words.marked):
@@ -74,5 +74,5 @@ class Grammar:
 
 
 @cache
-def grammar() -> Grammar:
-    return Grammar()
+def grammar() -> Frames:
+    return Frames()

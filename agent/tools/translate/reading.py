@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.text import HAN, Language, language_of
 from agent.tools.base import Request
-from agent.tools.translate.grammar import Words, grammar
+from agent.tools.translate.grammar import MarkedText, grammar
 from agent.tools.translate.languages import codes_in, names
 
 QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "『": "』", "«": "»", "《": "》", "`": "`"}
@@ -14,7 +14,7 @@ KANA = re.compile(r"[\u3040-\u30ff]")
 
 
 @dataclass(frozen=True)
-class Job:
+class Translation:
     text: str = ""
     """Empty where the user has yet to give it."""
     targets: tuple[str, ...] = ()
@@ -29,32 +29,32 @@ class Job:
     """`text` is the request itself, as in "how do I ask the way in German": only a model can find the words."""
 
 
-def read(request: Request) -> Job | None:
+def read(request: Request) -> Translation | None:
     earlier = request.earlier("translate")
     memo = earlier.memo if earlier else {}
     if not memo and not grammar().has_cue(request.text):
         return None
-    words = Words.of(request.text.strip())
+    words = MarkedText.of(request.text.strip())
     job = _follow_up(words, memo) if memo else None
     job = job or _new_request(words, request)
     if earlier and earlier.asks and not (job and job.sure):
-        job = Job(_unquoted(words).written, tuple(memo["targets"]), follows=True)
+        job = Translation(_unquoted(words).written, tuple(memo["targets"]), follows=True)
     return job and _with_target(job, request.language)
 
 
-def read_anyhow(request: Request) -> Job:
+def read_anyhow(request: Request) -> Translation:
     """For a request that the router or the user has given to this tool, however it is worded."""
     job = read(request) or _question(request)
-    if job.is_question and request.forced and not names().search(Words.of(job.text).folded):
-        return _with_target(Job(job.text), request.language)
+    if job.is_question and request.forced and not names().search(MarkedText.of(job.text).folded):
+        return _with_target(Translation(job.text), request.language)
     return job
 
 
-def _question(request: Request) -> Job:
-    return Job(request.text.strip(), sure=False, is_question=True)
+def _question(request: Request) -> Translation:
+    return Translation(request.text.strip(), sure=False, is_question=True)
 
 
-def _with_target(job: Job, language: Language) -> Job:
+def _with_target(job: Translation, language: Language) -> Translation:
     """With no target it goes between English and Chinese; from a third language, into the user's own."""
     if job.targets or job.is_question or not job.text:
         return job
@@ -64,19 +64,19 @@ def _with_target(job: Job, language: Language) -> Job:
     return replace(job, targets=(language if foreign or job.source not in (None, "en") else "zh",))
 
 
-def _follow_up(words: Words, memo: dict[str, Any]) -> Job | None:
+def _follow_up(words: MarkedText, memo: dict[str, Any]) -> Translation | None:
     for slots in grammar().fits("follows", words):
         if "target" in slots:
             text, is_markdown = memo["text"], memo["is_markdown"]
-            return Job(text, codes_in(slots["target"].folded), is_markdown=is_markdown, follows=True)
+            return Translation(text, codes_in(slots["target"].folded), is_markdown=is_markdown, follows=True)
         if _is_quoted(slots["text"]):
-            return Job(_unquoted(slots["text"]).written, tuple(memo["targets"]), follows=True)
+            return Translation(_unquoted(slots["text"]).written, tuple(memo["targets"]), follows=True)
     for slots in grammar().fits("next_text", words):
-        return Job(_unquoted(slots["text"]).written, tuple(memo["targets"]), follows=True)
+        return Translation(_unquoted(slots["text"]).written, tuple(memo["targets"]), follows=True)
     return None
 
 
-def _new_request(words: Words, request: Request) -> Job | None:
+def _new_request(words: MarkedText, request: Request) -> Translation | None:
     for kind in ("plain", "quoted", "bare", "loose"):
         for slots in grammar().fits(kind, words):
             job = _languages(slots)
@@ -95,7 +95,7 @@ def _new_request(words: Words, request: Request) -> Job | None:
     return None
 
 
-def _with_unquoted(job: Job, text: Words, announced: bool, request: Request) -> Job:
+def _with_unquoted(job: Translation, text: MarkedText, announced: bool, request: Request) -> Translation:
     """After a colon all is text. Otherwise it may point at a text, or run on into another request."""
     if _goes_on(text):
         return _question(request)
@@ -110,15 +110,15 @@ def _with_unquoted(job: Job, text: Words, announced: bool, request: Request) -> 
     return replace(job, text=text.written)
 
 
-def _languages(slots: dict[str, Words]) -> Job:
+def _languages(slots: dict[str, MarkedText]) -> Translation:
     source = codes_in(slots["source"].folded)[0] if "source" in slots else None
     if "named" in slots:
-        return Job(targets=(slots["named"].written,))
+        return Translation(targets=(slots["named"].written,))
     target = slots.get("target") or slots.get("either")
-    return Job(targets=codes_in(target.folded) if target else (), source=source, either_way="either" in slots)
+    return Translation(targets=codes_in(target.folded) if target else (), source=source, either_way="either" in slots)
 
 
-def _pointing_back(job: Job, request: Request) -> Job:
+def _pointing_back(job: Translation, request: Request) -> Translation:
     """The job, on the last answer. Later in a message, "it" is an answer that does not exist yet."""
     if not request.history or (request.span and request.span[0] > 0):
         return job
@@ -132,33 +132,33 @@ def _pointing_back(job: Job, request: Request) -> Job:
     return replace(job, text=text or "", is_markdown=earlier.memo.get("is_markdown", False), follows=True)
 
 
-def _is(kind: str, text: Words) -> bool:
+def _is(kind: str, text: MarkedText) -> bool:
     return bool(grammar().texts[kind].match(text.marked))
 
 
-def _without_labels(text: Words) -> Words:
+def _without_labels(text: MarkedText) -> MarkedText:
     lead, tail = grammar().texts["lead"].match(text.marked), grammar().texts["tail"].search(text.marked[-12:])
     inner = text[lead.end() if lead else 0 : -len(tail[0]) if tail else None]
     return inner if inner.written else text
 
 
-def _after_quotation(text: Words) -> Words | None:
+def _after_quotation(text: MarkedText) -> MarkedText | None:
     """What follows the quotation that the text begins with. A mark between two letters is an apostrophe."""
     closer = QUOTES.get(text.written[:1])
     end = closer and re.search(rf"(?<![a-z]){closer}|{closer}(?![a-z])", text.folded[1:])
     return text[end.end() + 1 :] if end else None
 
 
-def _goes_on(text: Words) -> bool:
+def _goes_on(text: MarkedText) -> bool:
     rest = _after_quotation(text)
     return rest is not None and _is("goes_on", rest)
 
 
-def _is_quoted(text: Words) -> bool:
+def _is_quoted(text: MarkedText) -> bool:
     return _unquoted(text) is not text
 
 
-def _unquoted(text: Words) -> Words:
+def _unquoted(text: MarkedText) -> MarkedText:
     end = len(text.written.rstrip(".?!,。？！，")) - 1
     whole = end > 0 and QUOTES.get(text.written[0]) == text.written[end] and not _goes_on(text)
     return text[1:end] if whole else text

@@ -14,9 +14,9 @@ from agent.tools.places import Place
 from agent.tools.weather.forecast import MOST_DAYS
 from agent.tools.weather.locating import locate
 from agent.tools.weather.periods import Period, periods
-from agent.tools.weather.question import Question, claim, read
-from agent.tools.weather.report import Report, covered, say
-from agent.tools.weather.sentence import Sentence
+from agent.tools.weather.question import WeatherQuestion, claim, read
+from agent.tools.weather.report import WeatherReport, covered, say
+from agent.tools.weather.sentence import WeatherSentence
 from agent.tools.weather.service import OpenMeteo, ServiceError
 
 LONGEST_MESSAGE = 1000
@@ -33,7 +33,7 @@ class Unanswered(Exception):
 
 
 @dataclass(frozen=True)
-class Answer:
+class PlaceAnswer:
     """The answer for one place."""
 
     text: str
@@ -50,7 +50,7 @@ def parse(request: Request) -> Reading | None:
 
 
 async def answer(service: OpenMeteo, request: Request) -> Result:
-    question, language = Question(), request.language
+    question, language = WeatherQuestion(), request.language
     try:
         question = await asyncio.to_thread(_question, request)  # The place data may still be loading.
         answers = [
@@ -72,13 +72,13 @@ async def answer(service: OpenMeteo, request: Request) -> Result:
     return Result(tool="weather", ok=False, text=text, memo=memo)
 
 
-def _question(request: Request) -> Question:
+def _question(request: Request) -> WeatherQuestion:
     earlier = request.earlier("weather")
     if earlier and earlier.memo.get("settled"):  # A workflow has read the message already.
-        return Question.model_validate(earlier.memo)
+        return WeatherQuestion.model_validate(earlier.memo)
     if len(request.text) > LONGEST_MESSAGE:
         raise Unanswered("too_long", limit=f"{LONGEST_MESSAGE:,}")
-    sentence = Sentence.of(request.text)
+    sentence = WeatherSentence.of(request.text)
     # A whole new question may keep the place, but not the day: "is it raining there?" means now.
     is_whole = sentence.topic and "follow" not in sentence.kinds
     follows = (request.follows or bool(earlier and earlier.asks)) and not is_whole
@@ -92,7 +92,7 @@ def _question(request: Request) -> Question:
     return question
 
 
-async def _places(question: Question, service: OpenMeteo, request: Request) -> list[Place]:
+async def _places(question: WeatherQuestion, service: OpenMeteo, request: Request) -> list[Place]:
     if not question.places:
         raise Unanswered("which_place")
     if len(question.places) > MOST_PLACES:
@@ -105,11 +105,11 @@ async def _places(question: Question, service: OpenMeteo, request: Request) -> l
     return found
 
 
-async def _answer(question: Question, place: Place, service: OpenMeteo, request: Request) -> Answer:
+async def _answer(question: WeatherQuestion, place: Place, service: OpenMeteo, request: Request) -> PlaceAnswer:
     now = request.now.astimezone(ZoneInfo(place.zone))
     asked = periods(question, now)
     _check_range(asked, now.date(), request)
-    report = Report(question, place, await service.forecast(place, now), now, request.language)
+    report = WeatherReport(question, place, await service.forecast(place, now), now, request.language)
     entries = [covered(period, report.forecast, now) for period in asked]
     if not all(entries):
         raise Unanswered("no_data")
@@ -119,7 +119,7 @@ async def _answer(question: Question, place: Place, service: OpenMeteo, request:
         "last_day": asked[-1].last.date().isoformat(),
         "conditions": first.model_dump(mode="json", by_alias=True),
     }
-    return Answer("\n\n".join(map(report.write, asked)), report.line(first), memo)
+    return PlaceAnswer("\n\n".join(map(report.write, asked)), report.line(first), memo)
 
 
 def _check_range(asked: list[Period], today: date, request: Request) -> None:

@@ -36,7 +36,7 @@ class Hour(Conditions):
     chance: float | None = Field(None, alias="precipitation_probability")
 
 
-class Day(Conditions):
+class DailyForecast(Conditions):
     time: date
     low: float | None = Field(None, alias="temperature_2m_min")
     high: float | None = Field(None, alias="temperature_2m_max")
@@ -56,7 +56,7 @@ def _variables(model: type[Conditions], *left_out: str) -> str:
 VARIABLES = {
     "current": _variables(Hour, "precipitation_probability"),
     "hourly": _variables(Hour),
-    "daily": _variables(Day),
+    "daily": _variables(DailyForecast),
 }
 
 
@@ -66,13 +66,13 @@ class Forecast:
 
     current: Hour | None
     hours: dict[datetime, Hour]
-    days: dict[date, Day]
+    days: dict[date, DailyForecast]
 
     @classmethod
     def of(cls, reply: dict[str, Any]) -> "Forecast":
         current = Hour.model_validate(reply["current"]) if "current" in reply else None
         hours = map(Hour.model_validate, _rows(reply.get("hourly", {})))
-        days = map(Day.model_validate, _rows(reply.get("daily", {})))
+        days = map(DailyForecast.model_validate, _rows(reply.get("daily", {})))
         return cls(
             current if current and None not in (current.code, current.temperature) else None,
             {hour.time: hour for hour in hours if None not in (hour.code, hour.temperature)},

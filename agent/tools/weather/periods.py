@@ -6,7 +6,7 @@ from typing import Literal
 
 from agent.tools import dates
 from agent.tools.dates import Duration, When
-from agent.tools.weather.question import Question
+from agent.tools.weather.question import WeatherQuestion
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 HOURS_AHEAD, DAYS_AHEAD = 12, 7
@@ -24,7 +24,7 @@ class Period:
     last: datetime
 
 
-def periods(question: Question, now: datetime) -> list[Period]:
+def periods(question: WeatherQuestion, now: datetime) -> list[Period]:
     """`now` is in the place's zone. Raises a DateError for a day that does not exist."""
     if question.moment:
         hour = _hour(question.moment.astimezone(now.tzinfo))

@@ -15,7 +15,7 @@ from agent.tools.dates.reading import rules
 NOT_A_DATE = re.compile(r"天[气氣](?![温溫候象压壓])|(?<=\d)-(?=day)")
 
 
-class Piece(NamedTuple):
+class WeatherPiece(NamedTuple):
     kind: str
     """A kind of words.toml, or `time`, `unknown`, or a place's: `city`, `region` or `country`."""
     start: int
@@ -42,28 +42,28 @@ def _grammar() -> Grammar:
     return Grammar({**rules(), "word": _words()["word"], "connector": _words()["connector"]}, MEANINGS)
 
 
-def cut(text: str) -> list[Piece]:
+def cut(text: str) -> list[WeatherPiece]:
     """From left to right, always the longest piece: so 昆明天气 is 昆明 and 天气, with no 明天 in it."""
     chart = Chart(_grammar(), text)
     times = dict(mention.span for mention in dates.scan(NOT_A_DATE.sub(lambda found: " " * len(found[0]), text)))
-    pieces: list[Piece] = []
+    pieces: list[WeatherPiece] = []
     for index, token in enumerate(chart.tokens):
         if (pieces and token.start < pieces[-1].end) or not (token.text.isalnum() or token.text == "°"):
             continue
         kinds = chart.matches("word", index)
-        words = [Piece(kind, token.start, chart.tokens[end - 1].end) for end, kind in kinds.items()]
-        time = [Piece("time", token.start, times[token.start])] if token.start in times else []
-        piece = max([*words, *time], key=_reach, default=Piece("unknown", token.start, token.end))
+        words = [WeatherPiece(kind, token.start, chart.tokens[end - 1].end) for end, kind in kinds.items()]
+        time = [WeatherPiece("time", token.start, times[token.start])] if token.start in times else []
+        piece = max([*words, *time], key=_reach, default=WeatherPiece("unknown", token.start, token.end))
         pieces.append(_or_place(text, piece, pieces[-1].kind if pieces else ""))
     return list(_names_joined(text, pieces))
 
 
-def _reach(piece: Piece) -> tuple[int, bool]:
+def _reach(piece: WeatherPiece) -> tuple[int, bool]:
     """Of two pieces that are as long, a time wins; but "now" is as good as no time at all."""
     return piece.end, piece.kind in ("time", "present")
 
 
-def _or_place(text: str, piece: Piece, before: str) -> Piece:
+def _or_place(text: str, piece: WeatherPiece, before: str) -> WeatherPiece:
     """The place that starts where the piece does, if that is the better reading."""
     mention = places.longest(text, piece.start, expected=before == "lead" or None)
     if mention is None or (before != "lead" and _is_chance(text[slice(*mention.span)], mention.place)):
@@ -71,7 +71,7 @@ def _or_place(text: str, piece: Piece, before: str) -> Piece:
     is_capitalised = bool(before) and text[piece.start].isupper()
     is_weaker = piece.kind == "unknown" or (piece.kind == "free" and (is_capitalised or _is_town(mention, before)))
     if mention.span[1] > piece.end or (mention.span[1] == piece.end and is_weaker):
-        return Piece(mention.place.kind, *mention.span, mention.place)
+        return WeatherPiece(mention.place.kind, *mention.span, mention.place)
     return piece
 
 
@@ -84,23 +84,23 @@ def _spaces(name: str) -> int:
     return name.lower().removesuffix(" city").count(" ")
 
 
-def _is_town(mention: places.Mention, before: str) -> bool:
+def _is_town(mention: places.PlaceMention, before: str) -> bool:
     """An everyday word in lower case is a place only if a large one: "in nice", but not "in good"."""
     return before == "lead" and mention.place.population > 200_000
 
 
-def _names_joined(text: str, pieces: list[Piece]) -> Iterator[Piece]:
+def _names_joined(text: str, pieces: list[WeatherPiece]) -> Iterator[WeatherPiece]:
     """Unknown words that stand together are one piece, with the known ones that seem to be part of the name."""
     waiting = list(reversed(pieces))
     while waiting:
         piece = waiting.pop()
         while waiting and (taken := _goes_on(text, piece, waiting[:-4:-1])):
-            piece = Piece("unknown", piece.start, waiting[-taken].end)
+            piece = WeatherPiece("unknown", piece.start, waiting[-taken].end)
             del waiting[-taken:]
         yield piece
 
 
-def _goes_on(text: str, piece: Piece, following: list[Piece]) -> int:
+def _goes_on(text: str, piece: WeatherPiece, following: list[WeatherPiece]) -> int:
     """How many of the following pieces belong to the same unknown name."""
     second = following[0]
     if text[piece.end : second.start].strip(" -'’·") or "unknown" not in (piece.kind, second.kind):
@@ -115,7 +115,7 @@ def _goes_on(text: str, piece: Piece, following: list[Piece]) -> int:
     return 0
 
 
-def _is_one_name(text: str, first: Piece, second: Piece) -> bool:
+def _is_one_name(text: str, first: WeatherPiece, second: WeatherPiece) -> bool:
     """Cold Spring, or 会泽: no Chinese name is one character long, so a lone one takes its neighbour."""
     known = second if first.kind == "unknown" else first
     if HAN.match(text, known.start):

@@ -7,7 +7,7 @@ from agent.records import Record
 from agent.tools import dates, places
 from agent.tools.base import Request
 from agent.tools.weather.pieces import gate
-from agent.tools.weather.sentence import PLACES, TOPICS, Sentence
+from agent.tools.weather.sentence import PLACES, TOPICS, WeatherSentence
 
 TIMES = {"time", "hourly", "week", "next_day", "present"}
 UNITS = {"fahrenheit", "celsius"}
@@ -15,7 +15,7 @@ FILLERS = {"lead", "weak_lead", "there", "here", "follow", "courtesy", "plain"}
 LONGEST_PLAIN = 160
 
 
-class Question(Record):
+class WeatherQuestion(Record):
     """It is kept as the result's `memo`. Places and times stay words, to be resolved together."""
 
     places: tuple[str, ...] = ()
@@ -30,14 +30,14 @@ class Question(Record):
     fahrenheit: bool = False
 
 
-def claim(request: Request) -> tuple[Question, bool] | None:
+def claim(request: Request) -> tuple[WeatherQuestion, bool] | None:
     """The question and whether it follows on, if the message is plainly worded and can be read whole."""
     text, earlier = request.text, request.earlier("weather")
     if earlier and earlier.asks and "workflow" in earlier.memo:
         earlier = None  # The reply is the workflow's to take.
     if len(text) > LONGEST_PLAIN or not (earlier or gate().search(text.lower())):
         return None
-    sentence = Sentence.of(text)
+    sentence = WeatherSentence.of(text)
     if earlier and (_continues(sentence) or (earlier.asks and is_place_reply(sentence))):
         return read(request, sentence, follows=True), True
     topics = sentence.kinds.intersection(TOPICS)
@@ -48,7 +48,7 @@ def claim(request: Request) -> tuple[Question, bool] | None:
     return None
 
 
-def _continues(sentence: Sentence) -> bool:
+def _continues(sentence: WeatherSentence) -> bool:
     """Whether it gives a new place, time, unit or topic, and nothing else: "and tomorrow?", 那上海呢."""
     topics = {kind for kind in sentence.kinds if kind.removeprefix("loose_") in TOPICS}
     news = PLACES | TIMES | UNITS | (topics if "follow" in sentence.kinds else set())
@@ -59,7 +59,7 @@ def _continues(sentence: Sentence) -> bool:
     return bool(sentence.kinds & news) and sentence.kinds <= news | FILLERS and not asks_anew
 
 
-def is_place_reply(sentence: Sentence) -> bool:
+def is_place_reply(sentence: WeatherSentence) -> bool:
     """Whether a message does no more than name a place, known or not."""
     unknown = sentence.said("unknown")
     if re.search(r"[?？]", sentence.text) and unknown:
@@ -69,9 +69,9 @@ def is_place_reply(sentence: Sentence) -> bool:
     return is_short and sentence.kinds <= allowed and bool(sentence.places)
 
 
-def read(request: Request, sentence: Sentence, *, follows: bool) -> Question:
+def read(request: Request, sentence: WeatherSentence, *, follows: bool) -> WeatherQuestion:
     earlier = request.earlier("weather")
-    before = Question.model_validate(earlier.memo) if earlier and follows else Question()
+    before = WeatherQuestion.model_validate(earlier.memo) if earlier and follows else WeatherQuestion()
     changes = {
         "places": sentence.places or _place_meant(request, sentence, follows),
         "topic": sentence.topic or before.topic,
@@ -82,7 +82,7 @@ def read(request: Request, sentence: Sentence, *, follows: bool) -> Question:
     return before.model_copy(update=changes)
 
 
-def _times(sentence: Sentence, before: Question, last_day: str | None) -> dict[str, object]:
+def _times(sentence: WeatherSentence, before: WeatherQuestion, last_day: str | None) -> dict[str, object]:
     """A new day replaces the time before it, while a new time of day keeps the day."""
     said = {text: dates.read(text.replace("-day", " day")) for text in sentence.said("time")}
     days = [text for text, when in said.items() if isinstance(when, dates.When) and (when.day or when.offset)]
@@ -99,7 +99,7 @@ def _times(sentence: Sentence, before: Question, last_day: str | None) -> dict[s
     }
 
 
-def _place_meant(request: Request, sentence: Sentence, follows: bool) -> tuple[str, ...]:
+def _place_meant(request: Request, sentence: WeatherSentence, follows: bool) -> tuple[str, ...]:
     """The place of a message that names none. Where an unknown word might be one, it is safer to ask."""
     points_back = follows or "there" in sentence.kinds
     if "unknown" in sentence.kinds and "there" not in sentence.kinds:

@@ -8,9 +8,9 @@ from pathlib import Path
 from agent.text import Language, Phrases, literal
 from agent.tools.dates import write_date, write_moment, write_time
 from agent.tools.places import Place
-from agent.tools.weather.forecast import SNOW_CODES, Conditions, Day, Forecast, Hour
+from agent.tools.weather.forecast import SNOW_CODES, Conditions, DailyForecast, Forecast, Hour
 from agent.tools.weather.periods import DAY, HOUR, Period
-from agent.tools.weather.question import Question
+from agent.tools.weather.question import WeatherQuestion
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 condition = Phrases(Path(__file__).with_name("conditions.toml"))
@@ -19,7 +19,7 @@ CLOTHES = {"coat": 8, "jacket": 17}
 """What to wear below each temperature, in °C."""
 
 
-def covered(period: Period, forecast: Forecast, now: datetime) -> Sequence[Hour] | Sequence[Day]:
+def covered(period: Period, forecast: Forecast, now: datetime) -> Sequence[Hour] | Sequence[DailyForecast]:
     """What the forecast has for a period."""
     if period.unit == "days":
         return [day for day in forecast.days.values() if period.first.date() <= day.time <= period.last.date()]
@@ -29,8 +29,8 @@ def covered(period: Period, forecast: Forecast, now: datetime) -> Sequence[Hour]
 
 
 @dataclass(frozen=True)
-class Report:
-    question: Question
+class WeatherReport:
+    question: WeatherQuestion
     place: Place
     forecast: Forecast
     now: datetime
@@ -47,7 +47,7 @@ class Report:
             parts.append(say("ends", self.language, date=self._date(entries[-1].time)))
         return "\n\n".join(filter(None, parts))
 
-    def line(self, entry: Hour | Day) -> str:
+    def line(self, entry: Hour | DailyForecast) -> str:
         """All that is known of an hour or a day, in one sentence."""
         details = [self._condition(entry), self._temperatures(entry)]
         if isinstance(entry, Hour):
@@ -65,7 +65,7 @@ class Report:
         """A country or a region has no one weather, so the city that stands for it is named."""
         return literal((self.place.seat or self.place).label(self.language))
 
-    def _when(self, period: Period, entries: Sequence[Hour | Day]) -> str:
+    def _when(self, period: Period, entries: Sequence[Hour | DailyForecast]) -> str:
         first, last = entries[0].time, entries[-1].time
         if period.unit == "now":
             return say("now", self.language, time=write_time(self.now))
@@ -82,8 +82,8 @@ class Report:
     def _date(self, day: date) -> str:
         return write_date(day, self.language, year=False)
 
-    def _table(self, entries: Sequence[Hour | Day]) -> str:
-        rows = [say("day_header" if isinstance(entries[0], Day) else "hour_header", self.language), "|---" * 5 + "|"]
+    def _table(self, entries: Sequence[Hour | DailyForecast]) -> str:
+        rows = [say("day_header" if isinstance(entries[0], DailyForecast) else "hour_header", self.language), "|---" * 5 + "|"]
         for entry in entries:
             when = write_time(entry.time) if isinstance(entry, Hour) else self._date(entry.time)
             chance = "–" if entry.chance is None else f"{entry.chance:.0f}%"
@@ -94,7 +94,7 @@ class Report:
     def _condition(self, entry: Conditions) -> str:
         return condition(str(entry.code) if str(entry.code) in condition.table else "unknown", self.language)
 
-    def _temperatures(self, entry: Hour | Day) -> str:
+    def _temperatures(self, entry: Hour | DailyForecast) -> str:
         if isinstance(entry, Hour):
             return self._degrees(entry.temperature)
         return say("range", self.language, first=self._degrees(entry.low), last=self._degrees(entry.high))
@@ -104,7 +104,7 @@ class Report:
             return ""
         return f"{round(celsius * 1.8 + 32)}°F" if self.question.fahrenheit else f"{round(celsius)}°C"
 
-    def _advice(self, period: Period, entries: Sequence[Hour | Day]) -> str:
+    def _advice(self, period: Period, entries: Sequence[Hour | DailyForecast]) -> str:
         """The direct answer to "do I need an umbrella?" and its kin."""
         ahead = self._still_to_come(period, entries)
         match self.question.topic:
@@ -122,7 +122,7 @@ class Report:
                 return self._sun(self.forecast.days.get(period.first.date()))
         return ""
 
-    def _still_to_come(self, period: Period, entries: Sequence[Hour | Day]) -> Sequence[Hour | Day]:
+    def _still_to_come(self, period: Period, entries: Sequence[Hour | DailyForecast]) -> Sequence[Hour | DailyForecast]:
         """Rain that fell this morning calls for no umbrella now, while rain due this evening does."""
         if period.unit == "hours" or period.first.date() != self.now.date():
             return entries
@@ -132,7 +132,7 @@ class Report:
         ]
         return [*today, *entries[period.unit == "days" :]] if today else entries
 
-    def _sun(self, day: Day | None) -> str:
+    def _sun(self, day: DailyForecast | None) -> str:
         if not (day and day.sunrise and day.sunset):
             return ""
         # In a polar day or night the service gives midnights.

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from agent.text import HAN
 from agent.tools import places
-from agent.tools.weather.pieces import Piece, cut, has_verb
+from agent.tools.weather.pieces import WeatherPiece, cut, has_verb
 
 TOPICS = ("clothes", "snow", "rain", "sun", "wind", "humidity", "temperature", "general")
 """Of several in one message, the first leads the answer."""
@@ -19,14 +19,14 @@ WELL_KNOWN = 300_000
 
 
 @dataclass(frozen=True)
-class Sentence:
+class WeatherSentence:
     """A message, cut into pieces."""
 
     text: str
-    pieces: list[Piece]
+    pieces: list[WeatherPiece]
 
     @classmethod
-    def of(cls, text: str) -> "Sentence":
+    def of(cls, text: str) -> "WeatherSentence":
         return cls(text, cut(text))
 
     @property
@@ -115,7 +115,7 @@ class Sentence:
         is_bare = not self.kinds & {"free", "plain"} or before in PLACES
         return is_bare or (before == "weak_lead" and "free" not in self.kinds) or self._heads_topic(index)
 
-    def _opens(self, piece: Piece) -> bool:
+    def _opens(self, piece: WeatherPiece) -> bool:
         """A Chinese question names its place first, after no more than a courtesy or a time."""
         return piece.kind in ("courtesy", "follow", "time", "present") or (
             piece.kind == "plain" and piece.end - piece.start > 1

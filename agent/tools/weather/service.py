@@ -34,7 +34,7 @@ class ServiceError(Exception):
         self.cause, self.detail = cause, detail
 
 
-class Endpoint:
+class WeatherEndpoint:
     def __init__(self, base_url: str, path: str) -> None:
         self.base_url, self.path = base_url, path
         self.cache: dict[str, tuple[datetime, Any]] = {}
@@ -94,8 +94,8 @@ def _reason(response: httpx.Response) -> str:
 
 class OpenMeteo:
     def __init__(self, weather_url: str, geocoding_url: str) -> None:
-        self.forecasts = Endpoint(weather_url, "/v1/forecast")
-        self.geocoder = Endpoint(geocoding_url, "/v1/search")
+        self.forecasts = WeatherEndpoint(weather_url, "/v1/forecast")
+        self.geocoder = WeatherEndpoint(geocoding_url, "/v1/search")
 
     async def forecast(self, place: Place, now: datetime) -> Forecast:
         """All that there is for a place, so that a follow-up costs no second call."""

@@ -21,7 +21,7 @@ say = Phrases(Path(__file__).with_name("phrases.toml"))
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepOutcome:
     """How a step ended. One that was skipped has no result, and may have a note for the answer."""
 
     records: tuple[Step, ...]
@@ -29,17 +29,17 @@ class Outcome:
     note: str = ""
 
 
-class State(TypedDict):
+class WorkflowState(TypedDict):
     request: Request
     plan: Plan
-    outcomes: Annotated[dict[str, Outcome], operator.or_]
+    outcomes: Annotated[dict[str, StepOutcome], operator.or_]
 
 
 def build(workflow: Workflow[P], tools: Mapping[str, Tool]) -> Tool:
     """Raises a ValueError, naming the steps, if they form a cycle or refer to an unknown step or tool."""
     order = _order(workflow, tools)
     awaited = {name for step in workflow.steps for name in step.waits_for}
-    graph = StateGraph(State)
+    graph = StateGraph(WorkflowState)
     for step in workflow.steps:
         graph.add_node(step.name, _node(step, tools[step.tool]))
     for step in workflow.steps:
@@ -57,7 +57,7 @@ def build(workflow: Workflow[P], tools: Mapping[str, Tool]) -> Tool:
         if (plan := workflow.read(request)) is None:
             text = say("unread", request.language, example=literal(workflow.showcase.get(request.language, "…")))
             return [Result(tool=workflow.name, ok=False, text=text, offers=workflow.refines)]
-        state = await subgraph.ainvoke(State(request=request, plan=plan, outcomes={}))
+        state = await subgraph.ainvoke(WorkflowState(request=request, plan=plan, outcomes={}))
         return _results(workflow.name, plan, [state["outcomes"][name] for name in order])
 
     return Tool(
@@ -94,7 +94,7 @@ def _order(workflow: Workflow[P], tools: Mapping[str, Tool]) -> list[str]:
 
 
 def _node(step: Task[Any], tool: Tool) -> Callable[..., Awaitable[dict[str, Any]]]:
-    async def run(state: State) -> dict[str, Any]:
+    async def run(state: WorkflowState) -> dict[str, Any]:
         earlier = {name: state["outcomes"][name].result for name in step.waits_for}
         found = {name: result for name, result in earlier.items() if result}
         return {"outcomes": {step.name: await _take(step, tool, state["request"], state["plan"], found)}}
@@ -102,15 +102,15 @@ def _node(step: Task[Any], tool: Tool) -> Callable[..., Awaitable[dict[str, Any]
     return run
 
 
-async def _take(step: Task[Any], tool: Tool, request: Request, plan: Plan, found: Found) -> Outcome:
+async def _take(step: Task[Any], tool: Tool, request: Request, plan: Plan, found: Found) -> StepOutcome:
     missing = [name for name in step.needs if name not in found or not found[name].ok]
     if blockers := [*missing, *(name for name, result in found.items() if result.asks)]:
         reason = say("blocked", plan.language, step=blockers[0])
-        return Outcome((Step(name=step.name, status="skipped", output=reason),))
+        return StepOutcome((Step(name=step.name, status="skipped", output=reason),))
     verdict = step.condition(plan, found) if step.condition else None
     ruled = (Step(name=verdict.rule, status="done", output=verdict.reason),) if verdict else ()
     if verdict and not verdict.holds:
-        return Outcome((*ruled, Step(name=step.name, status="skipped")), note=literal(verdict.reason))
+        return StepOutcome((*ruled, Step(name=step.name, status="skipped")), note=literal(verdict.reason))
     beside = step.beside(plan, found) if step.beside else Beside()
     given = beside.expression if step.tool == "calculator" and beside.expression else request.message
     result = await _call(tool, given, _request_for(step.tool, request, beside, found))
@@ -121,7 +121,7 @@ async def _take(step: Task[Any], tool: Tool, request: Request, plan: Plan, found
         output=result.value or "",
         elapsed_ms=result.elapsed_ms,
     )
-    return Outcome((*ruled, *result.steps, record), result)
+    return StepOutcome((*ruled, *result.steps, record), result)
 
 
 def _request_for(tool: str, request: Request, beside: Beside, found: Found) -> Request:
@@ -167,9 +167,9 @@ def _as_one(outcome: Result | Sequence[Result]) -> Result:
     return first.model_copy(update=together | {"value": None})
 
 
-def _results(workflow: str, plan: Plan, outcomes: list[Outcome]) -> list[Result]:
+def _results(workflow: str, plan: Plan, outcomes: list[StepOutcome]) -> list[Result]:
     """The steps' results. What is known of a skipped step goes on the result before it, or else on the first."""
-    groups: list[list[Outcome]] = [[]]
+    groups: list[list[StepOutcome]] = [[]]
     for outcome in outcomes:
         if outcome.result and any(earlier.result for earlier in groups[-1]):
             groups.append([])
@@ -177,7 +177,7 @@ def _results(workflow: str, plan: Plan, outcomes: list[Outcome]) -> list[Result]
     return [_merged(workflow, plan, group) for group in groups]
 
 
-def _merged(workflow: str, plan: Plan, group: list[Outcome]) -> Result:
+def _merged(workflow: str, plan: Plan, group: list[StepOutcome]) -> Result:
     result = next((outcome.result for outcome in group if outcome.result), Result(tool=workflow, ok=False, text=""))
     texts = (outcome.result.text if outcome.result else outcome.note for outcome in group)
     # The plan goes with a step's question, so that the reply comes back to the workflow and not to the tool alone.

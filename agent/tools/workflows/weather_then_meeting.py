@@ -12,8 +12,8 @@ from agent.tools.meeting.details import Details, Unsettled
 from agent.tools.meeting.patterns import Unread, folded
 from agent.tools.weather.forecast import Hour
 from agent.tools.weather.pieces import gate
-from agent.tools.weather.question import Question, is_place_reply
-from agent.tools.weather.sentence import PLACES, Sentence
+from agent.tools.weather.question import WeatherQuestion, is_place_reply
+from agent.tools.weather.sentence import PLACES, WeatherSentence
 from agent.tools.workflows.builder import say, waiting_plan
 from agent.tools.workflows.conditions import Check, read_checks, words
 from agent.tools.workflows.declaration import Beside, Found, Plan, Task, Verdict, Workflow
@@ -27,7 +27,7 @@ class Outing(Plan):
     meeting: Details
     start: datetime | None = None
     """None until the meeting's time is settled."""
-    weather: Question
+    weather: WeatherQuestion
     condition: str = ""
     """As the user worded it."""
     checks: tuple[Check, ...] = ()
@@ -50,7 +50,7 @@ def read(request: Request) -> Outing | None:
         return None
     if not meeting.is_command(text) or not (halves := _halves(text)):
         return None
-    sentence, language = Sentence.of(halves.weather), request.language
+    sentence, language = WeatherSentence.of(halves.weather), request.language
     condition = _condition(halves.weather)
     wanted = Unread(halves.meeting)
     calls_off = wanted.blot_all(words["calls_off"])
@@ -65,7 +65,7 @@ def read(request: Request) -> Outing | None:
         summary=say("weather_then_meeting", language),
         language=language,
         meeting=details,
-        weather=Question(places=named[:1], fahrenheit="fahrenheit" in sentence.kinds),
+        weather=WeatherQuestion(places=named[:1], fahrenheit="fahrenheit" in sentence.kinds),
         condition=" ".join(halves.weather.split()).strip(",，. ") if condition else "",
         checks=checks,
     )
@@ -95,12 +95,12 @@ def _halves(text: str) -> Halves | None:
         "".join(character if is_inside == wanted else " " for character, is_inside in zip(text, inside, strict=True))
         for wanted in (True, False)
     )
-    is_both = (Sentence.of(weather).topic or words["fine"].search(weather.lower())) and meeting.is_command(rest)
+    is_both = (WeatherSentence.of(weather).topic or words["fine"].search(weather.lower())) and meeting.is_command(rest)
     return Halves(weather, rest) if is_both else None
 
 
 def _is_about_weather(typed: str, clause: str, *, goes_on: bool) -> bool:
-    sentence = Sentence.of(typed)
+    sentence = WeatherSentence.of(typed)
     if goes_on and (words["otherwise"].match(clause) or sentence.kinds <= PLACES | {"lead", "follow"}):
         return True
     if words["subject"].match(clause):  # "a meeting, about the weather"
@@ -124,7 +124,7 @@ def _condition(weather: str) -> str:
 
 
 def _bare(text: str) -> str:
-    sentence = Sentence.of(text)
+    sentence = WeatherSentence.of(text)
     for piece in sentence.pieces:
         is_unknown_place = text[piece.start : piece.end] in sentence.places and not sentence.kinds & PLACES
         if piece.kind in PLACES | {"time"} or is_unknown_place:
@@ -132,7 +132,7 @@ def _bare(text: str) -> str:
     return text
 
 
-def _meeting(text: str, weather: Sentence, request: Request) -> tuple[Details, bool]:
+def _meeting(text: str, weather: WeatherSentence, request: Request) -> tuple[Details, bool]:
     """The meeting, and whether the weather is wanted for its time. Either half may say when that is."""
     alone = meeting.read(text, request.now, request.language).details
     if not (times := weather.said("time")):
@@ -146,7 +146,7 @@ def _replied(plan: Outing, request: Request) -> Outing | None:
     """The plan with the time or the place that a step asked for."""
     if details := meeting.amended(plan.meeting, request.text, request.now):
         return plan.model_copy(update={"meeting": details})
-    if plan.start and len(request.text) <= LONGEST and is_place_reply(sentence := Sentence.of(request.text)):
+    if plan.start and len(request.text) <= LONGEST and is_place_reply(sentence := WeatherSentence.of(request.text)):
         details = meeting.amended(plan.meeting, ", ".join(sentence.said("time")), request.now) or plan.meeting
         weather = plan.weather.model_copy(update={"places": sentence.places[:1]})
         return plan.model_copy(update={"weather": weather, "meeting": details})

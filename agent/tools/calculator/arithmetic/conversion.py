@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import cache, reduce
 from typing import Any
 
-from agent.tools.calculator.refusal import Refusal
+from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, rational, rewritten
 from agent.tools.calculator.units import units
 
@@ -28,7 +28,7 @@ def _converted(conversion: Node) -> Node:
     for amount, source in (measure.args for measure in measures):
         scale, offset = _rate(source.text, target.text)
         if len(measures) > 1 and units()[source.text].kind == "temperature":
-            raise Refusal("adding-temperatures")
+            raise CalculatorError("adding-temperatures")
         terms.append(node("+", node("*", amount, scale), offset))
         if units()[source.text].kind == "temperature":
             scale, offset = _rate(source.text, "K")
@@ -42,11 +42,11 @@ def _rate(source_symbol: str, target_symbol: str) -> tuple[Node, Node]:
     source, target = units()[source_symbol], units()[target_symbol]
     if source.kind != target.kind:
         cause = "needs-density" if {source.kind, target.kind} == {"mass", "volume"} else "different-kinds"
-        raise Refusal(cause, source=source_symbol, target=target_symbol)
+        raise CalculatorError(cause, source=source_symbol, target=target_symbol)
     if source.pint == target.pint:
         return rational(source.size / target.size), rational(Fraction(0))
     if source.kind == "money":
-        raise Refusal("no-exchange-rates")
+        raise CalculatorError("no-exchange-rates")
     zero, one = (
         Fraction(registry().Quantity(amount * source.size, source.pint).m_as(target.pint)) / target.size
         for amount in (0, 1)

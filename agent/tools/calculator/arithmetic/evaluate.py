@@ -19,29 +19,29 @@ from agent.tools.calculator.arithmetic.reals import (
     Value,
     approximate,
 )
-from agent.tools.calculator.refusal import Refusal
+from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, fold
 
 SHOWN = Context(prec=12, rounding=ROUND_HALF_UP)
 ZERO, HALF, ONE, TWO, TEN = map(Fraction, (0, 0.5, 1, 2, 10))
 
 
-class Outcome(NamedTuple):
+class Evaluation(NamedTuple):
     digits: Decimal
     """Exact where the value is whole, else rounded to 12 significant digits."""
     exact: Fraction | None
     """None where the value is irrational."""
 
 
-def evaluate(tree: Node) -> Outcome:
-    """Raises `Refusal` where there is no value, or none within the limits."""
+def evaluate(tree: Node) -> Evaluation:
+    """Raises `CalculatorError` where there is no value, or none within the limits."""
     tree = without_units(tree)
     for precision in _precisions():
         try:
             return Working(precision).outcome(tree)
         except Doubt:
             continue
-    raise Refusal("imprecise")
+    raise CalculatorError("imprecise")
 
 
 def _precisions() -> Iterator[Precision]:
@@ -59,18 +59,18 @@ class Working:
     def __init__(self, precision: Precision) -> None:
         self.precision = precision
 
-    def outcome(self, tree: Node) -> Outcome:
+    def outcome(self, tree: Node) -> Evaluation:
         value: Value = fold(tree, lambda part, args: part.value if part.text else self.do(part.name, *args))
         if isinstance(value, Fraction):
-            return Outcome(Decimal(value.numerator) if value.denominator == 1 else _rounded(value), value)
+            return Evaluation(Decimal(value.numerator) if value.denominator == 1 else _rounded(value), value)
         low, high = map(_rounded, self.ends(value))
         if low != high:
             raise Doubt
-        return Outcome(low, None)
+        return Evaluation(low, None)
 
     def do(self, name: str, *args: Value) -> Value:
         if name == "/" and args[1] == 0:
-            raise Refusal("division-by-zero")
+            raise CalculatorError("division-by-zero")
         fractions = [arg for arg in args if isinstance(arg, Fraction)]
         result: Value
         if name in exact.ARITHMETIC and len(fractions) == 2:
@@ -88,12 +88,12 @@ class Working:
     def count(self, name: str, args: tuple[Value, ...]) -> Fraction:
         wholes = [self.whole(name, arg) for arg in args]
         if min(wholes) < 0 and name not in ("gcd", "lcm"):
-            raise Refusal("needs-unsigned", name=name)
+            raise CalculatorError("needs-unsigned", name=name)
         return Fraction(exact.COUNTING[name](*wholes))
 
     def whole(self, name: str, value: Value) -> int:
         if isinstance(value, Real) or value.denominator != 1:
-            raise Refusal("needs-whole", name=name)
+            raise CalculatorError("needs-whole", name=name)
         return value.numerator
 
     def ends(self, real: Real) -> tuple[Fraction, Fraction]:
@@ -115,11 +115,11 @@ class Working:
     def of_power(self, base: Value, exponent: Value) -> Value:
         if base == 0:
             if self.sign(exponent) <= 0:
-                raise Refusal("zero-to-zero" if exponent == 0 else "division-by-zero")
+                raise CalculatorError("zero-to-zero" if exponent == 0 else "division-by-zero")
             return ZERO
         if self.sign(base) < 0:
             if isinstance(exponent, Real) or exponent.denominator % 2 == 0:
-                raise Refusal("negative-root")
+                raise CalculatorError("negative-root")
             size = self.do("^", self.of_negative(base), exponent)
             return self.of_negative(size) if exponent.numerator % 2 else size
         rational = (
@@ -138,17 +138,17 @@ class Working:
 
     def of_ln(self, a: Value) -> Value:
         if self.sign(a) <= 0:
-            raise Refusal("logarithm")
+            raise CalculatorError("logarithm")
         return ZERO if a == 1 else approximate(self.precision, "ln", (a,))
 
     def of_log(self, a: Value, base: Value = TEN) -> Value:
         if base == 1 or self.sign(base) <= 0:
-            raise Refusal("logarithm-base")
+            raise CalculatorError("logarithm-base")
         return self.do("/", self.of_ln(a), self.of_ln(base))
 
     def of_temperature(self, converted: Value, kelvin: Value) -> Value:
         if self.sign(kelvin) < 0:
-            raise Refusal("too-cold")
+            raise CalculatorError("too-cold")
         return converted
 
     def of_degrees(self, a: Value) -> Value:
@@ -156,7 +156,7 @@ class Working:
 
     def ratio(self, name: str, top: Value, bottom: Value) -> Value:
         if bottom == 0:
-            raise Refusal("pole", name=name)
+            raise CalculatorError("pole", name=name)
         return self.do("/", top, bottom)
 
     def of_tan(self, a: Value) -> Value:
@@ -173,7 +173,7 @@ class Working:
 
     def arc(self, name: str, a: Value) -> Value:
         if self.compare(self.of_abs(a), ONE) > 0:
-            raise Refusal("beyond-one", name=name)
+            raise CalculatorError("beyond-one", name=name)
         return approximate(self.precision, name, (a,))
 
     def of_asin(self, a: Value) -> Value:
@@ -201,7 +201,7 @@ class Working:
 
     def of_sigfig(self, a: Value, figures: Value) -> Value:
         if self.whole("sigfig", figures) < 1:
-            raise Refusal("needs-unsigned", name="sigfig")
+            raise CalculatorError("needs-unsigned", name="sigfig")
         size = abs(self.ends(a)[0] if isinstance(a, Real) else a)
         first = Context(rounding="ROUND_DOWN").divide(size.numerator, size.denominator).adjusted()
         return self.of_round(a, self.do("-", figures, Fraction(first + 1)))

@@ -5,20 +5,20 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from agent.tools.calculator.refusal import MAX_DIGITS, Refusal
+from agent.tools.calculator.refusal import MAX_DIGITS, CalculatorError
 
 TOO_LARGE = 10**MAX_DIGITS
 
 
 def within_limit(value: Fraction) -> Fraction:
     if max(abs(value.numerator), value.denominator) >= TOO_LARGE:
-        raise Refusal("too-many-digits")
+        raise CalculatorError("too-many-digits")
     return value
 
 
 def _afford(amount: int, digits_each: float) -> None:
     if digits_each > 0 and amount > (MAX_DIGITS + 1) / digits_each:
-        raise Refusal("too-many-digits")
+        raise CalculatorError("too-many-digits")
 
 
 def power(base: Fraction, exponent: Fraction) -> Fraction | None:
@@ -29,7 +29,7 @@ def power(base: Fraction, exponent: Fraction) -> Fraction | None:
     try:
         _afford(abs(exponent.numerator), math.log10(max(top, bottom)))
         return within_limit(Fraction(top, bottom) ** exponent.numerator)
-    except Refusal:
+    except CalculatorError:
         if min(top, bottom) == 1:
             raise
         return None  # Ten years' daily interest is a modest number, though its fraction is not.

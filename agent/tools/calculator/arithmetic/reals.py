@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
-from agent.tools.calculator.refusal import MAX_DIGITS, Refusal
+from agent.tools.calculator.refusal import MAX_DIGITS, CalculatorError
 
 MORE_DIGITS = (100, 500, 2500)
 BUDGET = 200_000
@@ -131,7 +131,7 @@ class Digits:
         self._afford(name, *rows[0])
         self.budget -= 0 if name in ("+", "-", "*", "/") else len(rows) * self.context.dps
         if self.budget < 0:
-            raise Refusal("imprecise")
+            raise CalculatorError("imprecise")
         try:
             results = [getattr(self.context, OPERATORS.get(name, name))(*row) for row in rows]
         except ZeroDivisionError:
@@ -143,7 +143,7 @@ class Digits:
     def _afford(self, name: str, a: Any, b: Any = 0) -> None:
         growth = a if name in ("exp", "sinh", "cosh") else b * self.context.ln(a) if name == "^" else 0
         if abs(growth) > MAX_DIGITS * math.log(10):
-            raise Refusal("too-many-digits")
+            raise CalculatorError("too-many-digits")
         if name == "tanh":  # it is within exp(-2a) of 1
             self.longest = max(self.longest, int(min(abs(a), MAX_DIGITS)))
         if name in ("sin", "cos", "tanh") and abs(a) * self.epsilon > 1e-20:
@@ -154,7 +154,7 @@ class Digits:
         if abs(middle) > 2 * error:
             self.longest = max(self.longest, bits := abs(self.context.mag(middle)))
             if bits > MAX_DIGITS * math.log2(10):
-                raise Refusal("too-many-digits")
+                raise CalculatorError("too-many-digits")
         nearest = self.context.nint(middle * GRID)
         if abs(middle * GRID - nearest) > 2 * GRID * error:
             return real

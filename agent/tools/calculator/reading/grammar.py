@@ -13,7 +13,7 @@ from agent.tools.calculator.reading.numerals import Found, Numerals
 from agent.tools.calculator.reading.patterns import State, ends, matches
 from agent.tools.calculator.reading.tokens import is_digits
 from agent.tools.calculator.reading.vocabulary import Rule, vocabulary
-from agent.tools.calculator.refusal import MAX_NESTING, Refusal
+from agent.tools.calculator.refusal import MAX_NESTING, CalculatorError
 from agent.tools.calculator.tree import THAT, Node, holds, node, number
 from agent.tools.calculator.units import units
 
@@ -21,7 +21,7 @@ LOOK_AHEAD = ("",) * 6
 NOTHING = node("nothing")
 
 
-class Grammar:
+class SumParser:
     """A method named `of_x` fills the holes of kind x.
 
     `loose` lets a number carry a unit that nothing converts, as in "15% of 80 kg". It is for a second try, because
@@ -42,7 +42,7 @@ class Grammar:
             return known
         self._depth += 1
         if self._depth > 2 * MAX_NESTING + 8:  # a bracket is an operand and an expression
-            raise Refusal("too-deep")
+            raise CalculatorError("too-deep")
         found: Sequence[Found]
         if kind in self.vocabulary.operators:
             found = self.continued(self.fill("operand", at), kind)

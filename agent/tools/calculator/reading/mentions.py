@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 
 from agent.tools.calculator.arithmetic.evaluate import evaluate
-from agent.tools.calculator.reading.grammar import Grammar
+from agent.tools.calculator.reading.grammar import SumParser
 from agent.tools.calculator.reading.patterns import matches
 from agent.tools.calculator.reading.requests import read
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.reading.vocabulary import IMPLIED
-from agent.tools.calculator.refusal import Refusal
+from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, walk
 
 
@@ -18,11 +18,11 @@ def numbers_in(text: str) -> set[Fraction]:
     """Every number that the text gives, without its sign: in digits, in words, or by a word such as "half"."""
     numbers: set[Fraction] = set()
     for apart in (False, True) if "," in text else (False,):
-        grammar = Grammar([token.word for token in tokens(text, apart)])
+        grammar = SumParser([token.word for token in tokens(text, apart)])
         at = 0
         while grammar.words[at]:
             found, at = _numbers_at(grammar, at)
-            with suppress(Refusal):  # too long to be any sum's operand
+            with suppress(CalculatorError):  # too long to be any sum's operand
                 numbers.update(found)
     return numbers
 
@@ -35,11 +35,11 @@ def operands(expression: str) -> list[Fraction] | None:
             return None
         parts = reversed(list(walk(found.tree)))
         return [part.value for part in parts if part.name == "number" and IMPLIED not in part.notes]
-    except Refusal:
+    except CalculatorError:
         return None
 
 
-def _numbers_at(grammar: Grammar, at: int) -> tuple[Iterator[Fraction], int]:
+def _numbers_at(grammar: SumParser, at: int) -> tuple[Iterator[Fraction], int]:
     """The numbers that start at a word, and where to look next."""
     standing: list[tuple[int, list[str], dict[str, Node]]] = matches(grammar.vocabulary.standing_for, grammar.words, at)
     spelt = [*grammar.of_number(at), *grammar.of_ordinal(at)]
@@ -54,7 +54,7 @@ def _numbers_at(grammar: Grammar, at: int) -> tuple[Iterator[Fraction], int]:
     return _values(grammar, tree, at, end), end
 
 
-def _values(grammar: Grammar, tree: Node, at: int, end: int) -> Iterator[Fraction]:
+def _values(grammar: SumParser, tree: Node, at: int, end: int) -> Iterator[Fraction]:
     yield from (part.value for part in walk(tree) if part.text)
     yield from (figure.value for each in range(at, end) for figure, _ in grammar.of_digits(each))
     value = evaluate(tree).exact or Fraction(0)

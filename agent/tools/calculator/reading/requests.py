@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from agent.tools.calculator.reading.grammar import Grammar
+from agent.tools.calculator.reading.grammar import SumParser
 from agent.tools.calculator.reading.meanings import ROUNDED
 from agent.tools.calculator.reading.numerals import NUMERAL, SPOKEN, Found
 from agent.tools.calculator.reading.settling import settled, with_pair
 from agent.tools.calculator.reading.tokens import is_digits, tokens
 from agent.tools.calculator.reading.vocabulary import vocabulary
-from agent.tools.calculator.refusal import MAX_WORDS, Refusal
+from agent.tools.calculator.refusal import MAX_WORDS, CalculatorError
 from agent.tools.calculator.tree import THAT, Node, holds, node, rewritten, walk
 
 MOST_HEADS = 4
@@ -48,13 +48,13 @@ def known_words(text: str, apart: bool = False) -> list[str] | None:
             return None
         words.append(word)
     if len(words) > MAX_WORDS:
-        raise Refusal("too-deep" if words.count("(") > MAX_WORDS // 2 else "too-long")
+        raise CalculatorError("too-deep" if words.count("(") > MAX_WORDS // 2 else "too-long")
     return words
 
 
 @lru_cache(maxsize=32)  # A turn reads its text twice: to route it, and to answer it.
 def read(text: str, earlier: Earlier | None = None) -> Sum | None:
-    """None unless every word is used. Raises `Refusal` where the text is past a limit, or its units disagree."""
+    """None unless every word is used. Raises `CalculatorError` where the text is past a limit, or its units disagree."""
     if not (words := known_words(text)):
         return None
     if not earlier and vocabulary().amounts.isdisjoint(words) and not any(map(is_digits, words)):
@@ -74,17 +74,17 @@ def read(text: str, earlier: Earlier | None = None) -> Sum | None:
     return bare
 
 
-def _tries(text: str, words: list[str], following: bool) -> Iterator[Grammar]:
+def _tries(text: str, words: list[str], following: bool) -> Iterator[SumParser]:
     labels = sum(word in vocabulary().labels for word in words)
     if labels != 1 or following:  # a conversion names two units
-        yield Grammar(words)
+        yield SumParser(words)
     if loose := labels > 0:
-        yield Grammar(words, loose=True)
+        yield SumParser(words, loose=True)
     if "and" in words or "," in text:
-        yield Grammar(known_words(text, apart=True) or (), loose=loose, apart=True)
+        yield SumParser(known_words(text, apart=True) or (), loose=loose, apart=True)
 
 
-def _readings(grammar: Grammar, earlier: Earlier | None) -> Iterator[Sum]:
+def _readings(grammar: SumParser, earlier: Earlier | None) -> Iterator[Sum]:
     starts = skipping(grammar, "opening", 0)[-MOST_STARTS:][::-1]
     # After a result "now minus 5" goes on from it, where "minus 5 times 3" does not.
     goes_on = earlier is not None and bool(grammar.phrase("then", 0))
@@ -101,7 +101,7 @@ def _readings(grammar: Grammar, earlier: Earlier | None) -> Iterator[Sum]:
                 yield found
 
 
-def skipping(grammar: Grammar, phrase: str, at: int) -> list[int]:
+def skipping(grammar: SumParser, phrase: str, at: int) -> list[int]:
     """Every place that some number of these phrases lead to, in order."""
     reached, waiting = {at}, [at]
     while waiting:
@@ -111,16 +111,16 @@ def skipping(grammar: Grammar, phrase: str, at: int) -> list[int]:
     return sorted(reached)
 
 
-def _closes(grammar: Grammar, at: int) -> bool:
+def _closes(grammar: SumParser, at: int) -> bool:
     return not grammar.words[at] or not grammar.words[skipping(grammar, "closing", at)[-1]]
 
 
-def _heads(grammar: Grammar, at: int) -> Iterator[Found]:
+def _heads(grammar: SumParser, at: int) -> Iterator[Found]:
     yield from grammar.fill("opening", at)[:MOST_HEADS]
     yield from grammar.fill("questions", at)
 
 
-def _continuations(grammar: Grammar, at: int) -> Iterator[Found]:
+def _continuations(grammar: SumParser, at: int) -> Iterator[Found]:
     if not any(grammar.phrase("further", earlier) for earlier in range(at)):
         yield from grammar.fill("second-thoughts", at)
     for start in skipping(grammar, "then", at)[-MOST_STARTS:][::-1]:
@@ -128,7 +128,7 @@ def _continuations(grammar: Grammar, at: int) -> Iterator[Found]:
         yield from grammar.fill("follow-ups", start)
 
 
-def _step(grammar: Grammar, at: int) -> list[Found]:
+def _step(grammar: SumParser, at: int) -> list[Found]:
     """Something done to the result so far: "divide that by 2", "divide by 2" or "divided by 2"."""
     ways = grammar.continued([(THAT, at)])[:-1][:1] if _may_go_on(grammar, at) else []
     for start in skipping(grammar, "asking", at)[-MOST_STARTS:][::-1]:
@@ -139,14 +139,14 @@ def _step(grammar: Grammar, at: int) -> list[Found]:
     return ways
 
 
-def _may_go_on(grammar: Grammar, at: int) -> bool:
+def _may_go_on(grammar: SumParser, at: int) -> bool:
     """A lone "pi", "!" or unit would go on from any number, and "what is factorial" asks for its meaning."""
     if any(grammar.phrase(name, at) for name in ("no-step", "beside", "things")) or grammar.fill("unit", at):
         return False
     return grammar.words[at - 1] not in ("is", "是")
 
 
-def _steps(grammar: Grammar, at: int) -> list[Node]:
+def _steps(grammar: SumParser, at: int) -> list[Node]:
     """The steps from here on, if they and the closing courtesy are all that is left."""
     steps = []
     while not _closes(grammar, at):
@@ -166,14 +166,14 @@ def _steps(grammar: Grammar, at: int) -> list[Node]:
     return steps
 
 
-def _is_joined(grammar: Grammar, at: int, start: int) -> bool:
+def _is_joined(grammar: SumParser, at: int, start: int) -> bool:
     """With no word to join it, only a verb can start a step; and "5, -3" is a list."""
     if start == at:
         return bool(grammar.phrase("verb", at))
     return grammar.words[start] not in ("-", "+") or start - at > 1 or not grammar.phrase("separator", at)
 
 
-def _sum(grammar: Grammar, steps: Sequence[Node], earlier: Earlier | None) -> Sum | None:
+def _sum(grammar: SumParser, steps: Sequence[Node], earlier: Earlier | None) -> Sum | None:
     follows = holds(steps[0], THAT.name, "again")
     tree = steps[0] if not follows else _following(steps[0], earlier) if earlier else None
     if not tree or (len(steps) == 1 and steps[0] == THAT and not steps[0].notes):

@@ -5,7 +5,7 @@ from decimal import Decimal
 from agent.tools.calculator.reading.meanings import ONE
 from agent.tools.calculator.reading.numerals import FRACTION
 from agent.tools.calculator.reading.vocabulary import IMPLIED
-from agent.tools.calculator.refusal import Refusal
+from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, number, rewritten, walk
 from agent.tools.calculator.units import units
 
@@ -110,7 +110,7 @@ def _unlabelled(tree: Node) -> Node:
         labels.append("rad")
     if len(labels) > 1:
         money = all(units()[symbol].kind == "money" for symbol in labels)
-        raise Refusal("no-exchange-rates" if money else "mixed-units", source=labels[0], target=labels[1])
+        raise CalculatorError("no-exchange-rates" if money else "mixed-units", source=labels[0], target=labels[1])
     return rewritten(tree, lambda part: part.args[0].noting(*part.notes) if part.name == "label" else part)
 
 
@@ -126,5 +126,5 @@ def _angle(part: Node) -> Node:
         return part
     amount, unit = part.args
     if unit.text not in ("deg", "rad"):
-        raise Refusal("different-kinds", source=unit.text, target="rad")
+        raise CalculatorError("different-kinds", source=unit.text, target="rad")
     return node("degrees", amount) if unit.text == "deg" else amount

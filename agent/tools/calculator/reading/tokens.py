@@ -39,7 +39,7 @@ FANCY = re.compile(f"[{''.join(PLAIN)}，](?:(?<!，)|(?<=[０-９]，)(?=[０-�
 FRACTION_BAR = "⁄"
 
 
-class Token(NamedTuple):
+class SumToken(NamedTuple):
     word: str
     start: int
     end: int
@@ -54,13 +54,13 @@ def is_digits(word: str) -> bool:
     return word[:1].isdecimal()
 
 
-def tokens(text: str, apart: bool = False) -> Iterator[Token]:
+def tokens(text: str, apart: bool = False) -> Iterator[SumToken]:
     """Lazily, so that a reader can stop at the first word it does not know. `apart` takes 100,200 as two numbers."""
     if not text.isascii():
         text = FANCY.sub(lambda fancy: PLAIN.get(fancy[0], ","), text)
     for match in _pattern(apart).finditer(text):
         for word in _words(match.lastgroup, match[0]):
-            yield Token(word, *match.span())
+            yield SumToken(word, *match.span())
 
 
 def _words(kind: str | None, text: str) -> list[str]:
