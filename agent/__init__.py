@@ -1,7 +1,27 @@
 """Switchboard sends each message to the right tool, and shows why."""
 
 from agent.assistant import Assistant
+from agent.contract import Reading, Request, Tool
+from agent.decorator import tool
 from agent.records import Call, Decision, Result, Turn
+from agent.router.router import Router
 from agent.settings import Settings
+from agent.tools.registry import default_tools
+from agent.ui import mount, serve
 
-__all__ = ["Assistant", "Call", "Decision", "Result", "Settings", "Turn"]
+__all__ = [
+    "Assistant",
+    "Call",
+    "Decision",
+    "Reading",
+    "Request",
+    "Result",
+    "Router",
+    "Settings",
+    "Tool",
+    "Turn",
+    "default_tools",
+    "mount",
+    "serve",
+    "tool",
+]

@@ -3,25 +3,27 @@
 import logging
 import traceback
 from collections.abc import Iterable
-from pathlib import Path
 
+from agent.contract import Overdue, WrongType
+from agent.errors import StoreError
 from agent.models.base import ModelError
 from agent.records import Decision, Result
-from agent.store import StoreError
-from agent.text import Language, Phrases, literal
+from agent.text import Language, literal, say
 from knowledge.errors import Unavailable
 from knowledge.status import Busy
 
 log = logging.getLogger(__name__)
-say = Phrases(Path(__file__).with_name("phrases.toml"))
 
 
 def compose_answer(results: Iterable[Result], decision: Decision, language: Language) -> str:
     """Each result as its tool wrote it, in the order asked, with a note on whatever is missing."""
     parts = [as_written(sorted(results, key=lambda result: result.call), language)]
     for attempt in decision.evidence.attempts:
-        if attempt.reason == "documents_away" and any(call.tool == "llm" for call in decision.calls):
+        if attempt.reason == "documents_away_for_fallback":
             parts.append(say("without_documents", language, cause=literal(attempt.detail)))
+        if attempt.reason == "no_tool":
+            key = "part_unhandled" if decision.calls else "unhandled"
+            parts.append(say(key, language, tools=literal(attempt.detail)))
     if decision.left_out:
         parts.append(say("left_out", language, taken=len(decision.calls), left=decision.left_out))
     return "\n\n".join(part for part in parts if part)
@@ -39,6 +41,9 @@ def failure(tool: str, error: Exception, language: Language) -> Result:
     """The result of a tool that raised."""
     if isinstance(error, Busy | ModelError | StoreError | Unavailable):
         return Result(tool=tool, ok=False, text=literal(str(error)))
+    if isinstance(error, WrongType | Overdue):
+        key = "overdue" if isinstance(error, Overdue) else "wrong_type"
+        return Result(tool=tool, ok=False, text=say(key, language, tool=literal(tool), detail=literal(str(error))))
     # An unforeseen error's own words may hold the message or a secret, so only its kind and place are told.
     log.error("%s raised %s\n%s", tool, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
     return Result(tool=tool, ok=False, text=say("failed", language, tool=literal(tool), kind=type(error).__name__))

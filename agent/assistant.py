@@ -2,28 +2,36 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 from zoneinfo import ZoneInfo
 
 from tzlocal import get_localzone
 
 from agent import models
-from agent.draft import Draft
+from agent.contract import Request
+from agent.errors import StoreError
 from agent.graph import build_graph
-from agent.limits import Limits, check_message
+from agent.limits import Limits
 from agent.records import Decision, Turn
-from agent.router.cascade import Router
+from agent.router.arrays import Cache
+from agent.router.cascade import Cascade
+from agent.router.classifier import ToolClassifier
+from agent.router.corrections import CorrectionCache
 from agent.router.guard import guarded
-from agent.run import Loop, Run
+from agent.router.model import ModelStage
+from agent.router.toolset import Toolset
+from agent.run import Event, Run
 from agent.settings import Settings
-from agent.store import StoreError, open_store
-from agent.tools.base import Request
-from agent.tools.registry import build_tools
+from agent.state import TurnState
+from agent.store import open_store
+from agent.text import check_message
+from agent.threads import LoopThread, in_thread
+from agent.tools.registry import PREFITTED, Listed, Services, background, build_tools, default_tools
 from agent.tracing import Tracing
 from agent.turns import Turns
 from knowledge import Knowledge
@@ -32,21 +40,44 @@ from knowledge.errors import Unavailable
 from knowledge.status import Status
 from knowledge.users import LOCAL
 
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
 SWEEP_SECONDS = 3600
+
+
+class Context(TypedDict, total=False):
+    """What may come with a message."""
+
+    conversation: str | None
+    """Without one, the turn has no history."""
+    timezone: str | None
+    documents: Sequence[str] | None
+    """The collections and files to look in. Nothing else is searched."""
+    user: str
+    attached: Sequence[str]
+    """The names of the files that were uploaded with it."""
 
 
 class Assistant:
     """Switchboard without the page. Making one loads nothing; each call waits for what it needs.
 
-    `route`, `ask`, `stream`, `correct`, `confirm`, `knowledge` and `close` are public. The rest serves the page.
+    docs/interface.md says what is public. The rest serves the page.
     """
 
-    def __init__(self, settings: Settings | None = None, *, clock: Callable[[], datetime] | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        tools: Iterable[Listed] | None = None,
+        model: "BaseChatModel | None" = None,
+        clock: Callable[[], datetime] | None = None,
+    ) -> None:
         self.settings = settings = settings or Settings()
         self.clock = clock or (lambda: datetime.now(UTC))
         self.store = open_store(settings)
         self.limits = Limits(settings, self.store, self.clock)
-        self.model = models.choose(settings, self.limits.permit_model_call)
+        self.model = models.choose(settings, self.limits.permit_model_call, model)
         self.encoder = Encoder()
         self.knowledge = Knowledge(
             settings.data_dir / "documents",
@@ -56,62 +87,39 @@ class Assistant:
             clock=self.clock,
             visitor_days=settings.visitor_days,
         )
-        self.tools = build_tools(settings, self.model, self.knowledge)
-        self.router = Router(settings, self.tools, self.encoder, self.knowledge, self.model, self.store)
+        services = Services(settings, self.model, self.knowledge)
+        self.tools = Toolset(build_tools(default_tools() if tools is None else tools, services))
+        self.router = Cascade(
+            self.tools,
+            ToolClassifier(self.tools, background(), self.encoder, Cache([PREFITTED, settings.cache_dir])),
+            CorrectionCache(self.store, self.encoder, list(self.tools)),
+            ModelStage(self.model, self.tools, settings.model_timeout),
+            settings.router,
+        )
         self.graph = build_graph(self.router, self.tools)
         self._tracing = Tracing()
-        self._turns = Turns(self.graph, self.store, self._tracing, log_messages=settings.log_messages)
-        self.loop = Loop()
+        self._turns = Turns(
+            self.graph, self.store, self._tracing, fallback=self.tools.fallback, log_messages=settings.log_messages
+        )
         self._closed = threading.Event()
+        # Connections belong to one event loop, and callers may come from several.
+        self._own = LoopThread()
+        self.model.stay_on(self._own.loop)
+        for tool in self.tools.values():
+            tool.stay_on(self._own.loop)
 
-    def route(
-        self,
-        message: str,
-        *,
-        conversation: str | None = None,
-        timezone: str | None = None,
-        documents: Sequence[str] | None = None,
-        user: str = LOCAL,
-    ) -> Decision:
+    def route(self, message: str, **context: Unpack[Context]) -> Decision:
         """Choose the tools for a message. Nothing is run and nothing is stored."""
-        request = self._turns.with_history(self._request(message, timezone, user, documents), conversation)
-        decision = self.router.decide_locally(request)
-        if self.router.wants_model(request, decision):
-            decision = self.loop.submit(self.router.ask_model(request, decision)).result()
-        return guarded(decision, request, self.tools)
+        request = self._with_history(message, context)
+        return guarded(self.router.decide(request, self._own.run), request, self.tools)
 
-    def ask(
-        self,
-        message: str,
-        *,
-        conversation: str | None = None,
-        timezone: str | None = None,
-        tool: str | None = None,
-        documents: Sequence[str] | None = None,
-        user: str = LOCAL,
-    ) -> Turn:
-        """Answer a message. `tool` forces a tool; without `conversation` the turn has no history.
+    def ask(self, message: str, *, tool: str | None = None, **context: Unpack[Context]) -> Turn:
+        """Answer a message. `tool` forces a tool."""
+        return self.begin(message, tool=tool, **context).result()
 
-        `documents` names the collections and files to look in, and nothing else is searched.
-        """
-        return self.begin(
-            message, conversation=conversation, timezone=timezone, tool=tool, documents=documents, user=user
-        ).result()
-
-    def stream(
-        self,
-        message: str,
-        *,
-        conversation: str | None = None,
-        timezone: str | None = None,
-        tool: str | None = None,
-        documents: Sequence[str] | None = None,
-        user: str = LOCAL,
-    ) -> Iterator[Decision | str | Turn]:
+    def stream(self, message: str, *, tool: str | None = None, **context: Unpack[Context]) -> Iterator[Event]:
         """As `ask`, but yield the decision, then the text as it comes, then the turn. Leaving early stops it."""
-        return self.begin(
-            message, conversation=conversation, timezone=timezone, tool=tool, documents=documents, user=user
-        ).stream()
+        return self.begin(message, tool=tool, **context).stream()
 
     def correct(self, turn_id: str, tool: str, *, user: str = LOCAL) -> Turn:
         """Answer a turn again with another tool, and send this user's like messages there from now on."""
@@ -121,47 +129,66 @@ class Assistant:
         """Let the actions in a turn's `waiting` run, or decline them. A second answer is refused."""
         return self.begin_confirmation(turn_id, approve, user=user).result()
 
+    async def aroute(self, message: str, **context: Unpack[Context]) -> Decision:
+        request = await in_thread(self._with_history, message, context)
+        return guarded(await self.router.adecide(request), request, self.tools)
+
+    async def aask(self, message: str, *, tool: str | None = None, **context: Unpack[Context]) -> Turn:
+        return await (await self.abegin(message, tool=tool, **context)).finished()
+
+    async def astream(
+        self, message: str, *, tool: str | None = None, **context: Unpack[Context]
+    ) -> AsyncIterator[Event]:
+        async with aclosing((await self.abegin(message, tool=tool, **context)).astream()) as events:
+            async for event in events:
+                yield event
+
+    async def acorrect(self, turn_id: str, tool: str, *, user: str = LOCAL) -> Turn:
+        run = await in_thread(self.begin_correction, turn_id, tool, user=user, loop=asyncio.get_running_loop())
+        return await run.finished()
+
+    async def aconfirm(self, turn_id: str, approve: bool = True, *, user: str = LOCAL) -> Turn:
+        run = await in_thread(self.begin_confirmation, turn_id, approve, user=user, loop=asyncio.get_running_loop())
+        return await run.finished()
+
     def begin(
         self,
         message: str,
         *,
-        conversation: str | None = None,
-        timezone: str | None = None,
         tool: str | None = None,
-        documents: Sequence[str] | None = None,
-        user: str = LOCAL,
-        attached: Sequence[str] = (),
         keep: bool = True,
+        loop: asyncio.AbstractEventLoop | None = None,
+        **context: Unpack[Context],
     ) -> Run:
-        """Start a turn and return at once. With `keep=False` it is not stored."""
-        request = replace(self._request(message, timezone, user, documents), attached=tuple(attached))
-        draft = Draft(request, conversation, forced=tool and self._known(tool))
-        return Run(self.loop, draft, self._turns.answer(draft, keep=keep))
+        """Start a turn on a loop, by default the assistant's own. With `keep=False` it is not stored."""
+        state = TurnState(self._request(message, context), context.get("conversation"), tool and self._known(tool))
+        return self._turns.begin(state, loop or self._own.loop, keep=keep, reads_history=True)
 
-    def begin_correction(self, turn_id: str, tool: str, *, user: str = LOCAL) -> Run:
+    async def abegin(
+        self, message: str, *, tool: str | None = None, keep: bool = True, **context: Unpack[Context]
+    ) -> Run:
+        loop = asyncio.get_running_loop()
+        if context.get("documents"):  # To check their names, it waits for the index.
+            return await in_thread(self.begin, message, tool=tool, keep=keep, loop=loop, **context)
+        return self.begin(message, tool=tool, keep=keep, loop=loop, **context)
+
+    def begin_correction(
+        self, turn_id: str, tool: str, *, user: str = LOCAL, loop: asyncio.AbstractEventLoop | None = None
+    ) -> Run:
         turn = self._turns.find(user, turn_id)
-        request = self._request(turn.query, turn.timezone, user)
-        draft = self._turns.draft_correction(turn, request, self._known(tool))
-        return Run(self.loop, draft, self._turns.complete(draft))
+        request = self._request(turn.query, {"timezone": turn.timezone, "user": user})
+        return self._turns.begin(self._turns.correction(turn, request, self._known(tool)), loop or self._own.loop)
 
-    def begin_confirmation(self, turn_id: str, approve: bool, *, user: str = LOCAL) -> Run:
+    def begin_confirmation(
+        self, turn_id: str, approve: bool, *, user: str = LOCAL, loop: asyncio.AbstractEventLoop | None = None
+    ) -> Run:
         turn = self._turns.find(user, turn_id)
-        draft = self._turns.draft_confirmation(turn, self._request(turn.query, turn.timezone, user), approve)
-        return Run(self.loop, draft, self._turns.complete(draft))
+        request = self._request(turn.query, {"timezone": turn.timezone, "user": user})
+        return self._turns.begin(self._turns.confirmation(turn, request, approve), loop or self._own.loop)
 
-    def hint(
-        self,
-        message: str,
-        *,
-        conversation: str | None = None,
-        timezone: str | None = None,
-        documents: Sequence[str] | None = None,
-        user: str = LOCAL,
-        attached: Sequence[str] = (),
-    ) -> list[str]:
+    def hint(self, message: str, **context: Unpack[Context]) -> list[str]:
         """The tools that a message would go to, as far as is known without a language model or any waiting."""
-        request = self._turns.with_history(self._request(message, timezone, user, documents), conversation)
-        return self.router.guess(replace(request, attached=tuple(attached), is_draft=True))
+        return self.router.guess(replace(self._with_history(message, context), is_draft=True))
 
     @property
     def statuses(self) -> dict[str, Status]:
@@ -179,11 +206,15 @@ class Assistant:
         if self._closed.is_set():
             return
         self._closed.set()
-        self.loop.submit(self._disconnect()).result()
-        self.loop.close()
+        self._turns.stop_all()
+        self._own.run(self._disconnect())
+        self._own.close()
         self.knowledge.close()
         self.store.close()
         self._tracing.close()
+
+    async def aclose(self) -> None:
+        await in_thread(self.close)
 
     def __enter__(self) -> Self:
         return self
@@ -191,16 +222,26 @@ class Assistant:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
     @cached_property
     def _local_zone(self) -> ZoneInfo:
         return get_localzone()
 
-    def _request(
-        self, message: str, timezone: str | None, user: str, documents: Sequence[str] | None = None
-    ) -> Request:
+    def _with_history(self, message: str, context: Context) -> Request:
+        return self._turns.with_history(self._request(message, context), context.get("conversation"))
+
+    def _request(self, message: str, context: Context) -> Request:
         if self._closed.is_set():
             raise RuntimeError("This Assistant is closed.")
+        if unknown := context.keys() - Context.__optional_keys__:
+            raise TypeError(f"There is no argument {unknown.pop()!r}.")
         check_message(message)
+        timezone, documents, user = context.get("timezone"), context.get("documents"), context.get("user", LOCAL)
         try:
             zone = ZoneInfo(timezone) if timezone else self._local_zone
         except (KeyError, ValueError, OSError):
@@ -209,7 +250,8 @@ class Assistant:
             documents = (documents,) if isinstance(documents, str) else tuple(map(str, documents))
             with suppress(Unavailable):  # which `rag` reports, if the message turns out to need it
                 self.knowledge.searched(documents, user=user)
-        return Request(message, self.clock().astimezone(zone), user, documents=documents)
+        attached = tuple(context.get("attached", ()))
+        return Request(message, self.clock().astimezone(zone), user, documents=documents, attached=attached)
 
     def _known(self, tool: str) -> str:
         if tool not in self.tools:
@@ -231,5 +273,4 @@ class Assistant:
             self._closed.wait(SWEEP_SECONDS)
 
     async def _disconnect(self) -> None:
-        await self._turns.stop_all()
         await asyncio.gather(self.model.close(), *(tool.close() for tool in self.tools.values() if tool.close))

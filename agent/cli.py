@@ -10,10 +10,11 @@ from pathlib import Path
 from dotenv import load_dotenv
 
 from agent.assistant import Assistant
+from agent.errors import StoreError
 from agent.evaluation import evaluate, printed
 from agent.labelled import read_labelled
-from agent.store import StoreError
 from agent.text import plain
+from agent.ui import serve
 from agent.web import keep_loopback_direct
 from knowledge.errors import Unavailable
 from knowledge.files import files_in
@@ -73,10 +74,11 @@ def _share(text: str) -> float:
 
 
 def _serve(assistant: Assistant, options: argparse.Namespace) -> int:
-    from agent.ui import serve
-
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("agent").setLevel(logging.INFO)
+    # Gradio sums up its last 10,000 events with pandas after each one, for a dashboard that is switched off.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
+    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
     serve(assistant, open_browser=options.open)
     return 0
 
@@ -84,7 +86,7 @@ def _serve(assistant: Assistant, options: argparse.Namespace) -> int:
 def _ask(assistant: Assistant, options: argparse.Namespace) -> int:
     turn = assistant.ask(options.message, documents=options.documents)
     print(turn.model_dump_json(indent=2) if options.json else plain(turn.answer))
-    return 0 if all(result.ok for result in turn.results) else 1
+    return 0 if turn.results and all(result.ok for result in turn.results) else 1
 
 
 def _index(assistant: Assistant, options: argparse.Namespace) -> int:

@@ -1,9 +1,10 @@
 """The way of a message: route, guard, the chosen tools side by side, compose."""
 
-import operator
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from time import perf_counter
-from typing import Annotated, Any, Required, TypedDict
+from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -11,56 +12,54 @@ from langgraph.runtime import Runtime
 from langgraph.types import Send
 
 from agent.answers import compose_answer, failure
-from agent.draft import Draft
-from agent.records import Call, Decision, Result
-from agent.router.cascade import Router
+from agent.contract import Request, Tool
+from agent.progress import Monitor
+from agent.records import Result
+from agent.router.cascade import Cascade
 from agent.router.guard import guarded
-from agent.tools.base import Tool
+from agent.state import TurnState
 
-
-class State(TypedDict, total=False):
-    message: Required[str]
-    decision: Decision
-    results: Annotated[list[Result], operator.add]
-    answer: str
+Graph = CompiledStateGraph[TurnState, Monitor, TurnState, TurnState]
+Update = dict[str, Any]
+OWN_NODES = ("route", "guard", "compose")
 
 
 class Job(TypedDict):
     """One of the decision's calls, on its way to its tool."""
 
     index: int
-    call: Call
+    input: str
+    request: Request
 
 
-Graph = CompiledStateGraph[State, Draft, State, State]
+def build_graph(cascade: Cascade, tools: Mapping[str, Tool]) -> Graph:
+    if taken := tools.keys() & OWN_NODES:
+        raise ValueError(f"A tool cannot be named {taken.pop()!r}, which is a step of every turn.")
 
+    async def route(state: TurnState) -> Update:
+        began = perf_counter()
+        # A turn that waited for the user's yes comes back with its decision made.
+        decision = state.decision or await cascade.adecide(state.request, state.forced)
+        return {"decision": decision, "timings": {"route": _since(began)}}
 
-def build_graph(router: Router, tools: Mapping[str, Tool]) -> Graph:
-    """Each run's context is a `Draft`, which holds the request and shows the turn to whoever is watching."""
+    async def guard(state: TurnState) -> Update:
+        began = perf_counter()
+        assert state.decision
+        return {"decision": guarded(state.decision, state.request, tools), "timings": {"guard": _since(began)}}
 
-    async def route(state: State, runtime: Runtime[Draft]) -> dict[str, Decision]:
-        draft = runtime.context
-        with draft.timing("route"):
-            # A turn that waited for the user's yes comes back with its decision made.
-            return {"decision": state.get("decision") or await router.decide(draft.request, draft.forced)}
+    async def dispatch(state: TurnState) -> list[Send]:
+        assert state.decision
+        calls = [(index, call) for index, call in enumerate(state.decision.calls) if index not in state.results]
+        jobs = [Send(call.tool, Job(index=i, input=call.input, request=state.request_for(i))) for i, call in calls]
+        return jobs or [Send("compose", state)]
 
-    async def guard(state: State, runtime: Runtime[Draft]) -> dict[str, Decision]:
-        draft = runtime.context
-        with draft.timing("guard"):
-            decision = guarded(state["decision"], draft.request, tools)
-        draft.decide(decision)
-        return {"decision": decision}
+    async def compose(state: TurnState) -> Update:
+        began = perf_counter()
+        assert state.decision
+        answer = compose_answer(state.ordered_results, state.decision, state.request.language)
+        return {"answer": answer, "timings": {"compose": _since(began)}}
 
-    async def dispatch(state: State) -> list[Send]:
-        answered = {result.call for result in state["results"]}
-        calls = enumerate(state["decision"].calls)
-        return [Send(call.tool, Job(index=index, call=call)) for index, call in calls if index not in answered]
-
-    async def compose(state: State, runtime: Runtime[Draft]) -> dict[str, str]:
-        with runtime.context.timing("compose"):
-            return {"answer": compose_answer(state["results"], state["decision"], runtime.context.request.language)}
-
-    graph = StateGraph(State, context_schema=Draft)
+    graph = StateGraph(TurnState, context_schema=Monitor)
     graph.add_node(route).add_node(guard).add_node(compose)
     graph.add_edge(START, "route").add_edge("route", "guard").add_edge("compose", END)
     graph.add_conditional_edges("guard", dispatch, list(tools))
@@ -69,20 +68,23 @@ def build_graph(router: Router, tools: Mapping[str, Tool]) -> Graph:
     return graph.compile(name="turn")
 
 
-def _node_for(tool: Tool) -> Callable[..., Awaitable[dict[str, Any]]]:
-    async def run(job: Job, runtime: Runtime[Draft]) -> dict[str, Any]:
-        draft, index, began = runtime.context, job["index"], perf_counter()
-        request = draft.request_for(index)
+def _node_for(tool: Tool) -> Callable[..., Awaitable[Update]]:
+    async def run(job: Job, runtime: Runtime[Monitor]) -> Update:
+        monitor, index, began = runtime.context, job["index"], perf_counter()
+        request = replace(job["request"], emit=partial(monitor.write, index), queued=partial(monitor.queue, index))
         try:
-            outcome = await tool.ainvoke({"input": job["call"].input, "request": request})
+            outcome = await tool.ainvoke({"input": job["input"], "request": request})
         except Exception as error:
             outcome = failure(tool.name, error, request.language)
-        elapsed_ms = (perf_counter() - began) * 1000
+        elapsed_ms = _since(began)
         results = [
             result.model_copy(update={"call": index, "elapsed_ms": result.elapsed_ms or elapsed_ms})
             for result in ([outcome] if isinstance(outcome, Result) else outcome)
         ]
-        draft.finish(index, results, elapsed_ms)
-        return {"results": results}
+        return {"results": {index: results}, "timings": {"tools": elapsed_ms}}
 
     return run
+
+
+def _since(began: float) -> float:
+    return (perf_counter() - began) * 1000

@@ -6,8 +6,8 @@ import json
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from agent.limits import check_message
 from agent.records import Record
+from agent.text import check_message
 from knowledge.reading import MEGABYTE
 from knowledge.reading.text import decoded
 

@@ -1,29 +1,15 @@
-"""How much a message may hold, and how often visitors may ask."""
+"""How often visitors may ask."""
 
 from collections.abc import Callable
 from datetime import datetime
 
-from agent.answers import say
+from agent.errors import StoreError
 from agent.settings import Settings
-from agent.store import Store, StoreError
-from agent.text import language_of
+from agent.store import Store
 from knowledge.status import Busy
 from knowledge.users import LOCAL
 
-MAX_MESSAGE = 20_000
 MINUTE, DAY = 60, 24 * 60 * 60
-
-
-def check_message(message: str) -> None:
-    """Raise ValueError for what cannot be a message."""
-    if len(message) > MAX_MESSAGE:
-        raise ValueError(say("too_long", language_of(message[:200]), length=len(message), limit=MAX_MESSAGE))
-    if not message.strip():
-        raise ValueError("The message is empty.")
-    try:
-        message.encode()
-    except UnicodeEncodeError as error:
-        raise ValueError(f"The message has a broken character at position {error.start + 1}.") from None
 
 
 class Limits:

@@ -74,6 +74,8 @@ class Evidence(Record):
     words: tuple[Word, ...] = ()
     example: str | None = None
     """The chosen tool's example that is most like the message."""
+    fit: float | None = None
+    """A `Router`'s: how well the message fits the nearest route, which its threshold is compared with."""
     passage: Source | None = None
     reply: str | None = None
     """The routing model's reply, as it came."""
@@ -121,8 +123,9 @@ class File(Record):
 class Result(Record):
     """What a tool gave. `value` is for programs and later steps; `text` is Markdown, for people."""
 
-    tool: str
-    ok: bool
+    tool: str = ""
+    """Left empty, it becomes the name of the tool that gave it."""
+    ok: bool = True
     text: str
     value: str | None = None
     elapsed_ms: float = 0

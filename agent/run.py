@@ -1,45 +1,17 @@
-"""The event loop that all turns share, and a handle on one turn for callers in other threads."""
+"""A handle on one turn, for callers in any thread or on any event loop."""
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from typing import Any, TypeVar
+from collections.abc import AsyncGenerator, Coroutine, Iterator
+from concurrent.futures import Future
+from contextlib import aclosing, suppress
+from typing import Any
 
-from agent.draft import Draft, Progress
+from agent.progress import Monitor, Progress
 from agent.records import Decision, Turn
+from agent.threads import LoopTask
 
-T = TypeVar("T")
-
-THREADS = 512
-"""More than the queues in front of the models let wait, so that a quick turn always finds a thread."""
-
-
-class Loop:
-    """An event loop in a daemon thread, or a server's. Connections to models and MCP servers live on it."""
-
-    def __init__(self) -> None:
-        self._own = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._own.run_forever, name="switchboard-loop", daemon=True)
-        self._thread.start()
-        self.move_to(self._own)
-
-    def move_to(self, loop: asyncio.AbstractEventLoop) -> None:
-        """Use another loop, from before the first turn until `close`. It spares a server two hand-overs a turn."""
-        loop.set_default_executor(ThreadPoolExecutor(THREADS, "switchboard"))
-        self._loop = loop
-
-    def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        return asyncio.run_coroutine_threadsafe(work, self._loop)
-
-    def soon(self, action: Callable[[], object]) -> None:
-        self._loop.call_soon_threadsafe(action)
-
-    def close(self) -> None:
-        self._own.call_soon_threadsafe(self._own.stop)
-        self._thread.join()
-        self._own.close()
+Event = Decision | str | Turn
 
 
 class Run:
@@ -49,11 +21,12 @@ class Run:
     One that leaves early stops the turn.
     """
 
-    def __init__(self, loop: Loop, draft: Draft, work: Coroutine[Any, Any, Turn]) -> None:
-        self._loop, self._draft = loop, draft
-        self._task: asyncio.Task[Any] | None = None
-        self._future = loop.submit(self._run(work))
-        self._future.add_done_callback(lambda _: draft.changed())
+    def __init__(self, loop: asyncio.AbstractEventLoop, monitor: Monitor, work: Coroutine[Any, Any, Turn]) -> None:
+        self._monitor = monitor
+        self._shown: str | None = None
+        self.task = LoopTask(loop, work)
+        self._future: Future[Turn] = self.task.future
+        self._future.add_done_callback(lambda _: monitor.changed())
 
     def result(self) -> Turn:
         try:
@@ -71,16 +44,15 @@ class Run:
     def stop(self) -> None:
         """End the turn and its generation. What was written stays on record, marked as stopped."""
         # An action that the user has approved is seen through, so that its outcome is known.
-        if not self._future.done() and not self._draft.resumes:
-            # The task takes its first step one pass of the loop after it was submitted.
-            self._loop.soon(lambda: self._loop.soon(lambda: self._task and self._task.cancel()))
+        if not self._monitor.state.resumes:
+            self.task.cancel()
 
     def __iter__(self) -> Iterator[Progress]:
         changed = threading.Event()
-        self._draft.changed = changed.set
+        self._monitor.changed = changed.set
         try:
             while not self._future.done():
-                if progress := self._draft.progress():
+                if progress := self._monitor.progress():
                     yield progress
                 changed.wait()
                 changed.clear()
@@ -88,17 +60,17 @@ class Run:
         finally:
             self.stop()
 
-    async def __aiter__(self) -> AsyncIterator[Progress]:
+    async def __aiter__(self) -> AsyncGenerator[Progress]:
         changed, loop = asyncio.Event(), asyncio.get_running_loop()
 
         def wake() -> None:
             with suppress(RuntimeError):  # The watcher's loop has closed.
                 loop.call_soon_threadsafe(changed.set)
 
-        self._draft.changed = wake
+        self._monitor.changed = wake
         try:
             while not self._future.done():
-                if progress := self._draft.progress():
+                if progress := self._monitor.progress():
                     yield progress
                 await changed.wait()
                 changed.clear()
@@ -107,27 +79,31 @@ class Run:
         finally:
             self.stop()
 
-    def stream(self) -> Iterator[Decision | str | Turn]:
+    def stream(self) -> Iterator[Event]:
         """The decision, then the answer piece by piece in the order asked, then the turn."""
-        shown = None
         for progress in self:
-            if shown is None:
-                shown = ""
-                yield progress.turn.decision
-            text = _settled_text(progress)
-            if text != shown and text.startswith(shown):
-                yield text.removeprefix(shown)
-                shown = text
-            if progress.done:
-                yield progress.turn
+            yield from self._news(progress)
+
+    async def astream(self) -> AsyncGenerator[Event]:
+        async with aclosing(self.__aiter__()) as states:
+            async for progress in states:
+                for event in self._news(progress):
+                    yield event
+
+    def _news(self, progress: Progress) -> Iterator[Event]:
+        if self._shown is None:
+            self._shown = ""
+            yield progress.turn.decision
+        text, shown = _settled_text(progress), self._shown
+        if text != shown and text.startswith(shown):
+            self._shown = text
+            yield text.removeprefix(shown)
+        if progress.done:
+            yield progress.turn
 
     def _ending(self) -> list[Progress]:
         """The finished turn; nothing if it was stopped before it had a decision."""
         return [] if self._future.cancelled() else [Progress(self._future.result(), done=True)]
-
-    async def _run(self, work: Coroutine[Any, Any, Turn]) -> Turn:
-        self._task = asyncio.current_task()
-        return await work
 
 
 def _settled_text(progress: Progress) -> str:

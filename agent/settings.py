@@ -1,5 +1,6 @@
 """Settings, from the environment or a `.env` file. docs/settings.md describes each."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -52,6 +53,8 @@ def _json(value: object) -> object:
 
 def _expanded(path: str | Path) -> Path:
     """No shell has read a `.env` file, so `~` is still there."""
+    if not isinstance(path, str | PathLike):
+        raise ValueError(f"must be a path, and is {type(path).__name__}")
     return Path(path).expanduser().absolute()
 
 
@@ -115,6 +118,7 @@ class Settings(BaseSettings):
             fault = error.errors()[0]
             field = str(fault["loc"][0]).upper()
             name = field if field.startswith("OPENAI_") else PREFIX + field
+            name = f"{field.lower()} ({name})" if field.lower() in values else name
             raise SettingError(f"{name}: {fault['msg'].removeprefix('Value error, ')}") from None
 
     @property

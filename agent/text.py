@@ -10,6 +10,7 @@ from knowledge.words import simplifier
 
 Language = Literal["en", "zh"]
 
+MAX_MESSAGE = 20_000
 HAN = re.compile(r"[\u3400-\u9fff]")
 LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
 QUOTED = re.compile(r"\"[^\"]{1,500}\"|“[^“”]{1,500}”|「[^「」]{1,500}」|《[^《》]{1,500}》")
@@ -62,6 +63,23 @@ class Phrases:
     def __call__(self, key: str, language: Language, /, **values: object) -> str:
         """Fill a template. Users' text that is bound for Markdown must have passed `literal` or `code`."""
         return self.table[key][language].format(**values)
+
+
+say = Phrases(Path(__file__).with_name("phrases.toml"))
+
+
+def check_message(message: str) -> None:
+    """Raise ValueError for what cannot be a message."""
+    if not isinstance(message, str):
+        raise ValueError(f"A message must be text, and is {type(message).__name__}.")
+    if len(message) > MAX_MESSAGE:
+        raise ValueError(say("too_long", language_of(message[:200]), length=len(message), limit=MAX_MESSAGE))
+    if not message.strip():
+        raise ValueError("The message is empty.")
+    try:
+        message.encode()
+    except UnicodeEncodeError as error:
+        raise ValueError(f"The message has a broken character at position {error.start + 1}.") from None
 
 
 def plain(markdown: str) -> str:

@@ -4,8 +4,8 @@ import os
 
 from langchain_core.runnables import RunnableConfig
 
-from agent.draft import Draft
 from agent.settings import SettingError
+from agent.state import TurnState
 
 
 class Tracing:
@@ -18,7 +18,7 @@ class Tracing:
                 raise SettingError("LANGFUSE_PUBLIC_KEY: tracing needs `pip install langfuse`") from None
             self._client = Langfuse()
 
-    def config(self, draft: Draft) -> RunnableConfig:
+    def config(self, state: TurnState) -> RunnableConfig:
         """The graph's configuration for one turn, which becomes one trace."""
         if not self._client:
             return {}
@@ -26,7 +26,7 @@ class Tracing:
 
         return {
             "callbacks": [CallbackHandler(public_key=os.environ["LANGFUSE_PUBLIC_KEY"])],
-            "metadata": {"turn": draft.id, "langfuse_session_id": draft.conversation},
+            "metadata": {"turn": state.id, "langfuse_session_id": state.conversation},
         }
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import count
 
-from agent.tools.base import Request
+from agent.contract import Request
 from agent.tools.calculator.replies import parse, prepare, reply
 from benchmarks.measure import medians, report
 from knowledge.encoder import Encoder

@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 
 from agent import Assistant
+from agent.contract import Request, Tool
+from agent.language import places
 from agent.settings import Settings
-from agent.tools import places
-from agent.tools.base import Request, Tool
 from agent.tools.time.replies import reply
 from benchmarks.measure import medians, report
 
@@ -33,7 +33,7 @@ TYPICAL = [
 RUNS = 20
 LOADS_AT_START = """
 from agent import Assistant
-from agent.tools import places
+from agent.language import places
 with Assistant():
     print(places.is_ready())
 """

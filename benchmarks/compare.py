@@ -7,16 +7,20 @@ import subprocess
 import sys
 import tempfile
 import venv
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from matplotlib.figure import Figure
 
-from agent import Assistant, Settings
+from agent import Assistant, Router, Settings
 from agent.evaluation import evaluate
 from agent.labelled import Labelled, read_labelled
+from knowledge.encoder import Encoder
 
 RIVAL = Path(__file__).parent / "baselines" / "with_semantic_router.py"
 STYLES = (("#4f46e5", (0, -22), "center"), ("#64748b", (12, 0), "left"), ("#64748b", (-12, 0), "right"))
@@ -37,8 +41,7 @@ def measured(name: str, note: str, assistant: Assistant, rows: list[Labelled]) -
     return Point(name, note, len(rows), report.accuracy, report.latency_ms["mean"])
 
 
-def semantic_router(assistant: Assistant, rows: list[Labelled], environment: Path) -> Point:
-    """It knows no documents, so it is given the examples of the tools that the file names."""
+def semantic_router(examples: Mapping[str, Sequence[str]], rows: list[tuple[str, str]], environment: Path) -> Point:
     python = environment / "bin" / "python"
     if not python.exists():
         venv.create(environment, with_pip=True)
@@ -48,15 +51,24 @@ def semantic_router(assistant: Assistant, rows: list[Labelled], environment: Pat
         f"sentence-transformers=={version('sentence-transformers')}",
     ]
     subprocess.run([python, "-m", "pip", "install", "-q", *needs], check=True)
-    job = {
-        "encoder": assistant.encoder.name,
-        "examples": {tool: assistant.tools[tool].examples for tool in {row.tool for row in rows}},
-        "rows": [(row.text, row.tool) for row in rows],
-    }
+    job = {"encoder": Encoder().name, "examples": examples, "rows": rows}
     result = json.loads(subprocess.check_output([python, RIVAL], input=json.dumps(job).encode()))
     chosen, milliseconds = zip(*result["outcomes"], strict=True)
-    accuracy = fmean(tool == row.tool for tool, row in zip(chosen, rows, strict=True))
+    accuracy = fmean(tool == wanted for tool, (_, wanted) in zip(chosen, rows, strict=True))
     return Point("semantic-router", result["setting"], len(rows), accuracy, fmean(milliseconds))
+
+
+def on_routes(data: dict[str, Any], environment: Path) -> None:
+    """`data` has a `set`'s name, and its `examples` and `messages` as pairs of a text and a route or null."""
+    examples = defaultdict(list)
+    for text, route in data["examples"]:
+        examples[route].append(text)
+    rows, router = [(text, route) for text, route in data["messages"] if route], Router(examples, threshold=0)
+    decisions = [router.route(text) for text, _ in rows]
+    right = fmean(decision.calls[0].tool == route for decision, (_, route) in zip(decisions, rows, strict=True))
+    ours = Point("Switchboard", "Router", len(rows), right, fmean(decision.elapsed_ms for decision in decisions))
+    for point in (ours, semantic_router(examples, rows, environment)):
+        print(f"{data['set']}, {point.name} ({point.note}): {point.accuracy:.1%}, {point.milliseconds:.1f} ms")
 
 
 def draw(points: list[Point], path: Path) -> None:
@@ -82,14 +94,21 @@ def main() -> None:
     parser.add_argument("--picture", type=Path, default=Path("assets/routers.png"))
     parser.add_argument("--model-rows", type=int, default=100, help="how many messages the model is asked about")
     parser.add_argument("--environment", type=Path, help="semantic-router's; by default in the cache folder")
+    parser.add_argument("--routes", action="store_true", help="the file has routes of its own, for `Router`")
     options = parser.parse_args()
+    environment = options.environment or Settings().cache_dir / "semantic-router"
+    if options.routes:
+        for line in options.file.read_text(encoding="utf-8").splitlines():
+            on_routes(json.loads(line), environment)
+        return
     with tempfile.TemporaryDirectory() as folder:
         with Assistant(Settings(data_dir=folder, model="none")) as assistant:
             rows = read_labelled(options.file, assistant.tools)
-            environment = options.environment or assistant.settings.cache_dir / "semantic-router"
+            # semantic-router knows no documents, so it is given the examples of the tools that the file names.
+            examples = {tool: assistant.tools[tool].examples for tool in {row.tool for row in rows}}
             points = [
                 measured("Switchboard", "no model", assistant, rows),
-                semantic_router(assistant, rows, environment),
+                semantic_router(examples, [(row.text, row.tool) for row in rows], environment),
             ]
         if (settings := Settings(data_dir=folder, router="model")).has_server:
             with Assistant(settings) as assistant:

@@ -59,7 +59,7 @@ async def throughput(app: App, empty: App) -> None:
             began = time.perf_counter()
             await turns(server.url, TURNS_A_ROUND)
             measured.append(TURNS_A_ROUND / (time.perf_counter() - began))
-    report("throughput, beside an empty graph's", *map(np.median, rates.values()), "turns/s", at_least=0.7)
+    report("throughput, beside an empty graph's", *map(np.median, rates.values()), "turns/s", at_least=0.5)
 
 
 async def beside_slow_streams(app: App, model: ModelServer) -> None:

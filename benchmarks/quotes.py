@@ -15,6 +15,7 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -31,18 +32,21 @@ from knowledge.search import Effort
 from knowledge.splitting import split
 from knowledge.words import is_chinese
 
+MORE = Effort(candidates=12, characters=4500)
+
 Quoter = Callable[[Asked], str]
 
 
 def finders(encoder: Encoder) -> dict[str, Finder]:
-    def finder(effort: Effort | None = None, *, eight_bit: bool = True) -> Finder:
+    def finder(effort: Effort | None = None, *, eight_bit: bool = False) -> Finder:
         return Finder(encoder, *(Reranker(kind, eight_bit=eight_bit) for kind in MODELS), effort=effort)
 
     return {
         "Switchboard": finder(),
-        "32-bit weights": finder(eight_bit=False),
-        "no early stop": finder(Effort(sure=math.inf)),
-        "6 candidates": finder(Effort(candidates=6)),
+        "12 candidates": finder(MORE),
+        "12, at 8 bits": finder(MORE, eight_bit=True),
+        "12, at 8 bits, with no early stop": finder(replace(MORE, sure=math.inf), eight_bit=True),
+        "6, at 8 bits": finder(replace(MORE, candidates=6), eight_bit=True),
         "no reranker": Finder(encoder, None, None),
     }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 from sentence_transformers import SentenceTransformer
 
-from agent import Assistant, Settings
+from agent import Assistant, Router, Settings
 from agent.labelled import read_labelled
 from agent.records import Correction
 from benchmarks.baselines.empty_graph import empty_graph
@@ -31,9 +31,18 @@ def classifier_memory(assistant: Assistant) -> None:
 
 def beside_an_embedding(assistant: Assistant, requests: list[str], questions: list[str]) -> None:
     encoder = SentenceTransformer(assistant.encoder.name, device="cpu", model_kwargs={"dtype": "float32"})
-    for name, texts, target in (("tool requests", requests, 10), ("open questions", questions, 0.8)):
+    for name, texts, target in (("tool requests", requests, 10), ("open questions", questions, 1.5)):
         ours, embedding = medians(texts, assistant.route, encoder.encode)
         report(f"one embedding, beside routing {name}", embedding, ours, "ms", at_least=target)
+
+
+def fitting(assistant: Assistant) -> None:
+    encoder = SentenceTransformer(assistant.encoder.name, device="cpu", model_kwargs={"dtype": "float32"})
+    texts = assistant.tools["llm"].examples[::4]
+    for count, size in ((150, 10), (5, 300)):
+        routes = {str(number): texts[number * size : (number + 1) * size] for number in range(count)}
+        ours, embedding = medians([routes], Router, lambda _: encoder.encode(texts[:1500]))
+        report(f"fitting {count} routes, beside embedding their examples", ours, embedding, "ms", at_most=2)
 
 
 def long_messages(assistant: Assistant, questions: list[str]) -> None:
@@ -74,6 +83,7 @@ if __name__ == "__main__":
         questions = [row.text for row in rows if row.tool == "llm"][:200]
         classifier_memory(assistant)
         beside_an_embedding(assistant, [row.text for row in rows if row.tool not in ("llm", "rag")], questions)
+        fitting(assistant)
         long_messages(assistant, questions)
         many_corrections(assistant, questions)
         calculator_turn(assistant)

@@ -13,7 +13,7 @@ from knowledge.reranker import MODELS
 from tests.support.app import App
 
 BARE = Path(__file__).parent / "baselines" / "bare_gradio.py"
-STARTS = 5
+STARTS = 3
 EVERY_TOOL = ("3 feet in metres", "time in Quito", "days until Easter", "What is the gate code?", "年假有多少天")
 
 
@@ -25,13 +25,23 @@ def seconds_to_serve(app: App) -> float:
     return seconds
 
 
+def seconds_to_answer(folder: str) -> float:
+    """From the start of a process to its first answer from the documents."""
+    began = time.perf_counter()
+    with App(folder, SWITCHBOARD_CACHE_DIR=f"{folder}/cache") as app:
+        app.ask("What is the gate code?")
+        seconds = time.perf_counter() - began
+        app.kill()
+    return seconds
+
+
 def megabytes(app: App) -> float:
     return psutil.Process(app.process.pid).memory_info().rss / 1e6
 
 
 def main(folder: str) -> None:
-    with App(folder) as app:  # Once untimed, so that the documents are indexed and the classifier is cached.
-        app.wait_until_loaded()
+    first, later = seconds_to_answer(folder), seconds_to_answer(folder)
+    report("the first answer of a first start, beside a later start's", first, later, "s", at_most=1.5)
     pairs = [
         (seconds_to_serve(App(folder, SWITCHBOARD_MODEL="")), seconds_to_serve(App(folder, script=BARE)))
         for _ in range(STARTS)

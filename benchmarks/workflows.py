@@ -2,8 +2,8 @@
 
 import asyncio
 
+from agent.contract import Request, Tool
 from agent.records import Result
-from agent.tools.base import Request, Tool
 from agent.tools.workflows import Plan, Task, Workflow, build
 from benchmarks.measure import medians, report
 

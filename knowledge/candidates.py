@@ -61,7 +61,9 @@ class Scope:
         return sum(record.passages for record in self.records.values())
 
 
-def gather(question: Question, scope: Scope, store: "DocumentStore", encoder: Encoder, least: int = 0) -> list[Candidate]:
+def gather(
+    question: Question, scope: Scope, store: "DocumentStore", encoder: Encoder, least: int = 0
+) -> list[Candidate]:
     cosines = _nearest(question, scope, store, min(max(NEAREST, least), scope.passages))
     scores = scope.snapshot.keywords.best(question.emphasis, scope.records, BY_KEYWORDS)
     # What the other search missed is taken to be just short of its last.

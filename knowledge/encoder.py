@@ -79,9 +79,13 @@ class Encoder:
     def load(self) -> None:
         self._loader.network()
 
+    @property
+    def spread(self) -> float:
+        return SPREADS.get(self.name, 1)
+
     def likeness(self, cosines: Cosines) -> Cosines:
         """Cosines on one scale for all encoders: 1 for the same text, and near 0 for unrelated ones."""
-        return 1 - (1 - cosines) / SPREADS.get(self.name, 1)
+        return 1 - (1 - cosines) / self.spread
 
     def embed(self, text: str) -> Vectors:
         """One text's vector, which is read-only: the next caller with the same text gets it too."""

@@ -238,7 +238,7 @@ class Knowledge:
         return catalogue
 
     def _open(self, instead_of: Catalogue | None = None) -> Catalogue:
-        from knowledge.chroma import Folder, ChromaServer
+        from knowledge.chroma import ChromaServer, Folder
         from knowledge.migration import migrate
         from knowledge.store import DocumentStore
 
@@ -253,7 +253,9 @@ class Knowledge:
             if self._catalogue:
                 return self._catalogue
             self._status = Status(NAME, "loading")
-            store = DocumentStore(ChromaServer(self._chroma_url) if self._chroma_url else Folder(self._folder), self._encoder.name)
+            store = DocumentStore(
+                ChromaServer(self._chroma_url) if self._chroma_url else Folder(self._folder), self._encoder.name
+            )
             # An interpreter that ends while a thread is inside torch aborts.
             atexit.register(self.close)
             try:

@@ -23,7 +23,9 @@ FULL_SENTENCE = 60
 OPENING_BONUS = 0.1
 
 
-def overview(record: Entry, chunks: Sequence[Chunk], store: "DocumentStore", encoder: Encoder, parts: int) -> list[Quote]:
+def overview(
+    record: Entry, chunks: Sequence[Chunk], store: "DocumentStore", encoder: Encoder, parts: int
+) -> list[Quote]:
     """A document's opening, and from each further part the sentence that is most like the whole."""
     vectors = store.vectors(record.version, range(0, len(chunks), -(-len(chunks) // SAMPLED)))
     if not vectors:

@@ -36,8 +36,8 @@ MANY, SHORTNESS = 60, 0.28
 class Effort:
     """How much the reranker reads."""
 
-    candidates: int = 12
-    characters: int = 4500
+    candidates: int = 8
+    characters: int = 3600
     """Of English, in the candidates together; the first few are read whatever their length."""
     first_few: int = 3
     sure: float = 5

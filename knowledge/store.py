@@ -19,7 +19,7 @@ import httpx
 import numpy as np
 from chromadb.errors import NotFoundError
 
-from knowledge.chroma import FORMAT, Folder, ChromaServer, check_format
+from knowledge.chroma import FORMAT, ChromaServer, Folder, check_format
 from knowledge.encoder import Vectors
 from knowledge.entries import FOLDER, FORMAT_1_INDEX, Entry
 from knowledge.errors import Emptied, Unavailable

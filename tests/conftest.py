@@ -62,8 +62,8 @@ def make_assistant():
     from agent.settings import Settings
 
     with ExitStack() as made:
-        yield lambda settings=None, **values: made.enter_context(
-            Assistant(settings or Settings(**values), clock=lambda: NOW)
+        yield lambda settings=None, tools=None, **values: made.enter_context(
+            Assistant(settings or Settings(**values), tools=tools, clock=lambda: NOW)
         )
 
 

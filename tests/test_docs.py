@@ -1,9 +1,11 @@
 """The docs' examples run, their links lead somewhere, and they name every setting."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from agent import Settings
 from agent.tools.specialists.roster import read_roster
@@ -48,3 +50,10 @@ def test_the_settings_page_names_each_setting_and_no_other():
 def test_the_space_runs_the_pinned_gradio():
     [version] = re.findall(r"^sdk_version: (.*)", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
     assert f"gradio[mcp]=={version}\n" in (ROOT / "requirements.txt").read_text("utf-8")
+
+
+def test_the_packages_ranges_admit_the_pinned_versions():
+    ranges = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"])
+    pins = map(Requirement, re.findall(r"^\w.*", (ROOT / "requirements.txt").read_text("utf-8"), re.MULTILINE))
+    for wide, pin in zip(ranges, pins, strict=True):
+        assert wide.name == pin.name and all(bound.version in wide.specifier for bound in pin.specifier)

@@ -1,5 +1,6 @@
 """What the tools and the router may expect of a language model."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -66,6 +67,9 @@ class Model(ABC):
 
         Raises `ModelError` where there is no text to keep, and `Busy` where too many calls are waiting.
         """
+
+    def stay_on(self, loop: asyncio.AbstractEventLoop) -> None:  # noqa: B027
+        """Keep its connections and its queue on this loop, whichever loop a call comes from."""
 
     def start(self) -> None:  # noqa: B027
         """Begin to load in the background."""

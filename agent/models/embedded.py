@@ -1,6 +1,5 @@
 """A small chat model that runs in this process."""
 
-import asyncio
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +8,7 @@ from agent.models.download import download
 from agent.models.faults import Fault, brief
 from agent.models.queue import AsyncQueue
 from agent.models.streaming import StreamingModel
+from agent.threads import in_thread
 from knowledge.networks import ONE_AT_A_TIME
 from knowledge.status import Status
 
@@ -67,4 +67,4 @@ class Embedded(StreamingModel):
 
     async def close(self) -> None:
         if self._chat:
-            await asyncio.to_thread(self._chat.halt)
+            await in_thread(self._chat.halt)

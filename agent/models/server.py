@@ -1,6 +1,5 @@
 """An OpenAI-compatible model server."""
 
-import asyncio
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +9,7 @@ from agent.models.faults import Fault
 from agent.models.queue import AsyncQueue
 from agent.models.streaming import StreamingModel
 from agent.settings import Settings
+from agent.threads import in_thread
 
 if TYPE_CHECKING:
     from agent.models.server_chat import ServerChat
@@ -52,7 +52,7 @@ class ServerModel(StreamingModel):
         return self._chat
 
     async def _arguments(self, user: str, max_tokens: int | None) -> dict[str, Any]:
-        if not await asyncio.to_thread(self._permit, user):
+        if not await in_thread(self._permit, user):
             raise Fault("capped")
         if max_tokens is None or self._options.keys() & {"max_tokens", "max_completion_tokens"}:
             return {"extra_body": self._options}

@@ -13,7 +13,7 @@ from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI
 from pydantic import Field, SecretStr
 
-from agent.models.draft import HIDDEN
+from agent.models.buffer import HIDDEN
 from agent.models.faults import Fault, brief
 from agent.web import is_loopback
 

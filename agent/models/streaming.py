@@ -15,10 +15,11 @@ from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.tools import BaseTool
 
 from agent.models.base import Model, Reply, ignore
-from agent.models.draft import ReplyBuffer
+from agent.models.buffer import ReplyBuffer
 from agent.models.faults import Fault, say
 from agent.models.queue import AsyncQueue
 from agent.text import Language
+from agent.threads import on_loop
 from knowledge.status import Status
 from knowledge.users import LOCAL
 
@@ -40,6 +41,7 @@ class StreamingModel(Model):
         self._retry_seconds = retry_seconds
         self._loading: Future[BaseChatModel] | None = None
         self._starting = threading.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
 
     @abstractmethod
     def _load(self) -> "BaseChatModel":
@@ -52,6 +54,9 @@ class StreamingModel(Model):
     @property
     def status(self) -> Status:
         return self._status
+
+    def stay_on(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
 
     def start(self) -> None:
         self._begin_loading()
@@ -74,16 +79,22 @@ class StreamingModel(Model):
         emit: Callable[[str], None] | None = None,
         queued: Callable[[bool], None] | None = None,
     ) -> Reply:
-        try:
+        async def in_turn() -> Reply:
             async with self._queue.turn(queued or ignore, refusal=say("busy", language)):
                 chat = await self._loaded(queued or ignore)
                 arguments = await self._arguments(user, max_tokens)
-                stream = partial((chat.bind_tools(tools) if tools else chat).astream, messages, **arguments)
-                draft, fault = await self._try(stream, emit or ignore)
+                stream = partial(self._chunks, chat.bind_tools(tools) if tools else chat, messages, **arguments)
+                buffer, fault = await self._try(stream, emit or ignore)
             self._note(fault)
-            return draft.reply(fault, language)
+            return buffer.reply(fault, language)
+
+        try:
+            return await on_loop(self._loop, in_turn())
         except Fault as fault:
             raise fault.error(language) from None
+
+    def _chunks(self, chat: Any, *arguments: Any, **options: Any) -> Any:
+        return chat.astream(*arguments, **options)
 
     def _note(self, fault: Fault | None) -> None:
         """Keep the status true to the last call. A fault of one message says nothing about the model."""
@@ -97,19 +108,19 @@ class StreamingModel(Model):
         deadline = time.monotonic() + self._retry_seconds
         pauses = iter(BACKOFF_SECONDS)
         while True:
-            draft = ReplyBuffer(emit, self._secret)
+            buffer = ReplyBuffer(emit, self._secret)
             try:
-                await _read(stream(), draft)
+                await _read(stream(), buffer)
             except Fault as fault:
                 pause = next(pauses, None)
-                if draft.shown or pause is None or fault.retry_after is None:
-                    return draft, fault
+                if buffer.shown or pause is None or fault.retry_after is None:
+                    return buffer, fault
                 pause = max(pause, fault.retry_after)
                 if time.monotonic() + pause > deadline:
-                    return draft, fault
+                    return buffer, fault
                 await asyncio.sleep(pause)
             else:
-                return draft, None
+                return buffer, None
 
     async def _loaded(self, queued: Callable[[bool], None]) -> "BaseChatModel":
         loading = self._begin_loading()
@@ -142,10 +153,10 @@ class StreamingModel(Model):
             loading.set_result(chat)
 
 
-async def _read(stream: Any, draft: ReplyBuffer) -> None:
+async def _read(stream: Any, buffer: ReplyBuffer) -> None:
     async with aclosing(cast(AsyncGenerator[AIMessageChunk], stream)) as chunks:
         async for chunk in chunks:
-            draft.add(chunk)
-            if len(draft.raw) > MOST_CHARACTERS:
-                draft.finish = "length"
+            buffer.add(chunk)
+            if len(buffer.raw) > MOST_CHARACTERS:
+                buffer.finish = "length"
                 return

@@ -1,1 +1,1 @@
-"""The stages that choose a tool, and the guard that every decision passes."""
+"""Choosing. `Router` stands alone, and `Cascade` puts it among the stages that choose an assistant's tools."""

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from agent.contract import Request
+from agent.language.patterns import folded
 from agent.router.followup import LONGEST
-from agent.router.words import folded, words
-from agent.tools.base import Request
+from agent.router.words import words
 
 
 def new_part(request: Request) -> Request | None:

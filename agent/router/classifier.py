@@ -1,167 +1,159 @@
-"""The classifier: n-grams first, and the embedding when they are unsure. It is fitted on first use, and cached."""
+"""Scores the tools for one request: by its n-grams, then if need be by its embedding and the tools' own checks."""
 
-import threading
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import Generic, TypeVar
+import logging
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-import numpy as np
-
+from agent.contract import Relevance, Request, Tool
 from agent.records import Word
-from agent.router.cache import Arrays, cached
-from agent.router.calibration import calibrate, held_out, probabilities
-from agent.router.heads import Floats, Meaning, Wording
-from agent.router.newcomers import FEW, LikeWording, odds
-from agent.router.ngrams import ngrams
-from agent.router.verdict import Verdict, left_by
+from agent.router.arrays import Cache
+from agent.router.examples import check_distinct
+from agent.router.few_shot import FEW, FewShot
+from agent.router.fitting import Dataset, Fitter
+from agent.router.ngrams import abridged
+from agent.router.prediction import Prediction, heaviest_words
+from agent.router.router import Router
+from agent.router.toolset import Toolset
+from agent.router.words import is_courtesy
 from knowledge.encoder import Encoder, Vectors
-from knowledge.status import Status
+from knowledge.errors import Unavailable
+from knowledge.status import Busy
 
-FITTING_CODE = ("classifier.py", "heads.py", "ngrams.py", "calibration.py")
-Head = TypeVar("Head")
-Like = TypeVar("Like")
+log = logging.getLogger(__name__)
+
+SURE = 0.93
+"""N-grams this sure of an exact tool need no embedding."""
+PULL = 0.85
+"""How much of an exact tool's probability a certain claim takes: "how many days of leave..." is the documents'."""
+EVERYDAY, EVERYDAY_SLOPE = 0.65, 6
 
 
 @dataclass(frozen=True)
-class Loaded(Generic[Head, Like]):
-    head: Head
-    calibration: Floats
-    newcomers: dict[str, Like]
+class Classification:
+    scores: dict[str, float]
+    """By tool."""
+    prediction: Prediction
+    """The router's, by route."""
+    relevance: Mapping[str, Relevance] = field(default_factory=dict)
+    trouble: str = ""
+    """Why the encoder or a tool's check could not be consulted."""
+
+    @property
+    def tool(self) -> str:
+        return max(self.scores, key=self.scores.__getitem__)
+
+    @property
+    def confidence(self) -> float:
+        return self.scores[self.tool]
 
 
-class Classifier:
-    def __init__(self, examples: Mapping[str, Sequence[str]], encoder: Encoder, folder: Path) -> None:
-        self._examples = examples
-        self._fitted = {tool: list(texts) for tool, texts in examples.items() if len(texts) >= FEW}
-        self.newcomers = {tool: texts for tool, texts in examples.items() if 0 < len(texts) < FEW}
-        self._tools = list(self._fitted)
-        sizes = [len(texts) for texts in self._fitted.values()]
-        self._labels, self._ends = np.repeat(range(len(sizes)), sizes), np.cumsum(sizes)
-        self._is_llm = np.array([tool == "llm" for tool in self._tools])
-        self._encoder, self._folder = encoder, folder
-        self._wording: Loaded[Wording, LikeWording] | None = None
-        self._meaning: Loaded[Meaning, Vectors] | None = None
-        self._loading_wording, self._loading_meaning = threading.Lock(), threading.Lock()
-        self.status = Status("classifier", "idle")
+class ToolClassifier:
+    """The router is always fitted on the `background`, so that it knows what is none of the tools' business.
 
-    def skim(self, text: str) -> Verdict:
-        """By the n-grams alone."""
-        wording, grams = self._load_wording(), ngrams(text)
-        claims = {tool: odds(like.cosines(grams)) for tool, like in wording.newcomers.items()}
-        return Verdict(self._scores(wording.calibration, [wording.head.margins(grams)], claims), grams)
+    A route of it that no tool has counts for the fallback. So any part of the usual tools needs no new fit.
+    """
 
-    def weigh(self, skimmed: Verdict, vector: Vectors) -> Verdict:
-        """By the n-grams and the embedding together."""
-        wording, meaning, grams = self._load_wording(), self._load_meaning(), skimmed.grams
-        cosines = self._encoder.likeness(meaning.head.cosines(vector))
-        margins = [wording.head.margins(grams), meaning.head.margins(cosines)]
-        by_tool = dict(zip(self._tools, np.split(cosines, self._ends[:-1]), strict=True))
-        by_tool |= {
-            tool: self._encoder.likeness(np.vecdot(examples, vector)) for tool, examples in meaning.newcomers.items()
-        }
-        claims = {tool: odds(like.cosines(grams), by_tool[tool]) for tool, like in wording.newcomers.items()}
-        return Verdict(self._scores(meaning.calibration, margins, claims), grams, by_tool)
+    def __init__(self, tools: Toolset, background: Dataset, encoder: Encoder, cache: Cache) -> None:
+        self._tools, self._encoder = tools, encoder
+        known = {tuple(texts): route for route, texts in background.examples.items()}
+        self._routes = {name: known[key] for name, tool in tools.items() if (key := tuple(tool.examples)) in known}
+        own = {name: list(tool.examples) for name, tool in tools.items() if tool.examples and name not in self._routes}
+        check_distinct(own)
+        fitted = {name: texts for name, texts in own.items() if len(texts) >= FEW}
+        self._routes |= {name: f"+{name}" for name in fitted}
+        examples = {**background.examples, **{self._routes[name]: texts for name, texts in fitted.items()}}
+        self.router = Router.lazy(Fitter(replace(background, examples=examples), encoder, cache))
+        self._owners = dict.fromkeys(examples, tools.fallback) | {route: name for name, route in self._routes.items()}
+        self._few_shot = {name: FewShot(texts, self.router.fitter) for name, texts in own.items() if name not in fitted}
 
-    def weighty_words(self, verdict: Verdict, text: str, offset: int = 0) -> tuple[Word, ...]:
-        """The words of `text` that spoke most for the chosen tool, with spans moved by `offset`."""
-        wording, grams = self._load_wording(), verdict.grams
-        if like := wording.newcomers.get(verdict.tool):
-            shares = grams.by_token(like.gram_weights(grams))
-        else:
-            shares = grams.by_token(wording.head.gram_weights(grams, self._tools.index(verdict.tool)))
-        top = max(shares, default=0)
-        heaviest = sorted(zip(shares, grams.spans, strict=True), reverse=True)[:6]
-        return tuple(
-            Word(text=text[start:end], span=(offset + start, offset + end), weight=share / top)
-            for share, (start, end) in heaviest
-            if top > 0 and share >= top / 4
-        )
+    def predict_from_ngrams(self, text: str) -> Classification:
+        prediction = self.router.predict_from_ngrams(text)
+        claims = {name: few.odds(prediction.grams) for name, few in self._few_shot.items()}
+        return Classification(self._scores(prediction, claims), prediction)
 
-    def nearest_example(self, verdict: Verdict) -> str:
-        wording, examples = self._load_wording(), self._examples[verdict.tool]
-        if verdict.cosines:
-            return examples[int(verdict.cosines[verdict.tool].argmax())]
-        if like := wording.newcomers.get(verdict.tool):
-            return examples[int(like.cosines(verdict.grams).argmax())]
-        return examples[wording.head.nearest(verdict.grams, self._tools.index(verdict.tool))]
+    def predict(self, request: Request) -> Classification:
+        text = abridged(request.text)
+        found = self.predict_from_ngrams(text)
+        if found.confidence >= SURE and self._is_plain(found.tool):
+            return found
+        try:
+            found = self._with_embedding(found, self._encoder.embed(text))
+            for tool in self._tools.checked:
+                found = self._with_relevance(
+                    found, tool, replace(request, attached=()) if is_courtesy(text) else request
+                )
+        except (Unavailable, Busy) as error:
+            return replace(found, trouble=str(error))
+        return found
 
-    def load(self) -> None:
-        self._load_meaning()
-        self._encoder.load()
+    def evidence(self, found: Classification, text: str, offset: int) -> dict[str, Any]:
+        """The words that weighed most, the nearest example, and the best passage that a check came upon."""
+        prediction, words, example = found.prediction, tuple[Word, ...](), None
+        if few := self._few_shot.get(found.tool):
+            likenesses = (prediction.likenesses or {}).get(f"+{found.tool}")
+            example = few.examples[int((few.cosines(prediction.grams) if likenesses is None else likenesses).argmax())]
+            words = heaviest_words(prediction.grams, few.gram_weights(prediction.grams), text, offset)
+        elif route := self._routes.get(found.tool):
+            example = self.router.nearest_example(prediction, route)
+            words = self.router.heaviest_words(prediction, route, text, offset)
+        best = max(found.relevance.values(), key=lambda relevance: relevance.probability, default=None)
+        return {"words": words if abridged(text) == text else (), "example": example, "passage": best and best.source}
 
-    def _signals(self, *margins: Floats) -> Floats:
-        return np.array([*margins, self._is_llm])
+    def _is_plain(self, name: str) -> bool:
+        """A message that a thorough parser has declined may well be about the documents, however it is worded."""
+        return name not in self._tools.open and name not in self._few_shot and not self._tools[name].parses_all
 
-    def _scores(self, calibration: Floats, margins: list[Floats], claims: dict[str, float]) -> dict[str, float]:
-        """`claims` has the odds of each newcomer. They share what the fitted tools give up."""
-        scores = dict(zip(self._tools, probabilities(calibration, self._signals(*margins)).tolist(), strict=True))
-        if not (total := sum(claims.values())):
-            return scores
-        kept = left_by(total / (1 + total), scores)
-        given_up = max(0.0, 1 - sum(kept.values()))
-        return kept | {tool: given_up * claim / total for tool, claim in claims.items()}
+    def _with_embedding(self, found: Classification, vector: Vectors) -> Classification:
+        prediction = self.router.predict(found.prediction, vector)
+        likenesses = {f"+{name}": few.likenesses(vector) for name, few in self._few_shot.items()}
+        claims = {name: few.odds(prediction.grams, likenesses[f"+{name}"]) for name, few in self._few_shot.items()}
+        prediction = replace(prediction, likenesses={**(prediction.likenesses or {}), **likenesses})
+        return Classification(self._scores(prediction, claims), prediction)
 
-    def _load_wording(self) -> Loaded[Wording, LikeWording]:
-        with self._loading_wording:
-            if not self._wording:
-                arrays = cached(self._folder, "wording", self._inputs(), self._fit_wording)
-                head = Wording(arrays)
-                likes = {tool: LikeWording(texts, head.weighted) for tool, texts in self.newcomers.items()}
-                self._wording = Loaded(head, arrays["calibration"], likes)
-            return self._wording
+    def _with_relevance(self, found: Classification, tool: Tool, request: Request) -> Classification:
+        """An open question is the tool's as far as it is relevant. An exact tool yields only to a strong match."""
+        if not (relevance := _checked(tool, request)):
+            return found
+        claim, background = relevance.probability, self.router.fitter.dataset.fallback
+        if relevance.source and background and found.prediction.likenesses:
+            # The closer a message is to everyday talk, the better a passage must match it.
+            excess = max(0.0, float(found.prediction.likenesses[background].max()) - EVERYDAY)
+            claim /= claim + (1 - claim) * math.exp(EVERYDAY_SLOPE * excess)
+        kept = self._left_by(claim, {name: score for name, score in found.scores.items() if name != tool.name})
+        source = relevance.source and relevance.source.model_copy(update={"score": claim})
+        relevances = {**found.relevance, tool.name: replace(relevance, probability=claim, source=source)}
+        return replace(found, scores=kept | {tool.name: max(0.0, 1 - sum(kept.values()))}, relevance=relevances)
 
-    def _load_meaning(self) -> Loaded[Meaning, Vectors]:
-        self._load_wording()
-        with self._loading_meaning:
-            if not self._meaning:
-                self.status = Status("classifier", "loading")
-                try:
-                    vectors = np.concatenate([self._vectors(texts) for texts in self._fitted.values()])
-                    inputs = [self._inputs(), self._encoder.name, self._encoder.likeness(0.0)]
-                    arrays = cached(self._folder, "meaning", inputs, partial(self._fit_meaning, vectors))
-                    likes = {tool: self._vectors(texts) for tool, texts in self.newcomers.items()}
-                except Exception as error:
-                    self.status = Status("classifier", "failed", str(error))
-                    raise
-                self._meaning = Loaded(Meaning(arrays, vectors), arrays["calibration"], likes)
-                self.status = Status("classifier", "ready")
-            return self._meaning
+    def _scores(self, prediction: Prediction, claims: dict[str, float]) -> dict[str, float]:
+        """`claims` has the odds of each few-shot tool. They share what the fitted tools give up."""
+        scores = dict.fromkeys([*self._tools, self._tools.fallback], 0.0)
+        for route, score in prediction.scores.items():
+            scores[self._owners[route]] += score
+        if total := sum(claims.values()):
+            scores = self._left_by(total / (1 + total), scores)
+            given_up = max(0.0, 1 - sum(scores.values()))
+            scores |= {name: scores[name] + given_up * claim / total for name, claim in claims.items()}
+        return scores
 
-    def _inputs(self) -> object:
-        code = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in FITTING_CODE]
-        return [self._fitted, held_out(self._tools), code]
+    def _left_by(self, claim: float, scores: Mapping[str, float]) -> dict[str, float]:
+        """What each tool keeps against a claim of this probability. Only an open question yields to a weak one."""
+        return {n: score * (1 - (claim if n in self._tools.open else PULL * claim**3)) for n, score in scores.items()}
 
-    def _vectors(self, texts: Sequence[str]) -> Vectors:
-        """Cached list by list, so that a new tool embeds only its own examples."""
+    def prepare(self) -> None:
+        with suppress(Unavailable):  # The status has the cause, and the n-grams route alone meanwhile.
+            self.router.prepare()
 
-        def show(progress: float) -> None:
-            self.status = Status("classifier", "loading", f"reading {len(texts):,} examples, once", progress)
 
-        def embed() -> Arrays:
-            return {"vectors": self._encoder.embed_all(texts, show)}
-
-        return cached(self._folder, "vectors", [list(texts), self._encoder.name], embed)["vectors"]
-
-    def _fit_wording(self) -> Arrays:
-        arrays = Wording.fit([text for texts in self._fitted.values() for text in texts], self._labels)
-        wording = Wording(arrays)
-        return arrays | self._calibrated(lambda _, text: [wording.margins(ngrams(text))])
-
-    def _fit_meaning(self, examples: Vectors) -> Arrays:
-        arrays = Meaning.fit(self._encoder.likeness(examples @ examples.T), self._labels)
-        wording, meaning = self._load_wording().head, Meaning(arrays, examples)
-        vectors = self._vectors([text for text, _ in held_out(self._tools)])
-        return arrays | self._calibrated(
-            lambda row, text: [
-                wording.margins(ngrams(text)),
-                meaning.margins(self._encoder.likeness(meaning.cosines(vectors[row]))),
-            ]
-        )
-
-    def _calibrated(self, margins: Callable[[int, str], list[Floats]]) -> Arrays:
-        rows = held_out(self._tools)
-        signals = np.array([self._signals(*margins(row, text)) for row, (text, _) in enumerate(rows)])
-        labels = np.array([self._tools.index(tool) for _, tool in rows])
-        return {"calibration": calibrate(signals, labels, self._is_llm[labels])}
+def _checked(tool: Tool, request: Request) -> Relevance | None:
+    assert tool.relevance
+    try:
+        found = tool.relevance(request)
+        return found if found is None or isinstance(found, Relevance) else Relevance(float(found))
+    except (Unavailable, Busy):
+        raise
+    except Exception as error:  # One tool's faulty check must not stop every message.
+        log.error("The relevance check of %s raised %s", tool.name, type(error).__name__)
+        return None

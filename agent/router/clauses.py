@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from agent.language.patterns import folded
 from agent.records import Span
-from agent.router.words import ITEM, folded, words
+from agent.router.words import ITEM, words
 
 LONG = 1000
 """Past this many characters a message is mostly pasted material, and only its two ends are searched."""

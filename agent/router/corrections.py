@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from typing import Protocol
 
 import numpy as np
 
+from agent.errors import StoreError
 from agent.records import Correction
-from agent.store import Store, StoreError
 from agent.text import simplified
 from knowledge.encoder import Encoder, Vectors
 
@@ -54,20 +55,29 @@ class Corrections:
         return np.stack([self._embed(correction.text) for correction in self._latest])
 
 
+class CorrectionStore(Protocol):
+    @property
+    def is_at_hand(self) -> bool: ...
+    def corrections(self, user: str) -> list[Correction]: ...
+    def corrections_stamp(self, user: str) -> str | None: ...
+
+
 class CorrectionCache:
     """The store holds the text alone, so corrections outlive a change of encoder."""
 
-    def __init__(self, store: Store, encoder: Encoder, tools: Sequence[str]) -> None:
-        self._store, self._tools, self._likeness = store, tools, encoder.likeness
-        self._lessons = lru_cache(USERS_IN_MEMORY)(self._read)
+    def __init__(self, store: CorrectionStore, encoder: Encoder, tools: Sequence[str]) -> None:
+        self.store, self.encoder, self._tools = store, encoder, tools
+        self._recent = lru_cache(USERS_IN_MEMORY)(self._read)
         self._embed = lru_cache(VECTORS_IN_MEMORY)(encoder.embed)
 
     def of(self, user: str) -> Corrections:
         try:
-            stamp = self._store.corrections_stamp(user)
-            return self._lessons(user, stamp) if stamp else Corrections((), self._embed, self._likeness)
+            stamp = self.store.corrections_stamp(user)
+            return self._recent(user, stamp) if stamp else Corrections((), self._embed, self.encoder.likeness)
         except StoreError:
-            return Corrections((), self._embed, self._likeness)
+            return Corrections((), self._embed, self.encoder.likeness)
 
     def _read(self, user: str, stamp: str) -> Corrections:
-        return Corrections([c for c in self._store.corrections(user) if c.tool in self._tools], self._embed, self._likeness)
+        return Corrections(
+            [c for c in self.store.corrections(user) if c.tool in self._tools], self._embed, self.encoder.likeness
+        )

@@ -7,13 +7,13 @@ from string import Template
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
+from agent.contract import Request, Tool
+from agent.errors import StoreError
 from agent.models.base import Model, ModelError
 from agent.records import Call, Decision, Span
-from agent.router.guard import CALCULATOR
 from agent.router.reply import Proposal, Unusable, read_reply
+from agent.router.toolset import Toolset
 from agent.router.trail import Trail
-from agent.store import StoreError
-from agent.tools.base import Request, Tool
 from knowledge.status import Busy
 
 TIMEOUT = 10
@@ -25,8 +25,9 @@ TRUST = 0.8
 
 
 class ModelStage:
-    def __init__(self, model: Model, tools: Mapping[str, Tool], timeout: float) -> None:
+    def __init__(self, model: Model, tools: Toolset, timeout: float) -> None:
         self._model, self._timeout = model, min(timeout, TIMEOUT)
+        self._tools, self.has_server = tools, model.is_server
         self._offered = {name: tool for name, tool in tools.items() if not tool.refines}
         self._prompt = Template(Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8"))
 
@@ -43,7 +44,7 @@ class ModelStage:
             return trail.decides(
                 "fallback", "fell_back", names, local.calls, local.confidence, local.scores, **evidence, reply=raw
             )
-        calls = [_call(proposal, request, local, alone=len(proposals) == 1) for proposal in proposals]
+        calls = [_call(self._tools[p.tool], p, request, local, alone=len(proposals) == 1) for p in proposals]
         scores = _weighed(local.scores, {call.tool for call in calls})
         confidence = min(1.0, sum(scores[tool] for tool in {call.tool for call in calls}))
         return trail.decides(
@@ -72,22 +73,27 @@ class ModelStage:
             context.append(f"The user's previous message was {earlier.query[:EARLIER_CHARACTERS]!r}.")
             context += [f"{r.tool} gave {(r.value or 'an answer')[:EARLIER_CHARACTERS]}." for r in earlier.results]
         if local.evidence.passage:
-            covered = local.scores["rag"] > local.scores["llm"]
+            covered = any(
+                local.scores[t.name] > local.scores.get(self._tools.fallback, 0.5) for t in self._tools.checked
+            )
             context.append(f"The user's documents {'seem' if covered else 'do not seem'} to cover the message.")
         tools = "\n".join(f"- {name}: {tool.description}" for name, tool in self._offered.items())
         message, half = request.message, MESSAGE_CHARACTERS // 2
         if len(message) > MESSAGE_CHARACTERS:
             message = f"{message[:half]} … {message[-half:]}"
-        return [SystemMessage(self._prompt.substitute(tools=tools, context=" ".join(context))), HumanMessage(message)]
+        checks = {name: tool.input_check for name, tool in self._offered.items() if tool.input_check}
+        inputs = "".join(f"For the {name}, input is {check.instruction}.\n" for name, check in checks.items())
+        prompt = self._prompt.substitute(tools=tools, inputs=inputs, context=" ".join(context))
+        return [SystemMessage(prompt), HumanMessage(message)]
 
 
-def _call(proposal: Proposal, request: Request, local: Decision, *, alone: bool) -> Call:
+def _call(tool: Tool, proposal: Proposal, request: Request, local: Decision, *, alone: bool) -> Call:
     """The call as proposed; the guard judges its input."""
     input, span = proposal.input or request.message, _local_span(proposal.tool, local)
     if not alone and input != request.message and (start := request.message.find(input)) >= 0:
         # The prompt asks for each request's own words: they mark its span, and are no rewriting.
         span = (start, start + len(input))
-        input = input if proposal.tool == CALCULATOR else request.message
+        input = input if tool.input_check else request.message
     return Call(tool=proposal.tool, input=input, span=span)
 
 
@@ -98,7 +104,7 @@ def _local_span(tool: str, local: Decision) -> Span | None:
 
 def _weighed(scores: Mapping[str, float], named: set[str]) -> dict[str, float]:
     """The local scores after the model's vote, by Bayes's rule."""
-    against = (1 - TRUST) / (len(scores) - 1)
+    against = (1 - TRUST) / max(len(scores) - 1, 1)
     odds = {tool: max(score, 0.02) * (TRUST if tool in named else against) for tool, score in scores.items()}
     return {tool: value / sum(odds.values()) for tool, value in odds.items()}
 

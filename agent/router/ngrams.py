@@ -5,15 +5,16 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from agent.language.patterns import folded
 from agent.records import Span
-from agent.router.words import folded
 
 TOKEN = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u3400-\u9fff]+|[^\s.,?!'\"，。？！“”]")
 CHARACTERS = (3, 4, 5)
+LONGEST = 400
 
 
 @dataclass(frozen=True)
-class Grams:
+class Ngrams:
     spans: list[Span]
     """Each token's place in the text."""
     grams: dict[str, range]
@@ -28,7 +29,12 @@ class Grams:
         return shares
 
 
-def ngrams(text: str) -> Grams:
+def abridged(text: str) -> str:
+    """A long text's start and end, where people say what they want done with it."""
+    return text if len(text) <= LONGEST else f"{text[: LONGEST // 2]} {text[-LONGEST // 2 :]}"
+
+
+def ngrams(text: str) -> Ngrams:
     matches = list(TOKEN.finditer(folded(text)))
     tokens = ["0" if match[0][0].isdigit() else unicodedata.normalize("NFKC", match[0]) for match in matches]
     grams = {}
@@ -44,4 +50,4 @@ def ngrams(text: str) -> Grams:
         grams["|".join(padded[index : index + 3])] = range(max(index - 1, 0), min(index + 2, len(tokens)))
     for index in range(len(tokens) + 1):
         grams["|".join(padded[index : index + 2])] = range(max(index - 1, 0), min(index + 1, len(tokens)))
-    return Grams([match.span() for match in matches], grams)
+    return Ngrams([match.span() for match in matches], grams)

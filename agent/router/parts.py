@@ -1,15 +1,17 @@
 """Finding the requests in a message that may hold several, or one among other matter."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from agent.contract import Request, Tool
+from agent.language.patterns import folded
 from agent.records import Span
+from agent.router.classifier import Classification
 from agent.router.clauses import JOINTS, LONG, Clause, clauses
 from agent.router.rules import Claim, claim_of, claims
-from agent.router.verdict import OPEN, Verdict
-from agent.router.words import folded, size, words
-from agent.tools.base import Request, Tool
+from agent.router.toolset import Toolset
+from agent.router.words import size, words
 
 LONGEST_RUN = 8
 """How many clauses a parser is offered together: "the sum of 3, 7, 9 and 24" is four."""
@@ -39,7 +41,7 @@ class Part:
         return Part(span, self.first, None, self.tool or other.tool, self.asks or other.asks)
 
 
-def find_parts(request: Request, tools: Mapping[str, Tool], skim: Callable[[str], Verdict]) -> list[Part]:
+def find_parts(request: Request, tools: Toolset, classify: Callable[[str], Classification]) -> list[Part]:
     """The message's requests, in order. Empty where the message is best judged whole."""
     found = clauses(request.message)[:MOST_CLAUSES]
     long = len(request.message) > LONG
@@ -47,7 +49,7 @@ def find_parts(request: Request, tools: Mapping[str, Tool], skim: Callable[[str]
     if len(found) < 2 and not long and not (found and request.message[: found[0].span[0]].strip()):
         return _dictated(found[0], request, tools) if found else []
     parts: list[Part] = []
-    for part in _runs(found, request, tools, skim):
+    for part in _runs(found, request, tools, classify):
         if parts and _belongs_with(parts[-1], part):
             parts[-1] = parts[-1].up_to(part)
         else:
@@ -76,7 +78,7 @@ def _overlooks_the_first(found: list[Clause], request: Request, tool: Tool) -> b
 
 
 def _runs(
-    found: list[Clause], request: Request, tools: Mapping[str, Tool], skim: Callable[[str], Verdict]
+    found: list[Clause], request: Request, tools: Toolset, classify: Callable[[str], Classification]
 ) -> Iterator[Part]:
     """Each longest run that a parser reads, and each other clause alone."""
     index, skipped = 0, JOINTS[0]
@@ -99,13 +101,13 @@ def _runs(
                 yield Part(span, first, read[0], read[0].tool, asks=True)
                 break
         else:
-            unread = _unread(first, skim(request.message[slice(*first.span)]))
+            unread = _unread(first, tools, classify(request.message[slice(*first.span)]))
             asks = unread.asks or (items_ask and first.joint == "item")
             yield from _dictated(first, request, tools) or [replace(unread, asks=asks)]
         index = last + 1
 
 
-def _dictated(clause: Clause, request: Request, tools: Mapping[str, Tool]) -> list[Part]:
+def _dictated(clause: Clause, request: Request, tools: Toolset) -> list[Part]:
     """Requests run together with no punctuation. They are told apart only if parsers read every one."""
     start, end = clause.span
     gaps = [start + gap.end() for gap in words().gap.finditer(clause.text)]
@@ -128,11 +130,11 @@ def _dictated(clause: Clause, request: Request, tools: Mapping[str, Tool]) -> li
     return parts
 
 
-def _unread(clause: Clause, verdict: Verdict) -> Part:
+def _unread(clause: Clause, tools: Toolset, guess: Classification) -> Part:
     asks = bool(words().request.match(clause.text)) and size(clause.text) >= 2
     background = not asks and words().telling.match(clause.text)
-    likely = verdict.tool not in OPEN and verdict.confidence >= LIKELY and not background
-    return Part(clause.span, clause, None, verdict.tool if likely else None, asks)
+    likely = guess.tool not in tools.open and guess.confidence >= LIKELY and not background
+    return Part(clause.span, clause, None, guess.tool if likely else None, asks)
 
 
 def _belongs_with(before: Part, part: Part) -> bool:

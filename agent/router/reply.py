@@ -31,11 +31,12 @@ def read_reply(reply: str, tools: Collection[str]) -> list[Proposal]:
         proposals = list(_proposals(json_repair.loads(text)))
     except (ValueError, RecursionError):
         proposals = []
-    if known := [proposal for proposal in proposals if proposal.tool in tools]:
+    names = {name.lower(): name for name in tools}
+    if known := [Proposal(names[proposal.tool], proposal.input) for proposal in proposals if proposal.tool in names]:
         return list(dict.fromkeys(known))
     if proposals:
         raise Unusable("unknown_tool", proposals[0].tool[:40])
-    return [Proposal(_named_in_prose(text, tools), None)]
+    return [Proposal(names[_named_in_prose(text, names)], None)]
 
 
 def _proposals(value: object) -> Iterator[Proposal]:

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from agent.contract import Reading, Request, Tool
 from agent.records import Call
-from agent.tools.base import Reading, Request, Tool
 
 log = logging.getLogger(__name__)
 

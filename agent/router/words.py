@@ -1,26 +1,15 @@
 """The router's vocabulary, compiled from words.toml."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
-from agent.text import simplified, toml_beside
+from agent.language.patterns import any_of, folded
+from agent.text import toml_beside
 
+JOINED = "a-z'-"
+LONGEST_COURTESY = 80
 ITEM = "\ue000"
 """Stands in for each character of a list's marker, once the list is known to be one."""
-
-
-def folded(text: str) -> str:
-    """The text as the vocabulary spells it, with every character in its place."""
-    whole = simplified(text).lower()
-    return (whole if len(whole) == len(text) else text).replace("’", "'")
-
-
-def _any_of(entries: Iterable[str]) -> str:
-    def pattern(entry: str) -> str:
-        return rf"(?<![a-z'-]){re.escape(entry)}(?![a-z'-])" if entry[0].isascii() else re.escape(entry)
-
-    return f"(?:{'|'.join(map(pattern, sorted(entries, key=len, reverse=True)))})"
 
 
 class RouterPatterns:
@@ -28,7 +17,7 @@ class RouterPatterns:
 
     def __init__(self) -> None:
         lists = toml_beside(__file__, "words.toml")
-        of = {name: _any_of(entries) for name, entries in lists.items()}
+        of = {name: any_of(entries, not_before=JOINED, not_after=JOINED) for name, entries in lists.items()}
         filler = rf"(?:{of['courtesy']}|\W)"
         self.joint = re.compile(
             rf"(?P<item>{ITEM}+)"
@@ -68,6 +57,10 @@ class RouterPatterns:
 @cache
 def words() -> RouterPatterns:
     return RouterPatterns()
+
+
+def is_courtesy(message: str) -> bool:
+    return len(message) <= LONGEST_COURTESY and bool(words().courtesy.fullmatch(folded(message)))
 
 
 def size(text: str) -> float:

@@ -1,10 +1,10 @@
 """Where conversations, corrections, waiting confirmations and rate limits are kept."""
 
 from agent.settings import Settings
-from agent.store.base import Store, StoreError
+from agent.store.base import Store
 from agent.store.sqlite import SqliteStore
 
-__all__ = ["Store", "StoreError", "open_store"]
+__all__ = ["Store", "open_store"]
 
 
 def open_store(settings: Settings) -> Store:

@@ -4,15 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from datetime import datetime
 
+from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
 
 FORMAT = 1
 TITLE_LENGTH = 80
 BATCH = 200
-
-
-class StoreError(Exception):
-    """The store cannot be used now. The message names the cause and what to do."""
 
 
 def check_format(found: int, where: str) -> None:

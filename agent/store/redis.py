@@ -12,8 +12,9 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
-from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, StoreError, check_format
+from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, check_format
 from knowledge.users import LOCAL
 
 TIMEOUT = 2

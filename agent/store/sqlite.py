@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
-from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, StoreError, check_format
+from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, check_format
 from knowledge.users import LOCAL
 
 DAMAGED = "It is damaged, and was left as it is: restore it from a backup, or move it away to start afresh."

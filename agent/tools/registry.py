@@ -1,26 +1,77 @@
-"""The list of tools. The router, the graph, the diagram and the panel are all built from it."""
+"""The default tools. The router, the graph, the diagram and the panel are all built from a list such as this."""
 
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from agent.contract import Tool, examples_beside
 from agent.models.base import Model
+from agent.router.fitting import Dataset
 from agent.settings import Settings
 from agent.tools import calculator, llm, meeting, rag, time, translate, weather, workflows
-from agent.tools.base import Tool
 from knowledge import Knowledge
 
+PREFITTED = Path(__file__).with_name("prefitted")
+"""What `scripts/prefit.py` has worked out ahead, so that a first start need not."""
 
-def build_tools(settings: Settings, model: Model, knowledge: Knowledge) -> dict[str, Tool]:
-    """By name. Where two parsers read the same message, the later tool gets it."""
-    tools = [
-        rag.tool(knowledge, model),
-        calculator.tool(),
-        time.tool(),
-        weather.tool(settings),
-        meeting.tool(),
-        translate.tool(model),
-        llm.tool(model),
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    model: Model
+    knowledge: Knowledge
+
+
+@dataclass(frozen=True)
+class DefaultTool:
+    """A tool that is built once its assistant's services exist."""
+
+    name: str
+    build: Callable[[Services], Tool]
+
+
+Listed = Tool | DefaultTool | workflows.Workflow  # type: ignore[type-arg]
+
+
+def default_tools() -> list[Listed]:
+    """Any part of this list makes a working assistant. A workflow is left out if one of its steps' tools is."""
+    return [
+        DefaultTool("rag", lambda services: rag.tool(services.knowledge, services.model)),
+        DefaultTool("calculator", lambda _: calculator.tool()),
+        DefaultTool("time", lambda _: time.tool()),
+        DefaultTool("weather", lambda services: weather.tool(services.settings)),
+        DefaultTool("meeting", lambda _: meeting.tool()),
+        DefaultTool("translate", lambda services: translate.tool(services.model)),
+        DefaultTool("llm", lambda services: llm.tool(services.model)),
+        workflows.WEATHER_THEN_MEETING,
+        workflows.LOOK_UP_THEN_CALCULATE,
     ]
-    tools += workflows.tools({tool.name: tool for tool in tools})
-    if settings.specialists:
+
+
+def build_tools(listed: Iterable[Listed], services: Services) -> list[Tool]:
+    """With the specialists that the settings name."""
+    built = [entry.build(services) if isinstance(entry, DefaultTool) else entry for entry in listed]
+    if strays := [entry for entry in built if not isinstance(entry, Tool | workflows.Workflow)]:
+        raise ValueError(f"{strays[0]!r} is not a Switchboard tool. Make it one with `tool(..., examples=[...])`.")
+    plain = {entry.name: entry for entry in built if isinstance(entry, Tool)}
+    tools = [tool for entry in built if (tool := entry if isinstance(entry, Tool) else _workflow(entry, plain))]
+    if services.settings.specialists:
         from agent.tools import specialists
 
-        tools += specialists.tools(settings.specialists, model, taken=[tool.name for tool in tools])
-    return {tool.name: tool for tool in tools}
+        tools += specialists.tools(services.settings.specialists, services.model, [tool.name for tool in tools])
+    return tools
+
+
+@cache
+def background() -> Dataset:
+    """The default tools' examples, and model-written, model-labelled messages that were written apart from them."""
+    packages = (rag, calculator, time, weather, meeting, translate, llm)
+    examples = {package.__name__.rpartition(".")[2]: examples_beside(str(package.__file__)) for package in packages}
+    lines = Path(__file__).with_name("validation.jsonl").read_text(encoding="utf-8").splitlines()
+    return Dataset(examples, [(row["text"], row["tool"]) for row in map(json.loads, lines)], fallback="llm")
+
+
+def _workflow(workflow: workflows.Workflow[workflows.Plan], tools: Mapping[str, Tool]) -> Tool | None:
+    return workflows.build(workflow, tools) if all(step.tool in tools for step in workflow.steps) else None

@@ -5,11 +5,16 @@ scripts (`static/`) post to the routes under `page/`, which answer with pieces o
 """
 
 import signal
+import threading
+from typing import TYPE_CHECKING
 
 from agent.assistant import Assistant
 from agent.web import without_proxies
 
-__all__ = ["serve"]
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+__all__ = ["mount", "serve"]
 
 
 def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
@@ -23,8 +28,20 @@ def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
         assistant.close()  # First, since its turns run on the server's loop.
         raise KeyboardInterrupt
 
-    signal.signal(signal.SIGINT, interrupt)
-    signal.signal(signal.SIGTERM, interrupt)
-    print(f"\n* Running on local URL:  {blocks.local_url}", flush=True)
-    assistant.start()
-    blocks.block_thread()
+    stops = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {stop: signal.signal(stop, interrupt) for stop in stops}
+    try:
+        print(f"\n* Running on local URL:  {blocks.local_url}", flush=True)
+        assistant.start()
+        blocks.block_thread()
+    finally:
+        for stop, handler in before.items():
+            signal.signal(stop, handler)
+
+
+def mount(app: "FastAPI", assistant: Assistant, path: str = "/assistant") -> "FastAPI":
+    """Add the page and the endpoints to an app, under a path. The models begin to load when the app starts."""
+    with without_proxies():
+        from agent.ui.server import mount_on
+
+        return mount_on(app, assistant, path)

@@ -1,45 +1,48 @@
 """The endpoints for programs: /route, /ask and /confirm, over HTTP and as MCP tools."""
 
 import json
+import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from functools import partial
-from time import perf_counter
-from typing import Any
+from contextlib import asynccontextmanager, suppress
+from typing import Any, cast
 
 import gradio as gr
 from gradio.events import api
-from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.assistant import Assistant
-from agent.run import Run
-from agent.ui.asking import Caller
+from agent.records import Turn
+from agent.threads import in_thread
+from agent.ui.callers import Caller
 from agent.ui.visit import FAULTS, MAX_ID
 
 Json = dict[str, Any]
-ENVELOPE: Json = {"is_generating": False, "render_config": None, "changed_state_ids": [], "used_cache": None}
-"""The rest of Gradio's reply."""
+POSITIONAL = re.compile(r"/gradio_api/(?:run|api|call)/(route|ask|confirm)/?$")
+DEFAULTS: dict[str, list[object]] = {"route": ["", "", "", None], "ask": ["", "", "", "", None], "confirm": ["", True]}
 
 
-class Blocks(gr.Blocks):
-    """Calls an endpoint directly, since JSON needs none of what Gradio does for components and their files.
+class OptionalArguments:
+    """Fills up a call's `data`. Gradio would demand even the optional arguments of curl."""
 
-    Gradio would also demand even the optional arguments of curl, and give an MCP client a Python repr for JSON.
-    """
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
 
-    async def process_api(self, block_fn: Any, inputs: list[Any], *_: Any, request: Any = None, **__: Any) -> Json:
-        began = perf_counter()
-        arguments = [*inputs, *(block.value for block in block_fn.inputs[len(inputs) :])]
-        reply = await block_fn.fn(*arguments[: len(block_fn.inputs)], request=request)
-        if "/gradio_api/mcp" in request.url.path:
-            reply = json.dumps(reply, ensure_ascii=False)
-        seconds = perf_counter() - began
-        return {"data": [reply], "duration": seconds, "average_duration": seconds, **ENVELOPE}
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not (scope.get("method") == "POST" and (endpoint := POSITIONAL.search(scope["path"]))):
+            return await self._app(scope, receive, send)
+        body = await Request(scope, receive).body()
+        with suppress(ValueError, TypeError, KeyError):  # Gradio says what is wrong with it.
+            call = json.loads(body)
+            body = json.dumps(call | {"data": call["data"] + DEFAULTS[endpoint[1]][len(call["data"]) :]}).encode()
+        MutableHeaders(scope=scope)["content-length"] = str(len(body))
+        unread: list[Message] = [{"type": "http.request", "body": body}]
 
-    def freeze_configs(self) -> None:
-        """Gradio works out every component's configuration again for each call, and ours never change."""
-        for block in self.blocks.values():
-            block.get_config = block.get_config().copy  # type: ignore[method-assign, assignment]
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, replay, send)
 
 
 def add_endpoints(assistant: Assistant) -> None:
@@ -48,12 +51,12 @@ def add_endpoints(assistant: Assistant) -> None:
     @asynccontextmanager
     async def admitted(request: gr.Request | None, **texts: object) -> AsyncIterator[Caller]:
         assert request
-        asker: Caller = request.state.asker
+        caller: Caller = request.state.caller
         try:
             _check(texts)
-            if asker.is_visitor:
-                await run_in_threadpool(asker.admit, assistant.limits)
-            yield asker
+            if caller.is_visitor:
+                await in_thread(caller.admit, assistant.limits)
+            yield caller
         except tuple(FAULTS) as fault:
             raise gr.Error(str(fault), print_exception=False) from None
 
@@ -72,16 +75,15 @@ def add_endpoints(assistant: Assistant) -> None:
             timezone: The asker's time zone, such as Europe/Berlin.
             documents: The collections and files to look in. Leave it out for all.
         """
-        async with admitted(request, message=message, conversation=conversation, timezone=timezone) as asker:
-            decision = await run_in_threadpool(
-                assistant.route,
+        async with admitted(request, message=message, conversation=conversation, timezone=timezone) as caller:
+            decision = await assistant.aroute(
                 message or "",
                 conversation=conversation or None,
                 timezone=timezone,
                 documents=_names(documents),
-                user=asker.user,
+                user=caller.user,
             )
-            return decision.model_dump(mode="json")
+            return _for(request, decision.model_dump(mode="json"))
 
     async def ask(
         message: str,
@@ -100,19 +102,19 @@ def add_endpoints(assistant: Assistant) -> None:
             tool: The name of a tool to use in place of the router's choice.
             documents: The collections and files to look in. Leave it out for all.
         """
-        async with admitted(request, message=message, conversation=conversation, timezone=timezone, tool=tool) as asker:
-            begin = partial(
-                assistant.begin,
+        async with admitted(
+            request, message=message, conversation=conversation, timezone=timezone, tool=tool
+        ) as caller:
+            run = await assistant.abegin(
                 message or "",
-                conversation=conversation if conversation and asker.is_known else None,
+                conversation=conversation if conversation and caller.is_known else None,
                 timezone=timezone,
                 tool=tool or None,
                 documents=_names(documents),
-                user=asker.user,
-                keep=asker.is_known,
+                user=caller.user,
+                keep=caller.is_known,
             )
-            # To check the names of documents, it waits for the index.
-            return await _finished(await run_in_threadpool(begin) if documents else begin())
+            return _for(request, _dumped(await run.finished()))
 
     async def confirm(turn_id: str, approve: bool = True, request: gr.Request | None = None) -> Json:
         """Run or decline the actions that a turn is waiting on. Ask the user first.
@@ -121,11 +123,10 @@ def add_endpoints(assistant: Assistant) -> None:
             turn_id: The id of a turn whose `waiting` is not empty.
             approve: True to run the actions, false to decline them.
         """
-        async with admitted(request, turn_id=turn_id) as asker:
+        async with admitted(request, turn_id=turn_id) as caller:
             if not isinstance(approve, bool):
                 raise ValueError("approve must be true or false.")
-            run = await run_in_threadpool(assistant.begin_confirmation, turn_id or "", approve, user=asker.user)
-            return await _finished(run)
+            return _for(request, _dumped(await assistant.aconfirm(turn_id or "", approve, user=caller.user)))
 
     for endpoint in (route, ask, confirm):
         # Outside the queue, one POST gives the answer, and an MCP call needs no client and no thread of its own.
@@ -150,6 +151,11 @@ def _names(documents: object) -> list[str] | None:
     return documents
 
 
-async def _finished(run: Run) -> Json:
-    turn = await run.finished()
+def _for(request: gr.Request | None, reply: Json) -> Json:
+    """Gradio would give an MCP client the reply's Python repr."""
+    is_mcp = request and "/gradio_api/mcp" in request.url.path
+    return cast(Json, json.dumps(reply, ensure_ascii=False)) if is_mcp else reply
+
+
+def _dumped(turn: Turn) -> Json:
     return turn.model_dump(mode="json") | {"waiting": [action.model_dump(mode="json") for action in turn.waiting]}

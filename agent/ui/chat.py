@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, Request, Response
 from starlette.background import BackgroundTask
 
-from agent.draft import Progress
+from agent.progress import Progress
 from agent.run import Run
 from agent.ui.visit import Id, Names, OptionalId, Reply, Text, Visit, Visiting, streamed
 
@@ -47,6 +47,7 @@ def send(
         conversation=conversation,
         timezone=visit.zone.key,
         tool=tool or None,
+        loop=visit.loop,
         documents=documents,
         user=visit.user,
         attached=attached or (),
@@ -57,13 +58,15 @@ def send(
 @routes.post("/correct")
 def correct(visit: Visiting, running: Running, ticket: Id, turn: Id, tool: Id) -> Response:
     visit.admit()
-    return _watched(visit, running, ticket, visit.assistant.begin_correction(turn, tool, user=visit.user))
+    run = visit.assistant.begin_correction(turn, tool, user=visit.user, loop=visit.loop)
+    return _watched(visit, running, ticket, run)
 
 
 @routes.post("/confirm")
 def confirm(visit: Visiting, running: Running, ticket: Id, turn: Id, approve: Annotated[bool, Body()]) -> Response:
     visit.admit()
-    return _watched(visit, running, ticket, visit.assistant.begin_confirmation(turn, approve, user=visit.user))
+    run = visit.assistant.begin_confirmation(turn, approve, user=visit.user, loop=visit.loop)
+    return _watched(visit, running, ticket, run)
 
 
 @routes.post("/stop")

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from agent.draft import Progress
+from agent.progress import Progress
 from agent.records import Turn
 from agent.ui import exports
 from agent.ui.visit import Id, Reply, Visit, Visiting

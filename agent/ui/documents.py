@@ -8,7 +8,7 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from agent.limits import check_message
+from agent.text import check_message
 from agent.ui.visit import FAULTS, Reply, Text, Visiting, received, streamed
 from knowledge.reading import MAX_BYTES
 
@@ -23,7 +23,7 @@ routes = APIRouter(prefix="/documents")
 def listing(visit: Visiting) -> Reply:
     knowledge = visit.assistant.knowledge
     documents = knowledge.documents(user=visit.user)
-    skipped = [] if visit.asker.is_visitor else knowledge.status.detail.splitlines()
+    skipped = [] if visit.caller.is_visitor else knowledge.status.detail.splitlines()
     collections = sorted({document.collection for document in documents if document.collection}, key=str.casefold)
     shown = {"documents": documents, "collections": collections, "skipped": skipped}
     return {"fill": {part: visit.render(part, **shown) for part in ("library", "pin")}}

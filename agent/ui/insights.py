@@ -50,7 +50,7 @@ async def measure(visit: Visiting, request: Request, name: str) -> Reply:
             rows = await run_in_threadpool(read_labelled, path, visit.assistant.tools)
         except ValueError as refusal:
             raise ValueError(name + str(refusal).removeprefix(path.name)) from None
-    if visit.asker.is_visitor and len(rows) > VISITOR_ROWS:
+    if visit.caller.is_visitor and len(rows) > VISITOR_ROWS:
         raise ValueError(visit.say("too_many_rows", name=name, rows=len(rows), limit=VISITOR_ROWS))
     for _ in range(0, len(rows), ROWS_PER_MESSAGE):
         await run_in_threadpool(visit.admit)

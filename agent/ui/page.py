@@ -10,9 +10,9 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
 
 from agent.assistant import Assistant
-from agent.limits import MAX_MESSAGE
+from agent.text import MAX_MESSAGE
 from agent.ui import chat, conversations, documents, insights
-from agent.ui.asking import Refused
+from agent.ui.callers import Refused
 from agent.ui.view import View
 from agent.ui.visit import FAULTS, Reply, Visiting
 from knowledge.reading import MAX_BYTES, SUFFIXES

@@ -1,5 +1,6 @@
 """What the page's routes share: who sent the request, how to word the reply, and how to send it."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,9 +17,9 @@ from sse_starlette import EventSourceResponse
 from starlette.background import BackgroundTask
 
 from agent.assistant import Assistant
-from agent.store import StoreError
+from agent.errors import StoreError
 from agent.text import Language
-from agent.ui.asking import Caller, Refused
+from agent.ui.callers import Caller, Refused
 from agent.ui.view import WORDS, View
 from knowledge.errors import Unavailable
 from knowledge.reading import MEGABYTE
@@ -42,17 +43,19 @@ Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME)]] | None, Body(
 class Visit:
     assistant: Assistant
     view: View
-    asker: Caller
+    caller: Caller
     language: Language
     zone: ZoneInfo
+    loop: asyncio.AbstractEventLoop
+    """The server's, which the turns run on."""
 
     @property
     def user(self) -> str:
-        return self.asker.user
+        return self.caller.user
 
     def admit(self, kind: str = "messages", times: int = 1) -> None:
         try:
-            self.asker.admit(self.assistant.limits, kind, times)
+            self.caller.admit(self.assistant.limits, kind, times)
         except Busy:
             raise Busy(self.say("too_often")) from None
 
@@ -60,19 +63,20 @@ class Visit:
         return WORDS(key, self.language, **values)
 
     def render(self, template: str, **values: object) -> str:
-        return self.view.render(template, self.language, zone=self.zone, asker=self.asker, **values)
+        return self.view.render(template, self.language, zone=self.zone, caller=self.caller, **values)
 
 
 async def _visit(request: Request) -> Visit:
-    asker: Caller = request.state.asker
+    caller: Caller = request.state.caller
     language: Language = "zh" if request.headers.get("x-language", "").lower().startswith("zh") else "en"
-    if not asker.is_known:
+    if not caller.is_known:
         raise Refused(401, WORDS("unknown_visitor", language))
     try:
         zone = ZoneInfo(request.headers.get("x-timezone", ""))
     except (KeyError, ValueError, OSError):  # A browser may name a zone that is not in the database.
         zone = ZoneInfo("UTC")
-    return Visit(request.app.state.assistant, request.app.state.view, asker, language, zone)
+    state = request.app.state
+    return Visit(state.assistant, state.view, caller, language, zone, asyncio.get_running_loop())
 
 
 Visiting = Annotated[Visit, Depends(_visit)]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from agent.contract import Request
+from agent.language.units import units
 from agent.tools import calculator
-from agent.tools.base import Request
-from agent.tools.calculator.units import units
 from tests.support.sums import calculate, value_of
 
 

@@ -8,9 +8,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import redis
 
+from agent.errors import StoreError
 from agent.records import Call, Correction, Decision, Result, Turn
 from agent.settings import Settings
-from agent.store import StoreError, open_store
+from agent.store import open_store
 from tests.support.servers import Redis, eventually
 
 NOW = datetime(2026, 5, 12, tzinfo=UTC)

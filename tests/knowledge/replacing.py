@@ -1,8 +1,8 @@
 """Replaces one document over and over, in children that are killed. It loads the encoder once, then forks.
 
-Each line of input is JSON: a folder, a Chroma server's address or null, and a moment. The moment is a step of `DocumentStore`
-after which the child kills itself, or a number of seconds. "opening" before a step has it count from the start, when
-a migration runs. The reply is the last version that the child confirmed.
+Each line of input is JSON: a folder, a Chroma server's address or null, and a moment. The moment is a step of the
+store after which the child kills itself, or a number of seconds. "opening" before a step has it count from the start,
+when a migration runs. The reply is the last version that the child confirmed.
 """
 
 import json

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from knowledge import Unavailable
-from knowledge.chroma import Folder, ChromaServer
+from knowledge.chroma import ChromaServer, Folder
 from knowledge.encoder import Encoder
 from knowledge.store import CATALOGUE, PASSAGES, DocumentStore
 from tests.knowledge import replacing

@@ -13,11 +13,11 @@ import httpx
 import pytest
 from langchain_core.messages import HumanMessage
 
+from agent.contract import Request
 from agent.models import choose, embedded
 from agent.models.download import download
 from agent.settings import Settings
 from agent.tools import llm, translate
-from agent.tools.base import Request
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTION = "What is the capital of France? Answer in one short sentence."

@@ -12,12 +12,12 @@ import pytest
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import HumanMessage
 
+from agent.contract import Request
 from agent.models import choose
 from agent.models import server as server_module
 from agent.models.base import ModelError
 from agent.settings import Settings
 from agent.tools import llm
-from agent.tools.base import Request
 from tests.support.model_server import Error, ModelServer, Says, Silence
 
 KEY = "sk-test-0123456789abcdefghij"

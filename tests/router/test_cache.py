@@ -4,8 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from agent.router import heads
-from agent.router.cache import cached
+from agent.router.arrays import Cache
+from agent.router.classifiers import EmbeddingClassifier, NgramClassifier
+from knowledge.encoder import Encoder
 
 
 class Trap:
@@ -34,22 +35,24 @@ def flip_a_byte(path):
     ],
 )
 def test_a_damaged_cache_is_fitted_again_and_runs_no_code(tmp_path, damage):
-    cached(tmp_path, "head", "inputs", fitted)
+    Cache([tmp_path])("head", "inputs", fitted)
     [path] = tmp_path.glob("head-*")
     damage(path)
-    assert cached(tmp_path, "head", "inputs", fitted)["weights"].tolist() == list(range(1000))
-    assert cached(tmp_path, "head", "inputs", pytest.fail)["weights"].tolist() == list(range(1000))
+    assert Cache([tmp_path])("head", "inputs", fitted)["weights"].tolist() == list(range(1000))
+    assert Cache([tmp_path])("head", "inputs", pytest.fail)["weights"].tolist() == list(range(1000))
     assert not Path("sprung").exists()
 
 
 def test_a_cache_folder_that_cannot_be_written_stops_nothing(tmp_path):
     (tmp_path / "file").touch()
-    assert cached(tmp_path / "file" / "cache", "head", "inputs", fitted)["weights"].size == 1000
+    assert Cache([tmp_path / "file" / "cache"])("head", "inputs", fitted)["weights"].size == 1000
 
 
-def test_a_start_with_the_classifier_cached_fits_nothing(make_assistant, monkeypatch):
-    with make_assistant() as first:
-        before = first.route("tell me about otters")
-    for head in (heads.Wording, heads.Meaning):
-        monkeypatch.setattr(head, "fit", pytest.fail)
-    assert make_assistant().route("tell me about otters").scores == pytest.approx(before.scores, abs=1e-4)
+def test_a_first_start_fits_only_the_ngrams_and_a_second_nothing(make_assistant, monkeypatch, tmp_path):
+    stale = "agent/tools/prefitted is out of date: run python -m scripts.prefit"
+    with monkeypatch.context() as patch, make_assistant(cache_dir=tmp_path / "cache") as first:
+        patch.setattr(EmbeddingClassifier, "fit", lambda *_: pytest.fail(stale))
+        patch.setattr(Encoder, "embed_all", lambda *_: pytest.fail(stale))
+        first.router.prepare()
+    monkeypatch.setattr(NgramClassifier, "fit", pytest.fail)
+    assert make_assistant(cache_dir=tmp_path / "cache").route("tell me about otters").calls[0].tool == "llm"

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent.contract import Request
 from agent.models.base import Reply
+from agent.records import Call
 from agent.router.guard import guarded
 from agent.router.model import ModelStage
 from agent.router.trail import Trail
-from agent.tools.base import Request
 
 
 class Parrot:
@@ -24,7 +25,7 @@ class Parrot:
 
 async def decide(assistant, message, reply, history=()):
     request, tools = Request(message, history=history), assistant.tools
-    local = assistant.router.decide_locally(request, "llm")
+    local = Trail(tools).decides("user", "picked", "llm", [Call(tool="llm", input=message)], 1)
     return guarded(await ModelStage(Parrot(reply), tools, 5).decide(request, local, Trail(tools)), request, tools)
 
 

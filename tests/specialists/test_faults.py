@@ -10,9 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from agent.contract import Request
 from agent.models import choose
 from agent.tools import specialists
-from agent.tools.base import Request
 from tests.support.model_server import Calls, ModelServer
 from tests.support.servers import free_port
 from tests.support.travel import listening

@@ -5,11 +5,11 @@ import json
 import pytest
 import pytest_asyncio
 
+from agent.contract import Request, Resume
 from agent.models import choose
 from agent.records import Action
 from agent.settings import Settings
 from agent.tools import specialists
-from agent.tools.base import Request, Resume
 from tests.support.model_server import Calls, Error
 from tests.support.travel import HOTEL, ROOM, TravelDesk
 

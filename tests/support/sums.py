@@ -1,7 +1,7 @@
 """Talking to the calculator alone, as the router and the graph would."""
 
+from agent.contract import Reading, Request
 from agent.records import Call, Decision, Result, Turn
-from agent.tools.base import Reading, Request
 from agent.tools.calculator.replies import parse, reply
 
 

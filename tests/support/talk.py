@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from agent.contract import Request
 from agent.records import Decision, Result, Turn
-from agent.tools.base import Request
 
 
 class Talk:

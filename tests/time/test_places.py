@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agent.tools import places
+from agent.language import places
 
 
 @pytest.mark.parametrize(
@@ -48,5 +48,7 @@ async def test_every_country_and_large_city_can_be_asked_about_in_both_languages
 
 
 def test_the_data_is_not_loaded_until_a_place_is_asked_about():
-    program = "from agent.tools import places, time; time.tool(); assert not places.is_ready()"
+    program = (
+        "from agent.language import places; from agent.tools import time; time.tool(); assert not places.is_ready()"
+    )
     assert subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2]).returncode == 0

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.tools.base import Request
+from agent.contract import Request
 from agent.tools.translate import parse
 from agent.tools.translate.reading import read
 

@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from agent.contract import Request
 from agent.models import choose
 from agent.records import Decision, Result, Turn
 from agent.settings import Settings
 from agent.tools import translate
-from agent.tools.base import Request
 from tests.support.model_server import ModelServer, Says
 
 

@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from agent.draft import Progress
+from agent.progress import Progress
 from agent.records import Refusal, Result, Source
 from agent.text import literal
 from agent.ui import conversations
-from agent.ui.asking import Caller
+from agent.ui.callers import Caller
 from agent.ui.prose import marked
 from agent.ui.view import WORDS, View
 from agent.ui.visit import Visit

@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from agent.contract import Tool
 from agent.records import Result
 from agent.tools import time
-from agent.tools.base import Tool
 from agent.tools.workflows import Beside, Plan, Task, Verdict, Workflow, build
 
 MESSAGE = "  do it\tall "

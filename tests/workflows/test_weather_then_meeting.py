@@ -4,9 +4,9 @@ from zoneinfo import ZoneInfo
 import pytest
 import vobject
 
+from agent.contract import Request
 from agent.settings import Settings
 from agent.tools import meeting, weather
-from agent.tools.base import Request
 from agent.tools.workflows import WEATHER_THEN_MEETING, build
 from tests.support.talk import Talk
 from tests.support.weather import WeatherService
@@ -134,9 +134,9 @@ async def test_without_a_forecast_only_an_unconditional_meeting_is_made(talk, se
     ],
 )
 async def test_the_replies_to_its_questions_complete_the_workflow(talk, tools, service, turns):
-    for message, reply, asker in zip(turns, turns[1:], ("meeting", "weather"), strict=False):
+    for message, reply, caller in zip(turns, turns[1:], ("meeting", "weather"), strict=False):
         [question] = await talk.say(message)
-        assert (question.tool, question.asks, service.forecasts) == (asker, True, [])
+        assert (question.tool, question.asks, service.forecasts) == (caller, True, [])
         assert talk.claims(reply).follows and not talk.claims("thanks")
         assert not any(tool.parse(Request(reply, NOW, history=talk.history)) for tool in tools.values())
     forecast, made = await talk.say(turns[-1])

@@ -4,7 +4,8 @@ A request is read into a tree (reading/), which is written out as the expression
 and worded (wording.py).
 """
 
-from agent.tools.base import Tool, examples_beside
+from agent.contract import Tool, examples_beside
+from agent.tools.calculator.checking import EXPRESSION
 from agent.tools.calculator.reading.mentions import numbers_in, operands
 from agent.tools.calculator.replies import NAME, answer, parse, prepare
 
@@ -18,6 +19,8 @@ def tool() -> Tool:
         icon="🧮",
         answer=answer,
         parse=parse,
+        parses_all=True,
+        input_check=EXPRESSION,
         prepare=prepare,
         examples=examples_beside(__file__),
         showcase={"en": "What's 15% of 240?", "zh": "两百四打八五折是多少？"},

@@ -1,10 +1,11 @@
 """Which requests the calculator claims, and what it gives for those that it is sent."""
 
-import asyncio
 import re
 
+from agent.contract import Reading, Request
+from agent.language.units import units
 from agent.records import Result
-from agent.tools.base import Reading, Request
+from agent.threads import in_thread
 from agent.tools.calculator import wording
 from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
 from agent.tools.calculator.reading.faults import fault
@@ -12,7 +13,6 @@ from agent.tools.calculator.reading.look_alikes import look_alike
 from agent.tools.calculator.reading.requests import Earlier, Sum, read
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, rational, written
-from agent.tools.calculator.units import units
 
 NAME = "calculator"
 NOT_ARITHMETIC = ("algebra", "unknown", "unread", "nothing", "look-alike", "mixed-units", "needs-density")
@@ -46,7 +46,7 @@ def parse(request: Request) -> Reading | None:
 async def answer(request: Request) -> Result:
     if PLAIN.fullmatch(request.input) and len(request.text) <= SHORT:
         return reply(request)
-    return await asyncio.to_thread(reply, request)
+    return await in_thread(reply, request)
 
 
 def reply(request: Request) -> Result:

@@ -3,15 +3,15 @@
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from typing import TypeVar
 
+from agent.language.numbers import UNROUNDED
 from agent.tools.calculator.refusal import MAX_DIGITS, MAX_WORDS, CalculatorError
 
 T = TypeVar("T")
 
-UNROUNDED = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 SUM, PRODUCT, SIGN, POWER, MARK, ATOM = range(6)
 # Each operator's precedence, then the least that its left and right operands need to go without brackets.
 INFIX = {

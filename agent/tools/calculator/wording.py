@@ -7,12 +7,12 @@ from fractions import Fraction
 from math import floor
 from pathlib import Path
 
+from agent.language.units import units
 from agent.text import Language, Phrases, code
 from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
 from agent.tools.calculator.reading.requests import Sum
 from agent.tools.calculator.refusal import MAX_DIGITS, MAX_NESTING, MAX_WORDS, CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, rational, rewritten, walk, written
-from agent.tools.calculator.units import units
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 LONGEST_SUMMARY = 80

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
+from agent.contract import Request, Tool, examples_beside
 from agent.models.base import Model, ModelError, Reply, TooLong
 from agent.models.history import recent, tokens
 from agent.records import Result
 from agent.text import Phrases, literal
-from agent.tools.base import Request, Tool, examples_beside
 from knowledge.status import Busy
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
@@ -21,6 +21,7 @@ def tool(model: Model) -> Tool:
         description="General knowledge, explanations, advice, writing, code, small talk: all that no other tool does.",
         icon="💬",
         answer=partial(answer, model),
+        is_fallback=True,
         examples=examples_beside(__file__),
         showcase={"en": "Why is the sky blue?", "zh": "天空为什么是蓝色的？"},
     )

@@ -1,16 +1,25 @@
 """Makes a calendar file for a meeting. It books nothing and invites nobody."""
 
-import asyncio
 from datetime import UTC, datetime
 
+from agent.contract import Reading, Request, Tool, examples_beside
+from agent.language.dates import (
+    Duration,
+    is_repeated,
+    write_date,
+    write_duration,
+    write_moment,
+    write_offset,
+    write_time,
+)
+from agent.language.patterns import folded
 from agent.records import Result
 from agent.text import literal
-from agent.tools.base import Reading, Request, Tool, examples_beside
-from agent.tools.dates import Duration, is_repeated, write_date, write_duration, write_moment, write_offset, write_time
+from agent.threads import in_thread
 from agent.tools.meeting.calendar_file import calendar_file
 from agent.tools.meeting.details import Details, Unsettled, say
-from agent.tools.meeting.patterns import folded, words
 from agent.tools.meeting.reading import LONGEST_MESSAGE, amended, is_command, read
+from agent.tools.meeting.words import words
 
 __all__ = ["amended", "is_command", "read", "tool"]
 
@@ -49,7 +58,7 @@ def parse(request: Request) -> Reading | None:
 
 
 async def answer(request: Request) -> Result:
-    return await asyncio.to_thread(_answer, request)  # The first call loads the calendar library.
+    return await in_thread(_answer, request)  # The first call loads the calendar library.
 
 
 def _answer(request: Request) -> Result:

@@ -6,8 +6,8 @@ from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
+from agent.language.dates import is_repeated
 from agent.records import File
-from agent.tools.dates import is_repeated
 from agent.tools.meeting.details import Details
 
 RULES: dict[str, dict[str, Any]] = {

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from agent.language.dates import Clock, DayPart, is_skipped, write_date, write_moment
 from agent.records import Record
 from agent.text import Language, Phrases, literal
-from agent.tools.dates import Clock, DayPart, is_skipped, write_date, write_moment
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 

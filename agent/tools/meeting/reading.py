@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from agent.language import places
+from agent.language.dates import When
+from agent.language.patterns import READ, Unread, folded
 from agent.text import Language
-from agent.tools import places
-from agent.tools.dates import When
 from agent.tools.meeting.details import Details, say
-from agent.tools.meeting.patterns import READ, Unread, folded, words
 from agent.tools.meeting.times import clock_in, take_times, with_times
+from agent.tools.meeting.words import words
 from agent.tools.meeting.zones import take_zone
 
 LONGEST_MESSAGE = 1000

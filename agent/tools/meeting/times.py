@@ -4,10 +4,11 @@ import re
 from datetime import datetime
 from typing import Any
 
-from agent.tools import dates
-from agent.tools.dates import Clock, DateError, Duration, When
+from agent.language import dates
+from agent.language.dates import Clock, DateError, Duration, When
+from agent.language.patterns import READ, Unread
 from agent.tools.meeting.details import LONGEST, Details, say
-from agent.tools.meeting.patterns import READ, Unread, words
+from agent.tools.meeting.words import words
 
 REPEATS = ("weekdays", "daily", "fortnightly", "monthly", "weekly")
 

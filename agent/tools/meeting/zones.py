@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
+from agent.language import places
+from agent.language.grammar import Chart, Grammar
+from agent.language.patterns import Unread
 from agent.text import language_of
-from agent.tools import places
-from agent.tools.dates.grammar import Chart, Grammar
-from agent.tools.meeting.patterns import Unread, words
+from agent.tools.meeting.words import words
 from agent.tools.time.zones import names, zone_of
 
 

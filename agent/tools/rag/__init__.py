@@ -1,16 +1,17 @@
 """Answers from the user's documents, with the words that prove them."""
 
-import asyncio
 from functools import partial
 
+from agent.contract import Reading, Request, Tool, examples_beside
 from agent.models.base import Model, ModelError
 from agent.records import Result
 from agent.text import literal
-from agent.tools.base import Reading, Request, Tool, examples_beside
+from agent.threads import in_thread
 from agent.tools.rag import about, wording
 from agent.tools.rag.grammar import grammar
 from agent.tools.rag.looking import Found, look_up
 from agent.tools.rag.quoting import Citations
+from agent.tools.rag.relevance import relevance
 from agent.tools.rag.scope import meant, scope_of
 from agent.tools.rag.writing import say, write
 from knowledge import Knowledge, Unavailable
@@ -24,6 +25,7 @@ def tool(knowledge: Knowledge, model: Model) -> Tool:
         icon="📚",
         answer=partial(answer, knowledge, model),
         parse=partial(parse, knowledge),
+        relevance=partial(relevance, knowledge),
         prepare=grammar,
         examples=examples_beside(__file__),
         showcase={"en": "How many days of annual leave do I get?", "zh": "出差住宿标准是每晚多少？"},
@@ -52,8 +54,8 @@ def parse(knowledge: Knowledge, request: Request) -> Reading | None:
 async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result:
     try:
         if (kind := wording.request_kind(request.text)) and about.applies(kind, request):
-            return await asyncio.to_thread(about.answer, kind, knowledge, request)
-        found = await asyncio.to_thread(look_up, knowledge, request)
+            return await in_thread(about.answer, kind, knowledge, request)
+        found = await in_thread(look_up, knowledge, request)
     except (Unavailable, Busy) as error:
         return Result(tool="rag", ok=False, text=say("unavailable", request.language, cause=literal(str(error))))
     return await _written(model, request, found) if model.is_server and found.quotes else _quoted(request, found)

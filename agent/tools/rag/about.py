@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
+from agent.contract import Request
 from agent.records import Result
 from agent.text import code, literal
-from agent.tools.base import Request
 from agent.tools.rag import memory
 from agent.tools.rag.quoting import Citations, block, origin
 from agent.tools.rag.writing import say

@@ -1,8 +1,9 @@
 """How people point at their documents: patterns, compiled from vocabulary.toml."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
+from agent.language.patterns import any_of
 from agent.text import simplified, toml_beside
 from knowledge.reading import SUFFIXES
 
@@ -48,17 +49,17 @@ class DocumentPatterns:
         )
         """Every word that a request about a whole file may hold, but for the file's name."""
         self.requests: dict[str, tuple[list[re.Pattern[str]], re.Pattern[str]]] = {
-            kind: ([_compiled(self._pattern(self._split(need))) for need in entry["needs"]], self._all_of(entry))
+            kind: ([_compiled(_any_of(self._split(need))) for need in entry["needs"]], self._all_of(entry))
             for kind, entry in self._table["requests"].items()
         }
         """For each request about the documents themselves: what it must hold, and all that it may."""
 
     def _all_of(self, entry: dict[str, str]) -> re.Pattern[str]:
         lists = (*entry["needs"], entry["may"], self._table["polite"], self._table["this"])
-        return _compiled(self._pattern([phrase for text in lists for phrase in self._split(text)]))
+        return _compiled(_any_of([phrase for text in lists for phrase in self._split(text)]))
 
     def _any_of(self, *keys: str) -> str:
-        return self._pattern([phrase for key in keys for phrase in self._split(self._table[key])])
+        return _any_of([phrase for key in keys for phrase in self._split(self._table[key])])
 
     def _several(self, key: str, least: int = 0) -> str:
         return rf"(?:{self._any_of(key)}{GAP}){{{least},4}}"
@@ -66,13 +67,6 @@ class DocumentPatterns:
     @staticmethod
     def _split(text: str) -> list[str]:
         return [" ".join(phrase.split()) for phrase in text.split(",")]
-
-    @staticmethod
-    def _pattern(phrases: list[str]) -> str:
-        ordered = sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase))
-        english = "|".join(re.escape(phrase) for phrase in ordered if phrase.isascii())
-        chinese = "|".join(phrase for phrase in ordered if not phrase.isascii())
-        return rf"(?:(?<![a-z0-9])(?:{english})(?![a-z0-9'])|{chinese or '(?!)'})"
 
 
 @cache
@@ -82,6 +76,9 @@ def grammar() -> DocumentPatterns:
 
 def plain(text: str) -> str:
     return simplified(text).replace("’", "'")
+
+
+_any_of = partial(any_of, not_before="a-z0-9", not_after="a-z0-9'")
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:

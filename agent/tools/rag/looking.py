@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from agent.contract import Request
 from agent.records import Result
 from agent.text import code, literal
-from agent.tools.base import Request
 from agent.tools.rag import memory, quoting, wording
 from agent.tools.rag.grammar import grammar
 from agent.tools.rag.memory import Memo

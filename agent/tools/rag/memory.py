@@ -1,7 +1,7 @@
 """What an answer from the documents leaves for the next turn."""
 
+from agent.contract import Request
 from agent.records import Record
-from agent.tools.base import Request
 
 MAX_SUBJECT = 300
 

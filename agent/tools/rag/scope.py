@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from agent.contract import Request
 from agent.text import code, literal
-from agent.tools.base import Request
 from agent.tools.rag import memory, wording
 from agent.tools.rag.naming import NamedFiles, named
 from agent.tools.rag.writing import say

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
+from agent.contract import Request
 from agent.models.base import Model, Reply
 from agent.text import Phrases
-from agent.tools.base import Request
 from agent.tools.rag.quoting import origin
 from knowledge import Passage
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from agent.contract import Tool
 from agent.models.base import Model
-from agent.tools.base import Tool
 from agent.tools.specialists.connection import Connection
 from agent.tools.specialists.roster import read_roster
 from agent.tools.specialists.specialist import Specialist

@@ -14,10 +14,10 @@ from langchain_core.tools import BaseTool
 from langgraph.types import interrupt
 from referencing import Registry
 
+from agent.contract import Request
 from agent.models.base import Model, ModelError
 from agent.models.faults import brief
 from agent.records import Step
-from agent.tools.base import Request
 from agent.tools.specialists.connection import Session
 from agent.tools.specialists.failure import Failure, say
 from agent.tools.specialists.progress import SpecialistState

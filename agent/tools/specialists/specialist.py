@@ -12,12 +12,12 @@ from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.types import Command
 
+from agent.contract import Request
 from agent.models.base import Model, ModelError
 from agent.models.history import recent, tokens
-from agent.models.server import ServerModel
+from agent.models.streaming import StreamingModel
 from agent.records import Action, Result, Step
 from agent.text import Language, code, literal
-from agent.tools.base import Request
 from agent.tools.specialists.connection import Connection, Session
 from agent.tools.specialists.failure import Failure, say
 from agent.tools.specialists.progress import THREAD, SpecialistState
@@ -65,7 +65,7 @@ class Specialist:
 
     async def _run(self, request: Request, progress: SpecialistState) -> str:
         """The agent's last message. If it stops for the user's yes, `progress` has what it waits for."""
-        if not isinstance(self._model, ServerModel):
+        if not (self._model.is_server and isinstance(self._model, StreamingModel)):
             raise Failure("needs_server", name=self.entry.name)
         chat = await self._model.chat(request.language)
         rules = Rules(self.entry, self._model, await self._sessions(), request, progress)

@@ -4,7 +4,7 @@ A request is cut into pieces (pieces.py, vocabulary.toml), read as a question (q
 and answered (clocks.py, calendars.py).
 """
 
-from agent.tools.base import Tool, examples_beside
+from agent.contract import Tool, examples_beside
 from agent.tools.time.replies import answer, parse, prepare
 
 
@@ -15,6 +15,7 @@ def tool() -> Tool:
         icon="🕒",
         answer=answer,
         parse=parse,
+        parses_all=True,
         prepare=prepare,
         examples=examples_beside(__file__),
         showcase={"en": "What time is it in Tokyo?", "zh": "距离春节还有多少天？"},

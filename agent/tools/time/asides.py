@@ -5,7 +5,7 @@ The remark is set aside only if it cannot change the answer, and the answer says
 
 import re
 
-from agent.tools import places
+from agent.language import places
 from agent.tools.time.conversation import Understood
 from agent.tools.time.pieces import cues
 from agent.tools.time.questions import UNITS, question_of

@@ -6,12 +6,12 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from agent.tools.dates import DateError, Duration, Lean, When, is_skipped, write_duration
-from agent.tools.dates.days import InMonth, Weekday
-from agent.tools.dates.holidays import write_lunar
-from agent.tools.dates.when import recurs
-from agent.tools.dates.wording import write_count, write_pattern
-from agent.tools.time.scene import TimeAnswer, Scene, capitalised, hours_value
+from agent.language.dates import DateError, Duration, Lean, When, is_skipped, write_duration
+from agent.language.dates.days import InMonth, Weekday
+from agent.language.dates.holidays import write_lunar
+from agent.language.dates.when import recurs
+from agent.language.dates.wording import write_count, write_pattern
+from agent.tools.time.scene import Scene, TimeAnswer, capitalised, hours_value
 
 DAY = timedelta(days=1)
 BY_THE_CLOCK = {"HOURS": ("hour", 3600), "MINUTES": ("minute", 60), "SECONDS": ("second", 1)}

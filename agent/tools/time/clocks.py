@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
+from agent.language.dates import Duration, is_repeated, is_skipped, write_duration, write_offset, write_time
+from agent.language.places import Place
 from agent.text import literal
-from agent.tools.dates import Duration, is_repeated, is_skipped, write_duration, write_offset, write_time
-from agent.tools.places import Place
-from agent.tools.time.scene import TimeAnswer, Scene, capitalised, hours_value
+from agent.tools.time.scene import Scene, TimeAnswer, capitalised, hours_value
 from agent.tools.time.sentence import NOW
 from agent.tools.time.zones import Zone
 

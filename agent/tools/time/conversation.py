@@ -7,11 +7,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agent.tools import places
-from agent.tools.base import Request
-from agent.tools.dates import Duration, When
-from agent.tools.dates.days import FromToday
-from agent.tools.dates.grammar import Chart
+from agent.contract import Request
+from agent.language import places
+from agent.language.dates import Duration, When
+from agent.language.dates.days import FromToday
+from agent.language.grammar import Chart
 from agent.tools.time.pieces import Cutter, TimePiece, grammar
 from agent.tools.time.questions import DATE_WORDS, UNITS, TimeQuestion, question_of
 from agent.tools.time.sentence import NOW, TimeSentence, sentence_of

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from agent.language import places
+from agent.language.dates import Clock, Duration, When, reading
+from agent.language.dates.days import Month, Year
+from agent.language.dates.meanings import MEANINGS, same, stretch
+from agent.language.grammar import Chart, Grammar
 from agent.text import toml_beside
-from agent.tools import places
-from agent.tools.dates import Clock, Duration, When, reading
-from agent.tools.dates.days import Month, Year
-from agent.tools.dates.grammar import Chart, Grammar
-from agent.tools.dates.meanings import MEANINGS, same, stretch
 from agent.tools.time import zones
 
 IANA_NAME = re.compile(r"[A-Za-z]+(?:/[A-Za-z_-]+){1,2}")

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from agent.tools.dates import Lean, When
-from agent.tools.dates.days import CountedFrom, Day, FromToday, InMonth, Weekday
-from agent.tools.dates.holidays import Holiday
-from agent.tools.places import Place
+from agent.language.dates import Lean, When
+from agent.language.dates.days import CountedFrom, Day, FromToday, InMonth, Weekday
+from agent.language.dates.holidays import Holiday
+from agent.language.places import Place
 from agent.tools.time.direction import ends_of
 from agent.tools.time.pieces import cues
 from agent.tools.time.sentence import NOW, TimeSentence

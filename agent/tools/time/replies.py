@@ -1,22 +1,22 @@
 """The tool's two entrances: the router's quick `parse`, and `answer`."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC
 
+from agent.contract import Reading, Request
+from agent.language import places
+from agent.language.dates import DateError, Duration
+from agent.language.places import Place
 from agent.records import Result
 from agent.text import Language, literal
-from agent.tools import places
-from agent.tools.base import Reading, Request
-from agent.tools.dates import DateError, Duration
-from agent.tools.places import Place
+from agent.threads import in_thread
 from agent.tools.time import calendars, clocks
 from agent.tools.time.asides import without_asides
 from agent.tools.time.conversation import Understood, understand
 from agent.tools.time.pieces import Cutter, TimePiece, cues, grammar
 from agent.tools.time.questions import question_of
-from agent.tools.time.scene import TimeAnswer, Scene
+from agent.tools.time.scene import Scene, TimeAnswer
 from agent.tools.time.sentence import GLUE, NEEDS_CONTEXT, TimeSentence
 from agent.tools.time.spelling import respelled
 from agent.tools.time.zones import Where, say
@@ -64,7 +64,7 @@ def parse(request: Request) -> Reading | None:
 
 async def answer(request: Request) -> list[Result]:
     if not places.is_ready():
-        await asyncio.to_thread(prepare)
+        await in_thread(prepare)
     return reply(request)
 
 

@@ -5,11 +5,11 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from agent.language.dates import DateError, Lean, When, write_date, write_duration, write_moment, write_offset
+from agent.language.dates.days import FromToday
+from agent.language.dates.holidays import Holiday
+from agent.language.places import Place
 from agent.text import Language
-from agent.tools.dates import DateError, Lean, When, write_date, write_duration, write_moment, write_offset
-from agent.tools.dates.days import FromToday
-from agent.tools.dates.holidays import Holiday
-from agent.tools.places import Place
 from agent.tools.time.questions import TimeQuestion
 from agent.tools.time.zones import HERE, Where, Zone, say, zone_of
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from agent.tools import places
-from agent.tools.dates import Duration, When
-from agent.tools.dates.days import InMonth
-from agent.tools.places import Place
+from agent.language import places
+from agent.language.dates import Duration, When
+from agent.language.dates.days import InMonth
+from agent.language.places import Place
 from agent.tools.time.pieces import Cutter, TimePiece
 from agent.tools.time.zones import HERE
 

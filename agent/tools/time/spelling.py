@@ -4,8 +4,8 @@ import re
 from collections.abc import Container, Iterator
 from string import ascii_lowercase
 
-from agent.tools import places
-from agent.tools.places.place import key_of
+from agent.language import places
+from agent.language.places.place import key_of
 from agent.tools.time.pieces import TimePiece, grammar
 
 WORD = re.compile(r"[A-Za-z]+")

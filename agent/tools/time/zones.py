@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from agent.language.dates.wording import write_offset
+from agent.language.places import Place
 from agent.text import Language, Phrases, literal, toml_beside
-from agent.tools.dates.wording import write_offset
-from agent.tools.places import Place
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 

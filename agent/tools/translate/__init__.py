@@ -6,10 +6,10 @@ from pathlib import Path
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
+from agent.contract import Reading, Request, Tool, examples_beside
 from agent.models.base import Model, ModelError, Reply
 from agent.records import Result
 from agent.text import Language, Phrases, literal
-from agent.tools.base import Reading, Request, Tool, examples_beside
 from agent.tools.translate.grammar import grammar
 from agent.tools.translate.languages import name_of, names
 from agent.tools.translate.reading import Translation, read, read_anyhow

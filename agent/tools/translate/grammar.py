@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from agent.text import simplified, toml_beside
+from agent.language.patterns import expanded, folded
+from agent.text import toml_beside
 from agent.tools.translate import languages
 
 MARK = "\ue000"
@@ -31,10 +32,8 @@ class MarkedText:
 
     @classmethod
     def of(cls, written: str) -> "MarkedText":
-        folded = simplified(written).lower()
-        if len(folded) != len(written):
-            folded = "".join(simplified(character).lower()[0] for character in written)
-        return cls(written, folded, languages.names().sub(lambda name: MARK * len(name[0]), folded))
+        plain = folded(written)
+        return cls(written, plain, languages.names().sub(lambda name: MARK * len(name[0]), plain))
 
     def __getitem__(self, part: slice) -> "MarkedText":
         return MarkedText(self.written[part], self.folded[part], self.marked[part])
@@ -66,9 +65,7 @@ class Frames:
         return {kind: self._compile(pattern) for kind, pattern in self._data["texts"].items()}
 
     def _compile(self, frame: str) -> re.Pattern[str]:
-        entries = SLOTS | self._data["words"]
-        while (filled := re.sub(r"\{([a-z_]+)\}", lambda slot: entries[slot[1]], frame)) != frame:
-            frame = filled
+        frame = expanded(frame, SLOTS | self._data["words"])
         # The text's slot takes the white space after it, so a space there has only to look back.
         return re.compile(frame.replace(" ", r"(?>(?<=\s)|\s+)"), re.DOTALL)
 

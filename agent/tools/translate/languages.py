@@ -5,6 +5,7 @@ from functools import cache
 
 from babel import Locale
 
+from agent.language.patterns import any_of
 from agent.text import Language, toml_beside
 
 
@@ -22,10 +23,7 @@ def _codes() -> dict[str, str]:
 @cache
 def names() -> re.Pattern[str]:
     """Finds a language's name in small letters and simplified characters."""
-    ordered = sorted(_codes(), key=len, reverse=True)
-    english = "|".join(re.escape(name) for name in ordered if name[0].isascii())
-    chinese = "|".join(re.escape(name) for name in ordered if not name[0].isascii())
-    return re.compile(rf"(?<![a-z])(?:{english})(?![a-z])|(?=[^\x00-\x7f])(?:{chinese})")
+    return re.compile(any_of(_codes()))
 
 
 def codes_in(words: str) -> tuple[str, ...]:

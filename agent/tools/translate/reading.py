@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from agent.contract import Request
 from agent.text import HAN, Language, language_of
-from agent.tools.base import Request
 from agent.tools.translate.grammar import MarkedText, grammar
 from agent.tools.translate.languages import codes_in, names
 

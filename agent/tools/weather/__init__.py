@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from agent.contract import Tool, examples_beside
 from agent.settings import Settings
-from agent.tools.base import Tool, examples_beside
 from agent.tools.weather.answering import answer, parse
 from agent.tools.weather.pieces import cut
 from agent.tools.weather.service import OpenMeteo

@@ -1,16 +1,16 @@
 """From a question to the result, or to the reason why there is none."""
 
-import asyncio
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from agent.contract import Reading, Request
+from agent.language.dates import DateError, write_date
+from agent.language.places import Place
 from agent.records import Result
 from agent.text import literal
-from agent.tools.base import Reading, Request
-from agent.tools.dates import DateError, write_date
-from agent.tools.places import Place
+from agent.threads import in_thread
 from agent.tools.weather.forecast import MOST_DAYS
 from agent.tools.weather.locating import locate
 from agent.tools.weather.periods import Period, periods
@@ -52,7 +52,7 @@ def parse(request: Request) -> Reading | None:
 async def answer(service: OpenMeteo, request: Request) -> Result:
     question, language = WeatherQuestion(), request.language
     try:
-        question = await asyncio.to_thread(_question, request)  # The place data may still be loading.
+        question = await in_thread(_question, request)  # The place data may still be loading.
         answers = [
             await _answer(question, place, service, request) for place in await _places(question, service, request)
         ]

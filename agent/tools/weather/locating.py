@@ -3,10 +3,10 @@
 import re
 from datetime import datetime
 
+from agent.language import places
+from agent.language.places import Place
+from agent.language.places.place import key_of
 from agent.text import HAN
-from agent.tools import places
-from agent.tools.places import Place
-from agent.tools.places.place import key_of
 from agent.tools.weather.service import OpenMeteo
 
 KIND_OF_PLACE = re.compile(r"(?<=..)[省市县区镇乡村]$")

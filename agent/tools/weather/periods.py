@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Literal
 
-from agent.tools import dates
-from agent.tools.dates import Duration, When
+from agent.language import dates
+from agent.language.dates import Duration, When
 from agent.tools.weather.question import WeatherQuestion
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from agent.language import dates, places
+from agent.language.dates.meanings import MEANINGS
+from agent.language.dates.reading import rules
+from agent.language.grammar import Chart, Grammar
 from agent.text import HAN, toml_beside
-from agent.tools import dates, places
-from agent.tools.dates.grammar import Chart, Grammar
-from agent.tools.dates.meanings import MEANINGS
-from agent.tools.dates.reading import rules
 
 # Hidden from the reader of dates, which would find 明天 in 嵩明天气 and miss the length in "10-day".
 NOT_A_DATE = re.compile(r"天[气氣](?![温溫候象压壓])|(?<=\d)-(?=day)")

@@ -3,9 +3,9 @@
 import re
 from datetime import date, datetime, timedelta
 
+from agent.contract import Request
+from agent.language import dates, places
 from agent.records import Record
-from agent.tools import dates, places
-from agent.tools.base import Request
 from agent.tools.weather.pieces import gate
 from agent.tools.weather.sentence import PLACES, TOPICS, WeatherSentence
 

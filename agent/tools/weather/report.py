@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
+from agent.language.dates import write_date, write_moment, write_time
+from agent.language.places import Place
 from agent.text import Language, Phrases, literal
-from agent.tools.dates import write_date, write_moment, write_time
-from agent.tools.places import Place
 from agent.tools.weather.forecast import SNOW_CODES, Conditions, DailyForecast, Forecast, Hour
 from agent.tools.weather.periods import DAY, HOUR, Period
 from agent.tools.weather.question import WeatherQuestion
@@ -83,7 +83,10 @@ class WeatherReport:
         return write_date(day, self.language, year=False)
 
     def _table(self, entries: Sequence[Hour | DailyForecast]) -> str:
-        rows = [say("day_header" if isinstance(entries[0], DailyForecast) else "hour_header", self.language), "|---" * 5 + "|"]
+        rows = [
+            say("day_header" if isinstance(entries[0], DailyForecast) else "hour_header", self.language),
+            "|---" * 5 + "|",
+        ]
         for entry in entries:
             when = write_time(entry.time) if isinstance(entry, Hour) else self._date(entry.time)
             chance = "–" if entry.chance is None else f"{entry.chance:.0f}%"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from agent.language import places
 from agent.text import HAN
-from agent.tools import places
 from agent.tools.weather.pieces import WeatherPiece, cut, has_verb
 
 TOPICS = ("clothes", "snow", "rain", "sun", "wind", "humidity", "temperature", "general")

@@ -11,9 +11,9 @@ from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 
+from agent.contract import Reading, Request, Tool
 from agent.records import Decision, Result, Step, Turn
 from agent.text import Phrases, literal
-from agent.tools.base import Reading, Request, Tool
 from agent.tools.workflows.declaration import Beside, Found, P, Plan, Task, Workflow
 
 log = logging.getLogger(__name__)
@@ -112,7 +112,7 @@ async def _take(step: Task[Any], tool: Tool, request: Request, plan: Plan, found
     if verdict and not verdict.holds:
         return StepOutcome((*ruled, Step(name=step.name, status="skipped")), note=literal(verdict.reason))
     beside = step.beside(plan, found) if step.beside else Beside()
-    given = beside.expression if step.tool == "calculator" and beside.expression else request.message
+    given = beside.expression if tool.input_check and beside.expression else request.message
     result = await _call(tool, given, _request_for(step.tool, request, beside, found))
     record = Step(
         name=step.name,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from agent.language.patterns import Patterns, Unread
 from agent.records import Record
-from agent.tools.meeting.patterns import Patterns, Unread
 from agent.tools.weather.forecast import SNOW_CODES, Hour
 
 words = Patterns(Path(__file__).with_name("words.toml"))

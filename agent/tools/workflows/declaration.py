@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from agent.contract import Request
 from agent.records import Record, Result, Span
 from agent.text import Language
-from agent.tools.base import Request
 
 Found = Mapping[str, Result]
 """The results of the steps that a step waited for, by name."""

@@ -1,6 +1,6 @@
 """Find a rate in the documents and multiply it: "What is the hotel allowance for 4 nights?"."""
 
-from agent.tools.base import Request
+from agent.contract import Request
 from agent.tools.workflows.builder import say
 from agent.tools.workflows.declaration import Beside, Found, Plan, Task, Verdict, Workflow
 from agent.tools.workflows.rates import Count, Rate, counts, fitting_rate

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from agent.language.dates.reading import grammar
+from agent.language.grammar import Chart
+from agent.language.patterns import folded
 from agent.records import Record
 from agent.text import language_of
-from agent.tools.dates.grammar import Chart
-from agent.tools.dates.reading import grammar
-from agent.tools.meeting.patterns import folded
 from agent.tools.workflows.conditions import words
 
 UNITS = ("night", "day", "week", "month", "year", "hour", "mile", "kilometre", "person")
@@ -89,7 +89,7 @@ def _rates(sentence: str, units: list[str]) -> list[Rate]:
 def _rate(clause: str, units: list[str]) -> Rate | None:
     per = {_unit(found["unit"]) for found in words["per"].finditer(clause)}
     numbers = _numbers(clause)
-    # A rate for each person is the asker's own, unless the question counts people.
+    # A rate for each person is the caller's own, unless the question counts people.
     if not numbers or sorted(per if "person" in units else per - {"person"}) != units:
         return None
     is_plain = len(numbers) == 1 and not words["qualified"].search(clause)

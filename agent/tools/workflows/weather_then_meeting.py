@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
+from agent.contract import Request
+from agent.language import places
+from agent.language.patterns import Unread, folded
 from agent.records import Span
 from agent.text import Language
-from agent.tools import meeting, places
-from agent.tools.base import Request
+from agent.tools import meeting
 from agent.tools.meeting.details import Details, Unsettled
-from agent.tools.meeting.patterns import Unread, folded
 from agent.tools.weather.forecast import Hour
 from agent.tools.weather.pieces import gate
 from agent.tools.weather.question import WeatherQuestion, is_place_reply

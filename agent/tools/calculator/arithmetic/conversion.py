@@ -4,9 +4,9 @@ from fractions import Fraction
 from functools import cache, reduce
 from typing import Any
 
+from agent.language.units import units
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, rational, rewritten
-from agent.tools.calculator.units import units
 
 
 @cache

@@ -3,9 +3,10 @@
 import re
 from itertools import dropwhile, islice, takewhile
 
+from agent.language.numbers import is_digits
 from agent.tools.calculator.reading.grammar import SumParser
 from agent.tools.calculator.reading.requests import MOST_STARTS, Earlier, read, skipping
-from agent.tools.calculator.reading.tokens import SumToken, is_digits, tokens
+from agent.tools.calculator.reading.tokens import SumToken, tokens
 from agent.tools.calculator.reading.vocabulary import vocabulary
 from agent.tools.calculator.refusal import MAX_WORDS, CalculatorError
 
@@ -36,7 +37,9 @@ def fault(text: str) -> CalculatorError:
     reached = (end for start in starts[-MOST_STARTS:] for _, end in grammar.fill("opening", start))
     stop = min(max([starts[-1], *reached]), len(found) - 1)
     rest = _quote(text[found[stop].start :])
-    return CalculatorError("unfinished" if read(text[: found[-1].end].rstrip("?？=.。 ") + " 1") else "unread", words=rest)
+    return CalculatorError(
+        "unfinished" if read(text[: found[-1].end].rstrip("?？=.。 ") + " 1") else "unread", words=rest
+    )
 
 
 def _is_unknown(token: SumToken) -> bool:

@@ -8,14 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
+from agent.language.automaton import State, ends, matches
+from agent.language.numbers import is_digits
+from agent.language.units import units
 from agent.tools.calculator.reading.meanings import Unfit, built
 from agent.tools.calculator.reading.numerals import Found, Numerals
-from agent.tools.calculator.reading.patterns import State, ends, matches
-from agent.tools.calculator.reading.tokens import is_digits
 from agent.tools.calculator.reading.vocabulary import Rule, vocabulary
 from agent.tools.calculator.refusal import MAX_NESTING, CalculatorError
 from agent.tools.calculator.tree import THAT, Node, holds, node, number
-from agent.tools.calculator.units import units
 
 LOOK_AHEAD = ("",) * 6
 NOTHING = node("nothing")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import reduce
 
+from agent.language.units import units
 from agent.tools.calculator.reading.numerals import FRACTION, NUMERAL
 from agent.tools.calculator.reading.vocabulary import IMPLIED
 from agent.tools.calculator.tree import THAT, Node, holds, node, number
-from agent.tools.calculator.units import units
 
 ROUNDED = "rounded"
 HOURLY = {"km": "km/h", "mi": "mph"}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from agent.language.automaton import matches
 from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.reading.grammar import SumParser
-from agent.tools.calculator.reading.patterns import matches
 from agent.tools.calculator.reading.requests import read
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.reading.vocabulary import IMPLIED

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
+from agent.language.numbers import is_digits
 from agent.tools.calculator.reading.grammar import SumParser
 from agent.tools.calculator.reading.meanings import ROUNDED
 from agent.tools.calculator.reading.numerals import NUMERAL, SPOKEN, Found
 from agent.tools.calculator.reading.settling import settled, with_pair
-from agent.tools.calculator.reading.tokens import is_digits, tokens
+from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.reading.vocabulary import vocabulary
 from agent.tools.calculator.refusal import MAX_WORDS, CalculatorError
 from agent.tools.calculator.tree import THAT, Node, holds, node, rewritten, walk
@@ -54,7 +55,7 @@ def known_words(text: str, apart: bool = False) -> list[str] | None:
 
 @lru_cache(maxsize=32)  # A turn reads its text twice: to route it, and to answer it.
 def read(text: str, earlier: Earlier | None = None) -> Sum | None:
-    """None unless every word is used. Raises `CalculatorError` where the text is past a limit, or its units disagree."""
+    """None unless every word is used. Raises `CalculatorError` past a limit, or where the units disagree."""
     if not (words := known_words(text)):
         return None
     if not earlier and vocabulary().amounts.isdisjoint(words) and not any(map(is_digits, words)):

@@ -2,12 +2,12 @@
 
 from decimal import Decimal
 
+from agent.language.units import units
 from agent.tools.calculator.reading.meanings import ONE
 from agent.tools.calculator.reading.numerals import FRACTION
 from agent.tools.calculator.reading.vocabulary import IMPLIED
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, number, rewritten, walk
-from agent.tools.calculator.units import units
 
 TRIGONOMETRY = ("sin", "cos", "tan", "cot", "sec", "csc")
 PERCENTAGE = "percentage"

@@ -50,10 +50,6 @@ def _pattern(apart: bool) -> re.Pattern[str]:
     return re.compile(TOKEN.replace("GROUPED", ONLY_THOUSANDS if apart else THOUSANDS), re.VERBOSE | re.IGNORECASE)
 
 
-def is_digits(word: str) -> bool:
-    return word[:1].isdecimal()
-
-
 def tokens(text: str, apart: bool = False) -> Iterator[SumToken]:
     """Lazily, so that a reader can stop at the first word it does not know. `apart` takes 100,200 as two numbers."""
     if not text.isascii():

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from agent.language.automaton import Compiler, State, either, sharing_holes
+from agent.language.numbers import number_words
+from agent.language.units import units
 from agent.text import toml_beside
-from agent.tools.calculator.reading.patterns import Compiler, State, either, sharing_holes
 from agent.tools.calculator.tree import Node, node, number
-from agent.tools.calculator.units import units
 
 LEVELS = ("sum", "product", "phrase", "of", "beside", "words", "power", "mark", "atom")
 """How tightly an operator binds, the loosest first."""
@@ -29,13 +30,13 @@ class Rule(NamedTuple):
 
 class Vocabulary:
     def __init__(self) -> None:
-        words, numerals = toml_beside(__file__, "words.toml"), toml_beside(__file__, "numerals.toml")
+        words, numerals = toml_beside(__file__, "words.toml"), number_words()
         self.spellings: dict[str, str] = words["spellings"]
         self.look_alikes: list[str] = words["look-alikes"]["phrases"]
         self.english: dict[str, dict[str, int]] = numerals["english"]
         self.chinese: dict[str, dict[str, int]] = numerals["chinese"]
 
-        compiler = Compiler(words["named"])
+        compiler = Compiler(words["named"], kind="sum")
         self.phrases = {name: compiler.table([(pattern, name)]) for name, pattern in words["phrases"].items()}
         self.units = compiler.table(
             (f"{symbol.lower().replace('²', ' ^ ⟨ 2 ⟩').replace('³', ' ^ ⟨ 3 ⟩')} | {unit.say}", symbol)
@@ -60,9 +61,7 @@ class Vocabulary:
         self.known = compiler.words | self.numerals | set(numerals["joining"])
         self.spellings = {form: word for form, word in self.spellings.items() if form not in self.known}
         self.typos = {form: word for word in words["typos"]["of"] for form in near(word)}
-        self.standing_for = Compiler({}).table(
-            (pattern, values) for pattern, values in numerals["standing-for"].items()
-        )
+        self.standing_for = Compiler().table((pattern, values) for pattern, values in numerals["standing-for"].items())
 
     def _rules(self, table: str) -> State[Rule]:
         written = (rule for grammar in self._grammars for rule in grammar.get(table, {}).items())

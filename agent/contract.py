@@ -1,0 +1,195 @@
+"""What a tool declares, and what it is given."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool, InjectedToolArg
+from pydantic import BaseModel, Field, PlainSerializer, PositiveFloat, SkipValidation
+
+from agent.models.base import ignore
+from agent.records import Result, Source, Span, Turn
+from agent.text import Language, language_of
+from agent.threads import on_loop
+from knowledge.users import LOCAL
+
+
+@dataclass(frozen=True)
+class Resume:
+    """The user's answer to a result that was waiting."""
+
+    paused: str
+    approved: bool
+
+
+@dataclass(frozen=True)
+class Request:
+    """The user's message, unchanged, and all that travels beside it."""
+
+    message: str
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    """The current moment, in the user's zone."""
+    user: str = LOCAL
+    history: Sequence[Turn] = ()
+    """The conversation's last few turns, oldest first."""
+    span: Span | None = None
+    input: str = ""
+    """What the decision gave this call: the message, or the calculator's expression. A parser has none yet."""
+    follows: bool = False
+    """The router took the message to continue the last turn."""
+    amends: bool = False
+    """For a parser: `text` stood after "sorry, I meant" or the like. It alters the last question, not its answer."""
+    forced: bool = False
+    """The user picked this tool by hand."""
+    resume: Resume | None = None
+    emit: Callable[[str], None] = ignore
+    """Shows the next piece of the answer at once. A tool that answers all at once need not call it."""
+    queued: Callable[[bool], None] = ignore
+    """Tells the user that the tool has begun, or ceased, to wait for a model."""
+    documents: tuple[str, ...] | None = None
+    """The collections and files to look in, if not all."""
+    attached: tuple[str, ...] = ()
+    """The names of the files that were uploaded with the message."""
+    is_draft: bool = False
+    """The message is still being typed, so a quick guess will do."""
+
+    @property
+    def text(self) -> str:
+        """The part of the message that this call is for: all of it, unless it holds several requests."""
+        return self.message[slice(*self.span)] if self.span else self.message
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.message)
+
+    def earlier(self, tool: str) -> Result | None:
+        """What a tool gave in the turn before this one, if it ran there."""
+        results = self.history[-1].results if self.history else ()
+        return next((result for result in reversed(results) if result.tool == tool), None)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A parser's word that it has read the whole of a request."""
+
+    summary: str
+    """How it was read, in a few words of plain text, for the panel."""
+    expression: str | None = None
+    """What a tool with an `input_check` should receive in place of the message."""
+    follows: bool = False
+    """The reading leans on the turn before."""
+
+
+@dataclass(frozen=True)
+class Relevance:
+    """A tool's own estimate that an open question is one for it."""
+
+    probability: float
+    source: Source | None = None
+    """The passage that the estimate rests on."""
+    follows: float = 0
+    """The probability that the message goes on from this tool's last answer, if it gave the last."""
+    reason: str = "relevant"
+    """Where there is no source: a key of `router/reasons.toml`."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.probability <= 1:
+            raise ValueError(f"A relevance is from 0 to 1, and not {self.probability}.")
+
+
+@dataclass(frozen=True)
+class InputCheck:
+    """For a tool that may receive an expression in place of the message."""
+
+    instruction: str
+    """What a routing model is told to extract."""
+    is_possible: Callable[[Request], bool]
+    """Whether a model could find an expression in a message that the parser could not read."""
+    fault: Callable[[str, Request], tuple[str, str] | None]
+    """Why a model's expression is refused, if it is: a key of `router/reasons.toml`, and its detail."""
+
+
+class WrongType(TypeError):
+    """A tool returned something of this type."""
+
+
+class Overdue(TimeoutError):
+    """A tool did not answer within so many seconds."""
+
+
+class Arguments(BaseModel):
+    input: str = Field(description="The user's message, unchanged; for the calculator, the expression.")
+    request: Annotated[Any, InjectedToolArg, PlainSerializer(ignore)] = None
+    """LangChain dumps the arguments at each call, only to learn their names, and would copy the whole history."""
+
+
+class Tool(BaseTool):
+    """A tool as the router, the graph and the page know it. Its `description` is what a routing model reads."""
+
+    args_schema: type[BaseModel] = Arguments
+    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")
+    answer: Callable[[Request], Awaitable[Result | Sequence[Result]]]
+    """Runs on an event loop that turns share, so slow work belongs in a thread."""
+    examples: Sequence[str] = ()
+    """Messages that belong to this tool, for the classifier. With none, only its parser brings it a message."""
+    showcase: dict[Language, str] = Field(default_factory=dict)
+    """The example that the page offers, in each language."""
+    parse: Callable[[Request], Reading | None] | None = None
+    """Claims a request only if it can read all of `request.text`. It sees every message, so it must be quick."""
+    parses_all: bool = False
+    """Its parser reads nearly all that is its own, so a message that it has declined gets a closer look."""
+    is_fallback: bool = False
+    """It takes what fits no other tool."""
+    relevance: Callable[[Request], Relevance | float | None] | None = None
+    """Asked about each open question, in a thread. None means that it has nothing to go by."""
+    input_check: InputCheck | None = None
+    timeout: PositiveFloat | None = None
+    """In seconds."""
+    refines: str | None = None
+    """The name of another tool. This one's parser then sees only the requests that were routed to that one."""
+    icon: str = "🔧"
+    prepare: Callable[[], object] | None = None
+    """Loads data ahead of the first request, in a background thread."""
+    close: Callable[[], Awaitable[None]] | None = None
+    subgraph: SkipValidation[Runnable[Any, Any] | None] = None
+    """A workflow's compiled steps, for the diagram."""
+
+    _loop: asyncio.AbstractEventLoop | None = None
+
+    def stay_on(self, loop: asyncio.AbstractEventLoop) -> None:
+        """A tool that has connections to `close` always answers on this loop. Any other does on its caller's."""
+        self._loop = loop if self.close else None
+
+    async def _arun(self, input: str, request: Request | None = None) -> Result | Sequence[Result]:
+        try:
+            async with asyncio.timeout(self.timeout) as limit:
+                given = await on_loop(self._loop, self._answer(replace(request or Request(input), input=input)))
+        except TimeoutError:
+            if limit.expired():
+                raise Overdue(f"{self.timeout:g}") from None
+            raise
+        return self._named(given) if not isinstance(given, list | tuple) else list(map(self._named, given))
+
+    def _run(self, input: str, request: Request | None = None) -> Result | Sequence[Result]:
+        with ThreadPoolExecutor(1) as thread:  # The caller's own thread may be running a loop.
+            return thread.submit(asyncio.run, self._arun(input, request)).result()
+
+    async def _answer(self, request: Request) -> object:
+        return await self.answer(request)
+
+    def _named(self, result: object) -> Result:
+        if not isinstance(result, Result):
+            raise WrongType(type(result).__name__)
+        return result if result.tool else result.model_copy(update={"tool": self.name})
+
+
+def examples_beside(module: str) -> list[str]:
+    """The lines of the `examples.*.txt` files in a tool's package, given its `__file__`."""
+    files = sorted(Path(module).parent.glob("examples.*.txt"))
+    lines = (line for file in files for line in file.read_text(encoding="utf-8").splitlines())
+    return [line for line in lines if line.strip() and not line.startswith("#")]

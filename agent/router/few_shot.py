@@ -1,0 +1,63 @@
+"""Tools with only a handful of examples: a program's own, and the specialists.
+
+Fitted beside thousands of the fallback's examples, some on its very subject, such a tool would win almost nothing. So
+it stays out of the fit, and takes a message as far as the message is like its nearest examples.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from agent.router.classifiers import Floats
+from agent.router.fitting import Fitter
+from agent.router.ngrams import Ngrams, ngrams
+from knowledge.encoder import Vectors
+
+FEW = 100
+"""A tool with fewer examples than this is a few-shot one."""
+NEAREST = 3
+# Logistic regressions from likeness to odds, fitted once on seven model-written tools with ten examples each.
+BY_NGRAMS = (43.3, -5.9)
+BY_NGRAMS_AND_EMBEDDING = (14.5, 13.6, -9.6)
+
+
+class FewShot:
+    def __init__(self, examples: Sequence[str], fitter: Fitter) -> None:
+        self.examples, self._fitter = examples, fitter
+
+    def odds(self, grams: Ngrams, likenesses: Floats | None = None) -> float:
+        """That a message is this tool's."""
+        found = [self.cosines(grams), *([] if likenesses is None else [likenesses])]
+        *weights, bias = BY_NGRAMS if likenesses is None else BY_NGRAMS_AND_EMBEDDING
+        return float(np.exp(np.dot(weights, [np.sort(each)[-NEAREST:].mean() for each in found]) + bias))
+
+    def likenesses(self, vector: Vectors) -> Floats:
+        cosines: Floats = np.vecdot(self._vectors, vector)
+        return self._fitter.encoder.likeness(cosines)
+
+    def cosines(self, grams: Ngrams) -> Floats:
+        """Between a message's n-grams and each example's."""
+        return sum(self._shared(grams).values(), np.zeros(len(self.examples)))
+
+    def gram_weights(self, grams: Ngrams) -> dict[str, float]:
+        """Each n-gram's share of the likeness."""
+        nearest = self.cosines(grams).argsort()[-NEAREST:]
+        return {gram: float(shares[nearest].sum()) for gram, shares in self._shared(grams).items()}
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return self._fitter.vectors(self.examples)
+
+    @cached_property
+    def _by_gram(self) -> dict[str, Floats]:
+        by_gram: dict[str, Floats] = defaultdict(lambda: np.zeros(len(self.examples)))
+        for row, text in enumerate(self.examples):
+            for gram, weight in self._fitter.ngram.weighted(ngrams(text)).items():
+                by_gram[gram][row] = weight
+        return dict(by_gram)
+
+    def _shared(self, grams: Ngrams) -> dict[str, Floats]:
+        weights = self._fitter.ngram.weighted(grams).items()
+        return {gram: weight * self._by_gram[gram] for gram, weight in weights if gram in self._by_gram}

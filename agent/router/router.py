@@ -1,0 +1,162 @@
+"""`Router`: from routes and their examples to a decision. It needs nothing else of Switchboard."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from langchain_core.runnables import Runnable, RunnableConfig
+
+from agent.records import Call, Decision, Word
+from agent.router import arrays
+from agent.router.arrays import Arrays, Cache
+from agent.router.calibration import probabilities
+from agent.router.examples import checked
+from agent.router.fitting import Dataset, Fitter
+from agent.router.ngrams import abridged, ngrams
+from agent.router.prediction import Prediction, heaviest_words
+from agent.router.trail import Trail
+from agent.text import check_message
+from agent.threads import in_thread
+from knowledge.encoder import Encoder, Vectors
+
+FORMAT = 1
+
+
+class Router(Runnable[str, Decision]):
+    """Chooses among routes by their examples, and declines a message that fits none.
+
+    `route`, `aroute`, `threshold`, `save`, `load` and LangChain's methods are public. The rest serves the assistant.
+    """
+
+    def __init__(
+        self, routes: Mapping[str, Iterable[str]], *, threshold: float | None = None, encoder: str | None = None
+    ) -> None:
+        """`encoder` names a sentence-transformers model to use in place of the default."""
+        self.fitter = Fitter(Dataset(checked(routes)), _encoder(encoder), Cache())
+        self.threshold = threshold
+        self.prepare()
+
+    @classmethod
+    def lazy(cls, fitter: Fitter) -> Self:
+        """One that fits each classifier when a message first needs it."""
+        router = cls.__new__(cls)
+        router.fitter, router.threshold = fitter, None
+        return router
+
+    @property
+    def threshold(self) -> float:
+        """A message that fits its nearest route less well is declined. Set it to None for the examples' own."""
+        return float(self.fitter.embedding.arrays["threshold"]) if self._threshold is None else self._threshold
+
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        if value is not None and not (isinstance(value, int | float) and 0 <= value <= 1):
+            raise ValueError(f"threshold must be a number from 0 to 1, and is {value!r}.")
+        self._threshold = value
+
+    def route(self, message: str) -> Decision:
+        """The decision has one call, or none if no route fits. Its `scores` rank all routes either way."""
+        check_message(message)
+        trail, text = Trail(self.fitter.routes), abridged(message)
+        prediction = self.predict(self.predict_from_ngrams(text), self.fitter.encoder.embed(text))
+        route, fit, scores = prediction.route, prediction.fit, prediction.scores
+        evidence = {"example": self.nearest_example(prediction, route), "fit": fit}
+        if fit < self.threshold:
+            return trail.decides("classifier", "no_route", route, [], 1 - fit, scores, **evidence)
+        words = self.heaviest_words(prediction, route, text) if text == message else ()
+        call = Call(tool=route, input=message)
+        return trail.decides("classifier", "embedding", route, [call], scores[route], scores, words=words, **evidence)
+
+    async def aroute(self, message: str) -> Decision:
+        return await in_thread(self.route, message)
+
+    def invoke(self, input: str, config: RunnableConfig | None = None, **_: Any) -> Decision:
+        return self._call_with_config(self.route, input, config)
+
+    def save(self, path: Path | str) -> None:
+        """Write one file, which holds the examples too."""
+        fitter = self.fitter
+        about = {"format": FORMAT, "encoder": fitter.encoder.name, "threshold": self._threshold}
+        header = json.dumps(about | {"routes": fitter.dataset.examples}).encode()
+        parts = {"ngram": fitter.ngram.arrays, "embedding": fitter.embedding.arrays}
+        named = {f"{part}.{name}": array for part, own in parts.items() for name, array in own.items()}
+        arrays.write(
+            Path(path), named | {"header": np.frombuffer(header, np.uint8), "vectors": fitter.embedding.examples}
+        )
+
+    @classmethod
+    def load(cls, path: Path | str, *, encoder: str | None = None) -> Self:
+        """It fits nothing again, and runs no code from the file. `encoder` is as it was for the saved router."""
+        model = _encoder(encoder)
+        model.load()
+        try:
+            stored = arrays.read(Path(path))
+            header = json.loads(stored["header"].tobytes())
+            if header["format"] > FORMAT:
+                fault = f"it has format {header['format']}, from a newer Switchboard; upgrade to read it"
+            elif header["encoder"] != model.name:
+                fault = f"it was made with another encoder, {header['encoder']}, and this one is {model.name}"
+            else:
+                return cls._restored(header, stored, model)
+        except FileNotFoundError:
+            fault = "there is no such file"
+        except Exception as error:  # zipfile, NumPy and json each have their own
+            fault = f"it is damaged, or is not a saved router ({type(error).__name__})"
+        raise ValueError(f"{path} cannot be loaded: {fault}.")
+
+    def prepare(self) -> None:
+        self.fitter.encoder.load()
+        _ = self.fitter.ngram, self.fitter.embedding
+
+    def predict_from_ngrams(self, text: str) -> Prediction:
+        classifier, grams = self.fitter.ngram, ngrams(text)
+        return Prediction(self._scores(classifier.arrays, classifier.margins(grams)), grams)
+
+    def predict(self, from_ngrams: Prediction, vector: Vectors) -> Prediction:
+        """By the n-grams and the embedding together."""
+        classifier, grams = self.fitter.embedding, from_ngrams.grams
+        likenesses = classifier.likenesses(vector)
+        margins = classifier.margins(likenesses)
+        scores = self._scores(classifier.arrays, self.fitter.ngram.margins(grams), margins)
+        by_route = {route: likenesses[rows] for route, rows in self._rows.items()}
+        # The fit is smoothed over a route's examples, but one of those very examples is never declined.
+        fit = 1.0 if likenesses.max() > 0.99 else float(np.clip(margins.max(), 0, 1))
+        return Prediction(scores, grams, by_route, fit)
+
+    def heaviest_words(self, prediction: Prediction, route: str, text: str, offset: int = 0) -> tuple[Word, ...]:
+        weights = self.fitter.ngram.gram_weights(prediction.grams, self.fitter.routes.index(route))
+        return heaviest_words(prediction.grams, weights, text, offset)
+
+    def nearest_example(self, prediction: Prediction, route: str) -> str:
+        examples = self.fitter.dataset.examples[route]
+        if prediction.likenesses:
+            return examples[int(prediction.likenesses[route].argmax())]
+        return examples[self.fitter.ngram.nearest(prediction.grams, self.fitter.routes.index(route))]
+
+    @classmethod
+    def _restored(cls, header: dict[str, Any], stored: Arrays, encoder: Encoder) -> Self:
+        def part(name: str) -> Arrays:
+            return {key.partition(".")[2]: array for key, array in stored.items() if key.startswith(f"{name}.")}
+
+        fitter = Fitter(Dataset(header["routes"]), encoder, Cache())
+        fitter.restore(part("ngram"), part("embedding"), stored["vectors"])
+        router = cls.lazy(fitter)
+        router.threshold = header["threshold"]
+        router.route("Arrays that do not fit together fail here, and not at the first message.")
+        return router
+
+    @cached_property
+    def _rows(self) -> dict[str, slice]:
+        starts = np.searchsorted(self.fitter.labels, range(len(self.fitter.routes) + 1))
+        return dict(zip(self.fitter.routes, map(slice, starts, starts[1:]), strict=True))
+
+    def _scores(self, fitted: Arrays, *margins: Any) -> dict[str, float]:
+        shares = probabilities(fitted["calibration"], self.fitter.signals(*margins))
+        return dict(zip(self.fitter.routes, shares.tolist(), strict=True))
+
+
+def _encoder(name: str | None) -> Encoder:
+    return Encoder(name) if name else Encoder()

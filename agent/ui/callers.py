@@ -1,0 +1,139 @@
+"""Who is asking. Every request passes the `Authenticator`, which is the only place that decides it."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from ipaddress import ip_address
+
+from starlette.datastructures import URL, MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from agent.limits import Limits
+from agent.web import is_loopback
+from knowledge.users import LOCAL
+
+TOKEN_HEADER = "x-switchboard-token"
+MIN_TOKEN = 20
+FORWARDING = ("forwarded", "via", "x-real-ip", "cf-connecting-ip", "true-client-ip")
+NOBODY = "nobody"
+"""The user of a public call with no token. Nothing is ever stored for it."""
+VISITORS_PER_ADDRESS = 10
+UNUSED = ("/gradio_api/upload", "/gradio_api/file", "/gradio_api/proxy", "/gradio_api/process_recording")
+"""Gradio's file routes, which would let anybody store a file and anybody else fetch it."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    user: str
+    address: str = ""
+    login: str | None = None
+
+    @property
+    def is_known(self) -> bool:
+        return self.user != NOBODY
+
+    @property
+    def is_visitor(self) -> bool:
+        return self.user != LOCAL
+
+    def admit(self, limits: Limits, kind: str = "messages", times: int = 1) -> None:
+        """Count a request, or raise Busy. Anybody can make a new token, so an address has a limit too."""
+        if self.is_visitor:
+            limits.admit(self.user if self.is_known else f"{NOBODY}:{self.address}", kind=kind, times=times)
+            if self.is_known and not self.login:
+                limits.admit(f"address:{self.address}", kind=kind, times=times * VISITORS_PER_ADDRESS)
+
+
+class Refused(Exception):
+    """The request is turned away, with this status and sentence."""
+
+    def __init__(self, status: int, sentence: str) -> None:
+        super().__init__(sentence)
+        self.status = status
+
+
+class Authenticator:
+    """Turns away what another website sends, and leaves the `Caller` of all else in the request's state."""
+
+    def __init__(self, app: ASGIApp, *, public: bool, logins: bool) -> None:
+        self._app, self._public, self._logins = app, public, logins
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request = Request(scope)
+        try:
+            request.state.caller = await self._identify(request)
+        except Refused as refusal:
+            return await JSONResponse({"error": str(refusal)}, refusal.status)(scope, receive, send)
+
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                framing = "" if request.state.caller.is_visitor else "; frame-ancestors 'self'"
+                headers.append("content-security-policy", f"img-src 'self' data:; media-src 'self'{framing}")
+                if "/page/" in scope["path"]:
+                    headers.setdefault("cache-control", "no-cache")
+            await send(message)
+
+        return await self._app(scope, receive, send_with_policy)
+
+    async def _identify(self, request: Request) -> Caller:
+        if any(route in request.scope["path"] for route in UNUSED):
+            raise Refused(404, "Switchboard keeps no files for download. Add documents on the page.")
+        # A visitor's token is out of another site's reach. Being local, or a login's cookie, is not.
+        if (self._logins or not self._public) and _is_from_another_site(request):
+            raise Refused(403, "Another website may not use this Switchboard.")
+        if not self._public and _is_rebound(request):
+            raise Refused(403, "Open Switchboard as localhost, or set SWITCHBOARD_PUBLIC=1 to serve other names.")
+        if self._logins:
+            login = await request.app.get_current_user(request)
+            return Caller(f"login:{login}" if login else NOBODY, _address(request), login)
+        if not self._public and _is_direct(request):
+            return Caller(LOCAL)
+        if not (token := request.headers.get(TOKEN_HEADER)):
+            return Caller(NOBODY, _address(request))
+        if len(token) < MIN_TOKEN:
+            raise Refused(400, f"X-Switchboard-Token must be a random string of at least {MIN_TOKEN} characters.")
+        return Caller(f"visitor:{sha256(token.encode()).hexdigest()}", _address(request))
+
+
+def is_loopback_name(host: str) -> bool:
+    return is_loopback(f"//[{host}]" if ":" in host and not host.startswith("[") else f"//{host}")
+
+
+def _is_direct(request: Request) -> bool:
+    forwarded = any(name in FORWARDING or name.startswith("x-forwarded-") for name in request.headers)
+    return not forwarded and is_loopback(str(request.url)) and is_loopback_name(_peer(request))
+
+
+def _is_rebound(request: Request) -> bool:
+    """A website that points its own name at this machine arrives under that name, on the very port we listen on."""
+    return not is_loopback(str(request.url)) and request.url.port == request.scope["server"][1]
+
+
+def _is_from_another_site(request: Request) -> bool:
+    origin, headers = request.headers.get("origin"), request.headers
+    if origin is None or headers.get("sec-fetch-site") == "same-origin":
+        return False
+    return URL(origin).netloc not in (headers.get("host"), headers.get("x-forwarded-host", "?"))
+
+
+def _peer(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def _address(request: Request) -> str:
+    """The nearest public address on the way here. What stands before it the caller may have made up."""
+    hops = [*request.headers.get("x-forwarded-for", "").split(","), _peer(request)]
+    named = [hop.strip() for hop in hops if hop.strip()]
+    nearest = next((hop for hop in reversed(named) if _is_global(hop)), named[0] if named else "")
+    return sha256(nearest.encode()).hexdigest()[:16]
+
+
+def _is_global(address: str) -> bool:
+    try:
+        return ip_address(address).is_global
+    except ValueError:
+        return False

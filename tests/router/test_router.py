@@ -1,0 +1,90 @@
+"""`Router` on its own."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from agent import Router
+from agent.router import arrays, classifiers
+from examples.router_in_a_graph import router as example
+from tests.support.app import ROOT
+
+ROUTES = example.fitter.dataset.examples
+
+
+def chosen(decision):
+    return [call.tool for call in decision.calls]
+
+
+@pytest.mark.parametrize(
+    ("message", "routes"),
+    [("my package never arrived", ["delivery"]), ("我被扣了两次钱", ["billing"]), ("who painted the Mona Lisa?", [])],
+)
+async def test_it_chooses_or_declines_and_scores_every_route(message, routes):
+    for decision in (example.route(message), await example.aroute(message), (str.strip | example).invoke(message)):
+        assert chosen(decision) == routes
+        assert list(decision.scores) == list(ROUTES) and sum(decision.scores.values()) == pytest.approx(1)
+
+
+def test_the_threshold_can_be_overridden_and_is_saved(tmp_path, monkeypatch):
+    router = Router(ROUTES, threshold=0)
+    router.save(tmp_path / "routes")
+    for classifier in (classifiers.NgramClassifier, classifiers.EmbeddingClassifier):
+        monkeypatch.setattr(classifier, "fit", pytest.fail)
+    before, after = (each.route("who painted the Mona Lisa?") for each in (router, Router.load(tmp_path / "routes")))
+    assert after.calls and after.scores == before.scores
+
+
+def test_an_example_left_out_gets_the_margins_of_a_fit_without_it():
+    vectors, labels, spread = example.fitter.embedding.examples, example.fitter.labels, example.fitter.encoder.spread
+    _, left_out = classifiers.EmbeddingClassifier.fit(vectors, labels, spread)
+    fitted, _ = classifiers.EmbeddingClassifier.fit(vectors[1:], labels[1:], spread)
+    without = classifiers.EmbeddingClassifier(fitted, vectors[1:], spread)
+    assert left_out[0] == pytest.approx(without.margins(without.likenesses(vectors[0])), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("routes", "cause"),
+    [
+        ({"a": ["one", "two"]}, "at least two routes"),
+        ({"a": ["one", "two"], "b": []}, "'b' has no examples"),
+        ({"a": ["one", "two"], "b": "three"}, "'b' must be a list"),
+        ({"a": ["one", "two"], "b": ["three", " "]}, "Example 2 of 'b'.*empty"),
+        ({"a": ["one", "two"], "b": ["three", "Two"]}, "'Two' is under both 'a' and 'b'"),
+    ],
+)
+def test_bad_routes_are_refused_by_name(routes, cause):
+    with pytest.raises(ValueError, match=cause):
+        Router(routes)
+
+
+def with_another_encoder(path):
+    stored = arrays.read(path)
+    header = stored["header"].tobytes().replace(example.fitter.encoder.name.encode(), b"someone/else")
+    arrays.write(path, stored | {"header": np.frombuffer(header, np.uint8)})
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:-900]), "damaged"),
+        (lambda path: arrays.write(path, arrays.read(path) | {"vectors": np.zeros((2, 2))}), "damaged"),
+        (lambda path: np.savez(path, header=np.array([print])), "damaged"),
+        (with_another_encoder, "another encoder, someone/else"),
+        (lambda path: path.unlink(), "no such file"),
+    ],
+)
+def test_a_saved_router_that_cannot_be_used_is_refused_with_the_cause(tmp_path, damage, cause):
+    example.save(path := tmp_path / "routes.npz")
+    damage(path)
+    with pytest.raises(ValueError, match=cause):
+        Router.load(path)
+
+
+def test_the_example_runs_with_neither_gradio_nor_chroma():
+    program = "import runpy, sys; runpy.run_path('examples/router_in_a_graph.py', run_name='__main__')\n"
+    program += "assert not {'gradio', 'chromadb'} & sys.modules.keys()"
+    lines = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).splitlines()
+    assert [line.split()[-1] for line in lines] == ["delivery", "billing", "person"]
