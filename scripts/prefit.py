@@ -3,25 +3,20 @@
 Run it after changing a tool's examples, the validation messages, the encoder or the fitting.
 """
 
+import shutil
+import tempfile
+from pathlib import Path
+
 from agent.router.arrays import Cache
 from agent.router.fitting import Fitter
 from agent.router.router import Router
 from agent.tools.registry import PREFITTED, background
 from knowledge.encoder import DEFAULT, Encoder
 
-
-class Recording(Cache):
-    used: frozenset[str] = frozenset()
-
-    def name(self, kind: str, inputs: object) -> str:
-        Recording.used |= {name := super().name(kind, inputs)}
-        return name
-
-
 if __name__ == "__main__":
-    fitter = Fitter(background(), Encoder(DEFAULT), Recording([PREFITTED]))
-    Router.lazy(fitter).prepare()
-    fitter.vectors([text for text, _ in background().validation])
-    for path in PREFITTED.glob("*.npz"):
-        if path.name not in Recording.used or path.name.startswith("ngram"):  # It is large, and quick to fit.
-            path.unlink()
+    with tempfile.TemporaryDirectory() as folder:
+        Router.lazy(Fitter(background(), Encoder(DEFAULT), Cache([Path(folder)]))).prepare()
+        shutil.rmtree(PREFITTED, ignore_errors=True)
+        # The n-grams' classifier is large, and quick to fit.
+        shutil.copytree(folder, PREFITTED, ignore=shutil.ignore_patterns("ngram-*"))
+        PREFITTED.chmod(0o755)

@@ -3,6 +3,7 @@
 import errno
 import io
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from agent.models.faults import Fault, brief
 
 WEIGHTS = ".safetensors"
 SMALL_FILES = (".json", ".txt", ".model", ".jinja")
+NEEDED = re.compile(r"model|config|chat_template|token|vocab|merges|piece")
+"""In the names of a model's own files. A repository may also hold the logs of its training."""
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 
 
@@ -51,7 +54,9 @@ def _fetch(name: str, progress: Callable[[int, int], None]) -> Path:
             progress(self.n, max(self.n, self.total or 1))
 
     listed = [file.rfilename for file in HfApi().model_info(name, timeout=10).siblings or []]
-    files = [file for file in listed if "/" not in file and file.endswith((*SMALL_FILES, WEIGHTS))]
+    files = [
+        file for file in listed if "/" not in file and NEEDED.search(file) and file.endswith((*SMALL_FILES, WEIGHTS))
+    ]
     # The weights come last, so that a folder which has them is complete.
     for file in sorted(files, key=lambda file: file.endswith(WEIGHTS)):
         hf_hub_download(name, file, tqdm_class=Bar)

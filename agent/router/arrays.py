@@ -38,14 +38,11 @@ class Cache:
 
     folders: Sequence[Path] = ()
 
-    def name(self, kind: str, inputs: object) -> str:
-        return f"{kind}-{hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:24]}.npz"
-
     def __call__(self, kind: str, inputs: object, make: Callable[[], Arrays]) -> Arrays:
         """Load the arrays, or make them where the file is missing or damaged."""
         if not self.folders:
             return make()
-        name = self.name(kind, inputs)
+        name = f"{kind}-{hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:24]}.npz"
         for folder in self.folders:
             with suppress(Exception):
                 if str((stored := read(folder / name)).pop("name")) == name:  # Another file's content is damage too.

@@ -84,7 +84,7 @@ class Router(Runnable[str, Decision]):
         parts = {"ngram": fitter.ngram.arrays, "embedding": fitter.embedding.arrays}
         named = {f"{part}.{name}": array for part, own in parts.items() for name, array in own.items()}
         arrays.write(
-            Path(path), named | {"header": np.frombuffer(header, np.uint8), "vectors": fitter.embedding.examples}
+            _file(path), named | {"header": np.frombuffer(header, np.uint8), "vectors": fitter.embedding.examples}
         )
 
     @classmethod
@@ -93,7 +93,7 @@ class Router(Runnable[str, Decision]):
         model = _encoder(encoder)
         model.load()
         try:
-            stored = arrays.read(Path(path))
+            stored = arrays.read(_file(path))
             header = json.loads(stored["header"].tobytes())
             if header["format"] > FORMAT:
                 fault = f"it has format {header['format']}, from a newer Switchboard; upgrade to read it"
@@ -156,6 +156,10 @@ class Router(Runnable[str, Decision]):
     def _scores(self, fitted: Arrays, *margins: Any) -> dict[str, float]:
         shares = probabilities(fitted["calibration"], self.fitter.signals(*margins))
         return dict(zip(self.fitter.routes, shares.tolist(), strict=True))
+
+
+def _file(path: Path | str) -> Path:
+    return Path(path, "router.npz") if Path(path).is_dir() else Path(path)
 
 
 def _encoder(name: str | None) -> Encoder:

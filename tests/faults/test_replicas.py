@@ -58,4 +58,4 @@ def test_while_chroma_is_away_the_other_tools_answer_and_then_it_recovers(site):
         assert "documents were not consulted" in one.ask("What is the gate code?").answer
     finally:
         parts["chroma"].start()
-    assert eventually(lambda: one.route("What is the gate code?").calls[0].tool == "rag", 30)
+    assert eventually(lambda: one.ask("What is the gate code?", tool="rag").results[0].ok, 30)

@@ -48,7 +48,5 @@ async def test_every_country_and_large_city_can_be_asked_about_in_both_languages
 
 
 def test_the_data_is_not_loaded_until_a_place_is_asked_about():
-    program = (
-        "from agent.language import places; from agent.tools import time; time.tool(); assert not places.is_ready()"
-    )
+    program = "import agent; agent.tools.time.tool(); assert not agent.language.places.is_ready()"
     assert subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2]).returncode == 0

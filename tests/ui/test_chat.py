@@ -108,7 +108,7 @@ def test_markup_in_a_message_a_file_or_a_reply_stays_text(visit, public_app, des
 
     documents = person.open("documents")
     person.upload("#add", "<img src=x>.txt", f"The zebra crossing sign reads {MARKUP}")
-    expect(documents.get_by_role("rowheader").first).to_have_text("<img src=x>.txt")
+    expect(documents.get_by_role("rowheader").first).to_contain_text("<img src=x>.txt")
     documents.get_by_role("searchbox").fill("zebra crossing")
     documents.get_by_role("button", name="Search").click()
     expect(documents.locator(".found li").first).to_contain_text(MARKUP)

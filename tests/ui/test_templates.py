@@ -73,7 +73,7 @@ def test_a_slow_turn_is_exported_before_the_quick_one_that_overtook_it(shared_as
         created = turn.created + timedelta(seconds=seconds)
         changes = {"id": query, "query": query, "conversation": "race", "created": created}
         shared_assistant.store.save("racer", turn.model_copy(update=changes))
-    visit = Visit(shared_assistant, view, Caller("racer"), "en", ZoneInfo("UTC"))
+    visit = Visit(shared_assistant, view, Caller("racer"), "en", ZoneInfo("UTC"), loop=None)
     transcript = conversations.export(visit, "race")["file"].content
     assert transcript.index("> slow") < transcript.index("> quick")
 

@@ -5,6 +5,7 @@ import pytest
 from agent.contract import Tool
 from agent.records import Result
 from agent.tools import time
+from agent.tools.calculator.checking import EXPRESSION
 from agent.tools.workflows import Beside, Plan, Task, Verdict, Workflow, build
 
 MESSAGE = "  do it\tall "
@@ -18,6 +19,7 @@ class Bench:
         self.meeting_point = asyncio.Barrier(2)
         names = ["a", "b", "c", "d", "fails", "raises", "asks", "left", "right", "calculator"]
         self.tools = {name: Tool(name=name, description=name, answer=self.answer_of(name)) for name in names}
+        self.tools["calculator"].input_check = EXPRESSION
 
     def answer_of(self, name):
         async def answer(request):

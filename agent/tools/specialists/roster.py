@@ -41,11 +41,11 @@ Expanded = Annotated[str, AfterValidator(_expanded)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Entry(BaseModel):
+class RosterEntry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
-class ServerEntry(Entry):
+class ServerEntry(RosterEntry):
     type: Literal["stdio", "http", "streamable-http", "streamable_http", "streamableHttp"] | None = Field(
         default=None, validation_alias=AliasChoices("type", "transport")
     )
@@ -68,7 +68,7 @@ class ServerEntry(Entry):
         return self
 
 
-class SpecialistEntry(Entry):
+class SpecialistEntry(RosterEntry):
     name: str = Field(pattern=r"^[a-z][a-z0-9_-]*$")
     description: Text
     examples: list[Text] = Field(min_length=1)
@@ -93,7 +93,7 @@ class SpecialistEntry(Entry):
         return self
 
 
-class Roster(Entry):
+class Roster(RosterEntry):
     servers: dict[str, ServerEntry] = Field(alias="mcpServers")
     specialists: list[SpecialistEntry]
 
