@@ -10,6 +10,7 @@ from agent.models.base import ModelError
 from agent.records import Decision, Result
 from agent.text import Language, literal, say
 from knowledge.errors import Unavailable
+from knowledge.phrases import worded
 from knowledge.status import Busy
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ def as_written(results: Iterable[Result], language: Language) -> str:
 def failure(tool: str, error: Exception, language: Language) -> Result:
     """The result of a tool that raised."""
     if isinstance(error, Busy | ModelError | StoreError | Unavailable):
-        return Result(tool=tool, ok=False, text=literal(str(error)))
+        return Result(tool=tool, ok=False, text=literal(worded(error, language)))
     if isinstance(error, WrongType | Overdue):
         key = "overdue" if isinstance(error, Overdue) else "wrong_type"
         return Result(tool=tool, ok=False, text=say(key, language, tool=literal(tool), detail=literal(str(error))))

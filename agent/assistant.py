@@ -1,8 +1,10 @@
 """The public face: one object that routes, answers, remembers and learns."""
 
 import asyncio
+import atexit
+import logging
 import threading
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -29,21 +31,25 @@ from agent.run import Event, Run
 from agent.settings import Settings
 from agent.state import TurnState
 from agent.store import open_store
-from agent.text import check_message
+from agent.text import check_message, say
 from agent.threads import LoopThread, in_thread
 from agent.tools.registry import PREFITTED, Listed, Services, background, build_tools, default_tools
 from agent.tracing import Tracing
-from agent.turns import Turns
+from agent.turns import Answers, Turns
 from knowledge import Knowledge
 from knowledge.encoder import Encoder
 from knowledge.errors import Unavailable
+from knowledge.networks import ONE_AT_A_TIME
 from knowledge.status import Status
 from knowledge.users import LOCAL
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+log = logging.getLogger(__name__)
+
 SWEEP_SECONDS = 3600
+SETTLE_SECONDS = 30
 
 
 class Context(TypedDict, total=False):
@@ -57,6 +63,8 @@ class Context(TypedDict, total=False):
     user: str
     attached: Sequence[str]
     """The names of the files that were uploaded with it."""
+    waits: bool
+    """False for a person, who is told that the documents are busy where a program would wait for them."""
 
 
 class Assistant:
@@ -98,10 +106,10 @@ class Assistant:
         )
         self.graph = build_graph(self.router, self.tools)
         self._tracing = Tracing()
-        self._turns = Turns(
-            self.graph, self.store, self._tracing, fallback=self.tools.fallback, log_messages=settings.log_messages
-        )
+        self.turns = Turns(self.graph, self.store, self._tracing, self.tools, log_messages=settings.log_messages)
+        self._hinting = threading.Lock()
         self._closed = threading.Event()
+        self._housekeeper: threading.Thread | None = None
         # Connections belong to one event loop, and callers may come from several.
         self._own = LoopThread()
         self.model.stay_on(self._own.loop)
@@ -162,7 +170,7 @@ class Assistant:
     ) -> Run:
         """Start a turn on a loop, by default the assistant's own. With `keep=False` it is not stored."""
         state = TurnState(self._request(message, context), context.get("conversation"), tool and self._known(tool))
-        return self._turns.begin(state, loop or self._own.loop, keep=keep, reads_history=True)
+        return self.turns.begin(state, loop or self._own.loop, keep=keep, reads_history=True)
 
     async def abegin(
         self, message: str, *, tool: str | None = None, keep: bool = True, **context: Unpack[Context]
@@ -175,20 +183,28 @@ class Assistant:
     def begin_correction(
         self, turn_id: str, tool: str, *, user: str = LOCAL, loop: asyncio.AbstractEventLoop | None = None
     ) -> Run:
-        turn = self._turns.find(user, turn_id)
+        turn = self.turns.find(user, turn_id)
         request = self._request(turn.query, {"timezone": turn.timezone, "user": user})
-        return self._turns.begin(self._turns.correction(turn, request, self._known(tool)), loop or self._own.loop)
+        return self.turns.begin(self.turns.correction(turn, request, self._known(tool)), loop or self._own.loop)
 
     def begin_confirmation(
-        self, turn_id: str, approve: bool, *, user: str = LOCAL, loop: asyncio.AbstractEventLoop | None = None
+        self, turn_id: str, approve: bool | Answers, *, user: str = LOCAL, loop: asyncio.AbstractEventLoop | None = None
     ) -> Run:
-        turn = self._turns.find(user, turn_id)
+        turn = self.turns.find(user, turn_id)
         request = self._request(turn.query, {"timezone": turn.timezone, "user": user})
-        return self._turns.begin(self._turns.confirmation(turn, request, approve), loop or self._own.loop)
+        if not isinstance(approve, Mapping):
+            approve = {result.call: [bool(approve)] * len(result.waiting) for result in turn.results if result.waiting}
+        return self.turns.begin(self.turns.confirmation(turn, request, approve), loop or self._own.loop)
 
     def hint(self, message: str, **context: Unpack[Context]) -> list[str]:
         """The tools that a message would go to, as far as is known without a language model or any waiting."""
-        return self.router.guess(replace(self._with_history(message, context), is_draft=True))
+        request = replace(self._with_history(message, {**context, "waits": False}), is_draft=True)
+        if not self._hinting.acquire(blocking=False):  # So hints take one place at most in the encoder's queue.
+            return self.router.guess(request, by_rule=True)
+        try:
+            return self.router.guess(request)
+        finally:
+            self._hinting.release()
 
     @property
     def statuses(self) -> dict[str, Status]:
@@ -199,14 +215,16 @@ class Assistant:
 
     def start(self) -> None:
         """Load everything in the background, ahead of the first message, and keep visitors' data expiring."""
-        threading.Thread(target=self._keep_house, name="switchboard-start", daemon=True).start()
+        self._housekeeper = threading.Thread(target=self._keep_house, name="switchboard-start", daemon=True)
+        self._housekeeper.start()
+        atexit.register(self._settle)
 
     def close(self) -> None:
         """Stop what is running, and release the data folder and all connections."""
         if self._closed.is_set():
             return
         self._closed.set()
-        self._turns.stop_all()
+        self.turns.close()
         self._own.run(self._disconnect())
         self._own.close()
         self.knowledge.close()
@@ -233,7 +251,7 @@ class Assistant:
         return get_localzone()
 
     def _with_history(self, message: str, context: Context) -> Request:
-        return self._turns.with_history(self._request(message, context), context.get("conversation"))
+        return self.turns.with_history(self._request(message, context), context.get("conversation"))
 
     def _request(self, message: str, context: Context) -> Request:
         if self._closed.is_set():
@@ -245,26 +263,40 @@ class Assistant:
         try:
             zone = ZoneInfo(timezone) if timezone else self._local_zone
         except (KeyError, ValueError, OSError):
-            raise ValueError(f"There is no time zone {timezone!r}. Give a name such as 'Europe/Berlin'.") from None
+            raise ValueError(say.both("no_zone", name=timezone)) from None
+        waits = context.get("waits", True)
         if documents is not None:
             documents = (documents,) if isinstance(documents, str) else tuple(map(str, documents))
             with suppress(Unavailable):  # which `rag` reports, if the message turns out to need it
-                self.knowledge.searched(documents, user=user)
-        attached = tuple(context.get("attached", ()))
-        return Request(message, self.clock().astimezone(zone), user, documents=documents, attached=attached)
+                if waits or self.knowledge.status.state != "loading":
+                    self.knowledge.searched(documents, user=user)
+        now, attached = self.clock().astimezone(zone), tuple(context.get("attached", ()))
+        return Request(message, now, user, documents=documents, attached=attached, waits=waits)
 
     def _known(self, tool: str) -> str:
         if tool not in self.tools:
-            raise ValueError(f"There is no tool {tool!r}. The tools are {', '.join(self.tools)}.")
+            raise ValueError(say.both("no_tool", name=tool, tools=", ".join(self.tools)))
         return tool
+
+    def _settle(self) -> None:
+        """An interpreter that ends while a thread is inside torch aborts."""
+        self.close()
+        if self._housekeeper:
+            self._housekeeper.join(SETTLE_SECONDS)
+        if ONE_AT_A_TIME.acquire(timeout=SETTLE_SECONDS):
+            ONE_AT_A_TIME.release()
 
     def _keep_house(self) -> None:
         self.knowledge.start()
         for tool in self.tools.values():
-            if tool.prepare:
-                tool.prepare()
-        self.router.prepare()
-        self.model.start()
+            try:
+                if tool.prepare:
+                    tool.prepare()
+            except Exception as error:  # It may yet answer, and the other tools must.
+                log.error("%s could not prepare: it raised %s", tool.name, type(error).__name__)
+        for prepare in (self.router.prepare, self.model.start):
+            if not self._closed.is_set():
+                prepare()
         while not self._closed.is_set():
             with suppress(StoreError):
                 self.store.expire(self.clock() - timedelta(days=self.settings.visitor_days))

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from dotenv import load_dotenv
 
@@ -20,10 +21,26 @@ from knowledge.errors import Unavailable
 from knowledge.files import files_in
 from knowledge.status import Busy
 
+INTERRUPTED = 130
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit with 0 on success, 1 where the work was done and fell short, and 2 where it could not be done."""
     options = _parser().parse_args(arguments)
+    status = _run(options)
+    if arguments is None and (status == INTERRUPTED or options.run is _serve):
+        _leave(status)
+    return status
+
+
+def _leave(status: int) -> NoReturn:
+    """All is saved and closed. Python's own way out aborts if a background thread is inside torch."""
+    logging.shutdown()
+    sys.stdout.flush()
+    os._exit(status)
+
+
+def _run(options: argparse.Namespace) -> int:
     load_dotenv(".env")  # Gradio's and Langfuse's settings too, which they read from the environment.
     keep_loopback_direct()
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
@@ -34,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"switchboard: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
 
 
 def _parser() -> argparse.ArgumentParser:

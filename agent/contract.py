@@ -24,7 +24,8 @@ class Resume:
     """The user's answer to a result that was waiting."""
 
     paused: str
-    approved: bool
+    approved: tuple[bool, ...]
+    """For each of its `waiting` actions."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Request:
     follows: bool = False
     """The router took the message to continue the last turn."""
     amends: bool = False
-    """For a parser: `text` stood after "sorry, I meant" or the like. It alters the last question, not its answer."""
+    """`text` stood after "sorry, I meant" or the like. It alters the last question, not its answer."""
     forced: bool = False
     """The user picked this tool by hand."""
     resume: Resume | None = None
@@ -57,6 +58,8 @@ class Request:
     """The names of the files that were uploaded with the message."""
     is_draft: bool = False
     """The message is still being typed, so a quick guess will do."""
+    waits: bool = True
+    """The caller waits for the documents however long they take to index, as a program does and a person does not."""
 
     @property
     def text(self) -> str:
@@ -71,6 +74,11 @@ class Request:
         """What a tool gave in the turn before this one, if it ran there."""
         results = self.history[-1].results if self.history else ()
         return next((result for result in reversed(results) if result.tool == tool), None)
+
+    def recalled(self, role: str) -> Any:
+        """The `place` or the `day` that was last spoken of, whichever tool noted it in its memo."""
+        memos = (result.memo for turn in reversed(self.history) for result in reversed(turn.results))
+        return next((memo[role] for memo in memos if memo.get(role)), None)
 
 
 @dataclass(frozen=True)

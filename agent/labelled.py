@@ -5,9 +5,10 @@ import io
 import json
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from agent.records import Record
-from agent.text import check_message
+from agent.text import check_message, say
 from knowledge.reading import MEGABYTE
 from knowledge.reading.text import decoded
 
@@ -24,16 +25,21 @@ class Labelled(Record):
 
 def read_labelled(path: Path, tools: Collection[str]) -> list[Labelled]:
     """Raises ValueError, naming the line of a bad row."""
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path.name} is larger than the limit of {MAX_BYTES // MEGABYTE} MB.")
+    with path.open("rb") as file:
+        return labelled_in(file, path.name, tools)
+
+
+def labelled_in(file: BinaryIO, name: str, tools: Collection[str]) -> list[Labelled]:
+    if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+        raise ValueError(say.both("labels_too_large", name=name, limit=MAX_BYTES // MEGABYTE))
     try:
-        text = decoded(path.read_bytes())
+        text = decoded(data)
         found = _json_rows(text) if text.lstrip().startswith("{") else _csv_rows(text)
         rows = [_labelled(fields, line, tools) for line, fields in found]
     except ValueError as error:
-        raise ValueError(f"{path.name}: {error}") from None
+        raise ValueError(say.both("in_file", name=name, cause=error)) from None
     if not rows:
-        raise ValueError(f"{path.name} has no labelled messages. It needs the columns, or the keys, text and tool.")
+        raise ValueError(say.both("no_labels", name=name))
     return rows
 
 
@@ -43,7 +49,7 @@ def _json_rows(text: str) -> Iterator[tuple[int, object]]:
             if row.strip():
                 yield line, json.loads(row)
         except json.JSONDecodeError as error:
-            raise ValueError(f"line {line} is not JSON ({error.msg}).") from None
+            raise ValueError(say.both("not_format", line=line, format="JSON", cause=error.msg)) from None
 
 
 def _csv_rows(text: str) -> Iterator[tuple[int, object]]:
@@ -58,7 +64,7 @@ def _csv_rows(text: str) -> Iterator[tuple[int, object]]:
                 elif header and any(names):
                     yield reader.line_num, dict(zip(header, cells, strict=False))
         except csv.Error as error:
-            raise ValueError(f"line {reader.line_num} is not CSV ({error}).") from None
+            raise ValueError(say.both("not_format", line=reader.line_num, format="CSV", cause=error)) from None
         if header:
             return
 
@@ -66,12 +72,12 @@ def _csv_rows(text: str) -> Iterator[tuple[int, object]]:
 def _labelled(fields: object, line: int, tools: Collection[str]) -> Labelled:
     text, tool = (fields.get("text"), fields.get("tool")) if isinstance(fields, dict) else (None, None)
     if not (isinstance(text, str) and isinstance(tool, str) and text.strip() and tool.strip()):
-        raise ValueError(f"line {line} needs both a text and a tool.")
+        raise ValueError(say.both("half_labelled", line=line))
     names = sorted(name.strip().lower() for name in tool.split("+"))
     if unknown := [name for name in names if name not in tools]:
-        raise ValueError(f"line {line} names the tool {unknown[0][:40]!r}. The tools are {', '.join(tools)}.")
+        raise ValueError(say.both("unknown_label", line=line, name=unknown[0][:40], tools=", ".join(tools)))
     try:
         check_message(text)
     except ValueError as error:
-        raise ValueError(f"line {line}: {error}") from None
+        raise ValueError(say.both("at_line", line=line, cause=error)) from None
     return Labelled(text=text, tool="+".join(names), line=line)

@@ -22,9 +22,13 @@ class Progress:
 @dataclass
 class Monitor:
     state: TurnState
-    changed: Callable[[], None] = lambda: None
+    watchers: set[Callable[[], None]] = field(default_factory=set)
     _texts: dict[int, str] = field(default_factory=dict)
     _queued: frozenset[int] = frozenset()
+
+    def changed(self) -> None:
+        for wake in self.watchers.copy():
+            wake()
 
     def write(self, index: int, text: str) -> None:
         self._texts[index] = self._texts.get(index, "") + text

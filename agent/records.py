@@ -6,6 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Stage = Literal["user", "correction", "follow-up", "rule", "classifier", "model", "fallback"]
+StepStatus = Literal["done", "failed", "skipped", "declined", "unknown"]
+"""A call that changes something, and gave no answer that can be used, is `unknown`."""
 Span = tuple[int, int]
 """The start and end of a part of a text, as in a slice."""
 
@@ -23,6 +25,8 @@ class Call(Record):
     """The part of the message that this call is for, where the message holds several requests."""
     follows: bool = False
     """The message continues the turn before it."""
+    amends: bool = False
+    """Its span stood after "sorry, I meant" or the like."""
 
 
 class Attempt(Record):
@@ -99,7 +103,7 @@ class Step(Record):
     """Work inside a tool: a workflow's step or condition, or a specialist's call to an MCP tool."""
 
     name: str
-    status: Literal["done", "failed", "skipped", "declined"]
+    status: StepStatus
     input: str = ""
     output: str = ""
     elapsed_ms: float = 0
@@ -181,6 +185,8 @@ class Correction(Record):
     tool: str
     was: str
     created: datetime
+    context: str | None = None
+    """What came before a message that leans on it, such as "and in Paris?". The correction holds there alone."""
 
 
 class Conversation(Record):

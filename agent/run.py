@@ -15,14 +15,14 @@ Event = Decision | str | Turn
 
 
 class Run:
-    """A turn under way. Wait for its `result`, or have one watcher iterate over its progress.
+    """A turn under way. Wait for its `result`, or iterate over its progress.
 
     A watcher is given the latest state, so a slow one skips states and never holds the turn up.
-    One that leaves early stops the turn.
+    One that leaves early stops the turn, unless it came by `watch`.
     """
 
     def __init__(self, loop: asyncio.AbstractEventLoop, monitor: Monitor, work: Coroutine[Any, Any, Turn]) -> None:
-        self._monitor = monitor
+        self.monitor = monitor
         self._shown: str | None = None
         self.task = LoopTask(loop, work)
         self._future: Future[Turn] = self.task.future
@@ -44,15 +44,15 @@ class Run:
     def stop(self) -> None:
         """End the turn and its generation. What was written stays on record, marked as stopped."""
         # An action that the user has approved is seen through, so that its outcome is known.
-        if not self._monitor.state.resumes:
+        if not self.monitor.state.resumes:
             self.task.cancel()
 
     def __iter__(self) -> Iterator[Progress]:
         changed = threading.Event()
-        self._monitor.changed = changed.set
+        self.monitor.watchers.add(changed.set)
         try:
             while not self._future.done():
-                if progress := self._monitor.progress():
+                if progress := self.monitor.progress():
                     yield progress
                 changed.wait()
                 changed.clear()
@@ -61,23 +61,31 @@ class Run:
             self.stop()
 
     async def __aiter__(self) -> AsyncGenerator[Progress]:
+        try:
+            async with aclosing(self.watch()) as states:
+                async for progress in states:
+                    yield progress
+        finally:
+            self.stop()
+
+    async def watch(self) -> AsyncGenerator[Progress]:
         changed, loop = asyncio.Event(), asyncio.get_running_loop()
 
         def wake() -> None:
             with suppress(RuntimeError):  # The watcher's loop has closed.
                 loop.call_soon_threadsafe(changed.set)
 
-        self._monitor.changed = wake
+        self.monitor.watchers.add(wake)
         try:
             while not self._future.done():
-                if progress := self._monitor.progress():
+                if progress := self.monitor.progress():
                     yield progress
                 await changed.wait()
                 changed.clear()
             for progress in self._ending():
                 yield progress
         finally:
-            self.stop()
+            self.monitor.watchers.discard(wake)
 
     def stream(self) -> Iterator[Event]:
         """The decision, then the answer piece by piece in the order asked, then the turn."""

@@ -13,6 +13,7 @@ from pydantic import (
     Field,
     FilePath,
     HttpUrl,
+    IPvAnyNetwork,
     PositiveFloat,
     PositiveInt,
     SecretStr,
@@ -49,6 +50,10 @@ def _json(value: object) -> object:
         return from_json(value) if isinstance(value, str) else value
     except ValueError as error:
         raise ValueError(f"must be a JSON object ({error})") from None
+
+
+def _listed(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 def _expanded(path: str | Path) -> Path:
@@ -91,6 +96,7 @@ class Settings(BaseSettings):
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="openai_api_key")
     model: str | None = None
     model_options: Annotated[dict[str, Any], NoDecode, BeforeValidator(_json)] = {}
+    model_context: PositiveInt | None = None
     model_timeout: PositiveFloat = 60
     router: Literal["auto", "local", "model"] = "auto"
 
@@ -102,9 +108,11 @@ class Settings(BaseSettings):
 
     weather_url: WebAddress = "https://api.open-meteo.com"
     geocoding_url: WebAddress = "https://geocoding-api.open-meteo.com"
+    weather_key: SecretStr | None = None
     specialists: Annotated[FilePath, Expanded] | None = None
 
     public: bool = False
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_listed)] = ()
     logins: Annotated[SecretStr, AfterValidator(_logins)] | None = None
     messages_per_minute: PositiveInt = 30
     model_calls_per_day: PositiveInt = 2000

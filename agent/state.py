@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Annotated, Any
 from uuid import uuid4
 
@@ -23,6 +24,8 @@ class TurnState:
     corrects: str | None = None
     resumes: Mapping[int, Resume] = field(default_factory=dict)
     id: str = field(default_factory=lambda: uuid4().hex)
+    created: datetime | None = None
+    """When it was first sent, if that was before this request."""
     decision: Decision | None = None
     results: Annotated[dict[int, Sequence[Result]], operator.or_] = field(default_factory=dict)
     """Of the calls that have ended, by their place in the decision."""
@@ -38,9 +41,8 @@ class TurnState:
         """What travels beside the input of one of the decision's calls."""
         assert self.decision
         call, forced = self.decision.calls[index], self.decision.stage in ("user", "correction")
-        return replace(
-            self.request, span=call.span, follows=call.follows, forced=forced, resume=self.resumes.get(index)
-        )
+        said = replace(self.request, span=call.span, follows=call.follows, amends=call.amends)
+        return replace(said, forced=forced, resume=self.resumes.get(index))
 
     @property
     def ordered_results(self) -> tuple[Result, ...]:
@@ -55,7 +57,7 @@ class TurnState:
             decision=self.decision,
             results=self.ordered_results,
             answer=self.answer,
-            created=self.request.now,
+            created=self.created or self.request.now,
             timezone=str(self.request.now.tzinfo),
             conversation=self.conversation,
             corrects=self.corrects,

@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from functools import cached_property
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from knowledge.phrases import Language, Phrases, in_both
 from knowledge.words import simplifier
 
-Language = Literal["en", "zh"]
+__all__ = ["Language", "Phrases"]
 
 MAX_MESSAGE = 20_000
 HAN = re.compile(r"[\u3400-\u9fff]")
@@ -35,7 +36,7 @@ def simplified(text: str) -> str:
 
 def literal(text: str) -> str:
     """Markdown that shows the text exactly as written."""
-    return MARKUP.sub(lambda mark: f"{mark[0][:-1]}\\{mark[0][-1]}", text)
+    return in_both(text, partial(MARKUP.sub, lambda mark: f"{mark[0][:-1]}\\{mark[0][-1]}"))
 
 
 def code(text: str) -> str:
@@ -50,21 +51,6 @@ def toml_beside(module: str, name: str) -> dict[str, Any]:
     return tomllib.loads(Path(module).with_name(name).read_text(encoding="utf-8"))
 
 
-class Phrases:
-    """A TOML file of sentences: a table for each key, with an `en` and a `zh` template."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    @cached_property
-    def table(self) -> dict[str, dict[Language, str]]:
-        return tomllib.loads(self.path.read_text(encoding="utf-8"))
-
-    def __call__(self, key: str, language: Language, /, **values: object) -> str:
-        """Fill a template. Users' text that is bound for Markdown must have passed `literal` or `code`."""
-        return self.table[key][language].format(**values)
-
-
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 
 
@@ -75,11 +61,11 @@ def check_message(message: str) -> None:
     if len(message) > MAX_MESSAGE:
         raise ValueError(say("too_long", language_of(message[:200]), length=len(message), limit=MAX_MESSAGE))
     if not message.strip():
-        raise ValueError("The message is empty.")
+        raise ValueError(say.both("empty"))
     try:
         message.encode()
     except UnicodeEncodeError as error:
-        raise ValueError(f"The message has a broken character at position {error.start + 1}.") from None
+        raise ValueError(say.both("broken_character", at=error.start + 1)) from None
 
 
 def plain(markdown: str) -> str:

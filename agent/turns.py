@@ -3,23 +3,28 @@
 import asyncio
 import json
 import logging
+from collections.abc import Awaitable, Mapping, Sequence
 from concurrent import futures
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, takewhile
 
+from agent.answers import compose_answer
 from agent.contract import Request, Resume
-from agent.errors import StoreError
+from agent.errors import StoreError, StoreLocked
 from agent.graph import Graph
 from agent.progress import Monitor
-from agent.records import Correction, Turn
-from agent.router.followup import without_thanks
+from agent.records import Correction, Result, Turn
+from agent.router.corrections import context_of
+from agent.router.followup import leans_back, without_thanks
+from agent.router.toolset import Toolset
 from agent.run import Run
 from agent.state import TurnState
 from agent.store import Store
-from agent.text import literal, say
+from agent.text import code, literal, say
 from agent.threads import in_thread
 from agent.tracing import Tracing
+from agent.unsaved import Sent, Unsaved, in_order
 
 log = logging.getLogger(__name__)
 
@@ -27,80 +32,111 @@ STOP_SECONDS = 10
 HISTORY = 8
 """Turns read for context: enough for a model's ten messages, after corrected ones are dropped."""
 
+Answers = Mapping[int, Sequence[bool]]
+"""For some of a turn's calls, the user's yes or no to each action that it waits for."""
+
 
 class Turns:
-    def __init__(self, graph: Graph, store: Store, tracing: Tracing, *, fallback: str, log_messages: bool) -> None:
+    def __init__(self, graph: Graph, store: Store, tracing: Tracing, tools: Toolset, *, log_messages: bool) -> None:
         self._graph, self._store, self._tracing = graph, store, tracing
-        self._fallback, self._log_messages = fallback, log_messages
-        self._running: set[Run] = set()
+        self._tools, self._log_messages = tools, log_messages
+        self.unsaved = Unsaved(store)
 
     def find(self, user: str, id: str) -> Turn:
-        if turn := self._store.turn(user, id):
+        unsaved = (sent.turn for sent in self.unsaved.all() if (sent.user, sent.id) == (user, id))
+        if turn := next(unsaved, None) or self._store.turn(user, id):
             return turn
-        raise ValueError(f"You have no turn with the id {id!r}.")
+        raise ValueError(say.both("no_turn", id=id))
 
-    def with_history(self, request: Request, conversation: str | None) -> Request:
-        if conversation is not None:
-            with suppress(StoreError):  # The user is told when the turn then fails to be saved.
-                return replace(request, history=self._context(self._store.turns(request.user, conversation, HISTORY)))
-        return request
+    def with_history(self, request: Request, conversation: str | None, own: Sent | None = None) -> Request:
+        if conversation is None:
+            return request
+        stored, unsaved = [], self._before(request.user, conversation, own)
+        with suppress(StoreError):  # The user is told when the turn then fails to be saved.
+            stored = self._store.turns(request.user, conversation, HISTORY)
+        earlier = [turn for turn in in_order(stored, unsaved) if not (own and turn.id in own.later)]
+        return replace(request, history=self._context(earlier[-HISTORY:]))
 
     def correction(self, turn: Turn, request: Request, tool: str) -> TurnState:
         """Learn the correction, and withdraw anything that the turn was waiting to do."""
-        was = turn.decision.calls[0].tool if turn.decision.calls else self._fallback
-        correction = Correction(id=turn.corrects or turn.id, text=turn.query, tool=tool, was=was, created=request.now)
+        request, calls = self._as_before(turn, request), turn.decision.calls
+        leans = any(call.follows for call in calls) or (request.history and leans_back(request, self._tools))
+        correction = Correction(
+            id=turn.corrects or turn.id,
+            text=turn.query,
+            tool=tool,
+            was=calls[0].tool if calls else self._tools.fallback,
+            created=request.now,
+            context=context_of(request, self._tools) if leans else None,
+        )
         self._store.add_correction(request.user, correction)
         if turn.waiting and self._store.take_paused(request.user, turn.id):
             results = tuple(result.model_copy(update={"waiting": ()}) for result in turn.results)
             self._store.save(request.user, turn.model_copy(update={"results": results}))
-        return TurnState(self._as_before(turn, request), turn.conversation, forced=tool, corrects=correction.id)
+        return TurnState(request, turn.conversation, forced=tool, corrects=correction.id)
 
-    def confirmation(self, turn: Turn, request: Request, approve: bool) -> TurnState:
-        """The same turn again, with only its waiting calls left to run."""
-        request = self._as_before(turn, request)
-        if not (paused := self._store.take_paused(request.user, turn.id)):
-            raise ValueError("This turn waits for nothing: it had no action to confirm, or was answered already.")
-        resumes = {int(index): Resume(state, approve) for index, state in json.loads(paused).items()}
-        by_call = groupby(turn.results, key=lambda result: result.call)
+    def confirmation(self, turn: Turn, request: Request, answers: Answers) -> TurnState:
+        """The same turn again, with only the answered calls left to run. The others go on waiting."""
+        request, waiting = self._as_before(turn, request), {r.call: len(r.waiting) for r in turn.results if r.waiting}
+        fits = answers and all(waiting.get(call) == len(approved) for call, approved in answers.items())
+        is_running = any(sent.id == turn.id and not sent.turn for sent in self.unsaved.all())
+        if is_running or not (fits and (taken := self._store.take_paused(request.user, turn.id))):
+            raise ValueError(say.both("not_waiting"))
+        paused = {int(call): state for call, state in json.loads(taken).items()}
+        resumes = {call: Resume(paused.pop(call), tuple(approved)) for call, approved in answers.items()}
+        self._store.save(request.user, _in_doubt(turn, request, answers), json.dumps(paused) if paused else None)
+        kept = (r.model_copy(update={"paused": paused.get(r.call) if r.waiting else None}) for r in turn.results)
         return TurnState(
             request,
             turn.conversation,
+            created=turn.created,
             id=turn.id,
             corrects=turn.corrects,
             decision=turn.decision,
             resumes=resumes,
-            results={index: list(results) for index, results in by_call if index not in resumes},
+            results={call: list(own) for call, own in groupby(kept, key=lambda r: r.call) if call not in resumes},
             timings=dict(turn.timings),
         )
 
     def begin(
         self, state: TurnState, loop: asyncio.AbstractEventLoop, *, keep: bool = True, reads_history: bool = False
     ) -> Run:
-        monitor = Monitor(state)
-        run = Run(loop, monitor, self._complete(monitor, keep=keep, reads_history=reads_history))
-        self._running.add(run)
-        run.task.future.add_done_callback(lambda _: self._running.discard(run))
-        return run
+        monitor, sent = Monitor(state), Sent(state.request.user, state.conversation, state.id)
+        with self.unsaved.lock:
+            self.unsaved.add(sent, is_new=not state.resumes)
+            sent.run = Run(loop, monitor, self._complete(monitor, sent, keep=keep, reads_history=reads_history))
+        sent.run.task.future.add_done_callback(lambda _: self.unsaved.discard(sent))
+        return sent.run
 
-    def stop_all(self) -> None:
-        """Waits for them to be saved, except on a loop that this very call holds up."""
-        tasks, here = [run.task for run in self._running.copy()], None
+    def close(self) -> None:
+        """Stops the turns and waits for them to be saved, except on a loop that this very call holds up."""
+        tasks, here = [sent.run.task for sent in self.unsaved.all()], None
         with suppress(RuntimeError):
             here = asyncio.get_running_loop()
         for task in tasks:
             task.cancel()
         futures.wait([task.future for task in tasks if task.loop.is_running() and task.loop is not here], STOP_SECONDS)
+        self.unsaved.close()
 
-    async def _complete(self, monitor: Monitor, *, keep: bool, reads_history: bool) -> Turn:
-        request, conversation = monitor.state.request, monitor.state.conversation
-        if reads_history and conversation is not None:
-            monitor.state = replace(monitor.state, request=await in_thread(self.with_history, request, conversation))
-        turn = await self._run_graph(monitor)
+    def _before(self, user: str, conversation: str | None, own: Sent | None) -> list[Sent]:
+        return list(takewhile(lambda sent: sent is not own, self.unsaved.of(user, conversation)))
+
+    async def _complete(self, monitor: Monitor, sent: Sent, *, keep: bool, reads_history: bool) -> Turn:
+        request = monitor.state.request
+        if reads_history and sent.conversation is not None:
+            await self._wait_for_context(request, sent)
+            request = await in_thread(self.with_history, request, sent.conversation, sent)
+            monitor.state = replace(monitor.state, request=request)
+        turn = sent.turn = await self._run_graph(monitor)
         tools = "+".join(call.tool for call in turn.decision.calls)
         log.info("%s by %s%s", tools, turn.decision.stage, f": {turn.query!r}" if self._log_messages else "")
-        if not keep:
-            return turn
-        return self._keep(request, turn) if self._store.is_at_hand else await in_thread(self._keep, request, turn)
+        return await _despite_stops(in_thread(self._keep, request, sent)) if keep else turn
+
+    async def _wait_for_context(self, request: Request, sent: Sent) -> None:
+        """A follow-up waits for the turn before it. A message that stands by itself goes ahead."""
+        for before in self._before(request.user, sent.conversation, sent)[-1:]:
+            if not before.turn and await in_thread(leans_back, request, self._tools):
+                await asyncio.wait([asyncio.wrap_future(before.run.task.future)])
 
     async def _run_graph(self, monitor: Monitor) -> Turn:
         config = self._tracing.config(monitor.state)
@@ -115,14 +151,15 @@ class Turns:
             raise
         return monitor.state.turn
 
-    def _keep(self, request: Request, turn: Turn) -> Turn:
-        paused = {result.call: result.paused for result in turn.results if result.paused}
+    def _keep(self, request: Request, sent: Sent) -> Turn:
+        assert sent.turn
         try:
-            self._store.save(request.user, turn, json.dumps(paused) if paused else None)
+            self.unsaved.save(sent)
         except StoreError as error:
-            note = say("not_saved", request.language, cause=literal(str(error)))
-            return turn.model_copy(update={"answer": f"{turn.answer}\n\n{note}"})
-        return turn
+            key = "not_saved_yet" if isinstance(error, StoreLocked) else "not_saved"
+            note = say(key, request.language, cause=literal(str(error)))
+            return sent.turn.model_copy(update={"answer": f"{sent.turn.answer}\n\n{note}"})
+        return sent.turn
 
     def _as_before(self, turn: Turn, request: Request) -> Request:
         """The request with the documents and the history that the turn had when it was first asked."""
@@ -136,4 +173,30 @@ class Turns:
     def _context(self, turns: list[Turn]) -> list[Turn]:
         """Each message with its latest answer alone."""
         latest = {turn.corrects or turn.id: turn for turn in turns}
-        return without_thanks([turn for turn in turns if latest[turn.corrects or turn.id] is turn], self._fallback)
+        return without_thanks(
+            [turn for turn in turns if latest[turn.corrects or turn.id] is turn], self._tools.fallback
+        )
+
+
+def _in_doubt(turn: Turn, request: Request, answers: Answers) -> Turn:
+    """What stays on record if the process dies while the approved actions run."""
+
+    def doubted(result: Result) -> Result:
+        approved = [action for action, yes in zip(result.waiting, answers[result.call], strict=True) if yes]
+        names = ", ".join(code(action.tool) for action in approved)
+        text = say("outcome_unknown", request.language, actions=names) if approved else ""
+        return result.model_copy(update={"ok": False, "text": text, "waiting": (), "incomplete": "broken"})
+
+    results = tuple(doubted(result) if result.waiting and result.call in answers else result for result in turn.results)
+    return turn.model_copy(
+        update={"results": results, "answer": compose_answer(results, turn.decision, request.language)}
+    )
+
+
+async def _despite_stops(saving: Awaitable[Turn]) -> Turn:
+    """A turn that has ended is not lost to a stop that comes while it is being saved."""
+    task = asyncio.ensure_future(saving)
+    while not task.done():
+        with suppress(asyncio.CancelledError):
+            await asyncio.shield(task)
+    return task.result()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -34,14 +34,18 @@ def keep_loopback_direct() -> None:
         )
 
 
-@contextmanager
-def without_proxies() -> Iterator[None]:
+def without_proxies() -> AbstractContextManager[None]:
     """Hide every proxy for a while. httpx makes no client at all if it sees a kind that it does not know."""
-    before = os.environ.get("no_proxy")
-    os.environ["no_proxy"] = "*"
+    return environment("no_proxy", "*")
+
+
+@contextmanager
+def environment(name: str, value: str) -> Iterator[None]:
+    before = os.environ.get(name)
+    os.environ[name] = value
     try:
         yield
     finally:
-        del os.environ["no_proxy"]
+        del os.environ[name]
         if before is not None:
-            os.environ["no_proxy"] = before
+            os.environ[name] = before

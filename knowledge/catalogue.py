@@ -11,6 +11,7 @@ from knowledge.encoder import Vectors
 from knowledge.entries import Entry
 from knowledge.errors import Unavailable
 from knowledge.keywords import KeywordIndex, Keywords
+from knowledge.phrases import refused
 from knowledge.splitting import Chunk
 from knowledge.users import LOCAL
 
@@ -77,7 +78,7 @@ class Catalogue:
     def move(self, record: Entry, collection: str | None) -> Entry:
         with self._changing():
             if not (current := self.records.get(record.key)):
-                raise ValueError(f"{record.name}: no such document")
+                raise refused(record.name, "no_document")
             moved = replace(current, collection=collection)
             self.store.commit(moved)
             self._show(self.records | {moved.key: moved}, {})

@@ -18,6 +18,7 @@ from chromadb.config import Settings
 from filelock import FileLock, Timeout
 
 from knowledge.errors import Unavailable
+from knowledge.phrases import refusal
 
 FORMAT = 2
 TIMEOUT = httpx.Timeout(10, connect=2)
@@ -27,10 +28,7 @@ SPARE_BYTES = 20 * 1024 * 1024
 
 def check_format(found: int, where: object) -> None:
     if found > FORMAT:
-        raise Unavailable(
-            f"The documents in {where} are stored in format {found}, and this version reads format {FORMAT}. "
-            "They were left untouched: upgrade Switchboard."
-        )
+        raise Unavailable(refusal("newer", where=where, found=found, format=FORMAT))
 
 
 class Folder:
@@ -67,13 +65,8 @@ class Folder:
         if "no space" in cause or "disk is full" in cause or "quota" in cause:
             return self._full()
         if any(sign in cause for sign in ("readonly", "read-only", "permission denied", "unable to open")):
-            return f"The folder {self} is read-only. Make it writable, or choose another with SWITCHBOARD_DATA_DIR."
-        if "disk i/o" in cause:
-            return f"The disk that holds {self} failed to read or write. Check it and its free space, and try again."
-        return (
-            f"The documents in {self} are damaged, and were left as they are. Restore the folder from a backup, "
-            f"or move it away and add the files again. ({error})"
-        )
+            return refusal("read_only", where=self)
+        return refusal("disk_failed" if "disk i/o" in cause else "store_damaged", where=self, cause=error)
 
     def _client(self) -> ClientAPI:
         folder = self.path / "chroma"
@@ -89,7 +82,7 @@ class Folder:
             raise
 
     def _full(self) -> str:
-        return f"The disk that holds {self} is full, so nothing was saved. Free some space and try again."
+        return refusal("disk_full", where=self)
 
     @contextmanager
     def _held(self) -> Iterator[None]:
@@ -99,10 +92,7 @@ class Folder:
                 stack.enter_context(FileLock(self.path / "documents.lock", timeout=1, thread_local=False))
             except Timeout:
                 who = holder.read_text(encoding="utf-8") if holder.exists() else ""
-                raise Unavailable(
-                    f"The documents in {self} are in use by {who or 'another process'}. Use that app's Documents tab, "
-                    "stop it, or choose another folder with SWITCHBOARD_DATA_DIR."
-                ) from None
+                raise Unavailable(refusal("in_use", where=self, who=who or "another process")) from None
             with suppress(OSError):  # on a full disk the documents can still be read
                 holder.write_text(f"process {os.getpid()} ({Path(sys.argv[0]).name})", encoding="utf-8")
             yield
@@ -157,7 +147,4 @@ class ChromaServer:
         """The server's disk is its own affair."""
 
     def explain(self, error: BaseException) -> str:
-        return (
-            f"The Chroma server at {self} does not answer as it should, so the documents cannot be searched or "
-            f"changed. Check it and SWITCHBOARD_CHROMA_URL; nothing here needs a restart. ({str(error)[:200]})"
-        )
+        return refusal("server_away", where=self, cause=str(error)[:200])

@@ -4,11 +4,14 @@ import hashlib
 import os
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
+from typing import BinaryIO
 
 from knowledge.entries import FILE, FOLDER, UPLOAD, Entry
-from knowledge.reading import MAX_BYTES
+from knowledge.phrases import refused
+from knowledge.reading import MAX_BYTES, MEGABYTE
 from knowledge.users import LOCAL
 
 MAX_NAME = 255
@@ -21,29 +24,39 @@ ALL_VISITORS_PASSAGES = 100_000
 
 @dataclass(frozen=True)
 class SourceFile:
-    path: Path
+    source: Path | BinaryIO
     owner: str
     id: str
     name: str
-    size: int
-    digest: str
+    size: int = 0
+    digest: str = ""
 
     @classmethod
-    def at(cls, path: Path, documents_dir: Path, *, name: str | None = None, owner: str = LOCAL) -> "SourceFile":
+    def at(
+        cls, source: Path | BinaryIO, documents_dir: Path, *, name: str | None = None, owner: str = LOCAL
+    ) -> "SourceFile":
+        """An open file is an upload, and needs a `name`."""
+        path = source if isinstance(source, Path) else Path()
         uploaded = name is not None or owner != LOCAL
         name = _printable(path.name) if name is None else upload_name(name)
-        if not path.is_file():
-            raise ValueError(f"{name or path}: {'it is a folder' if path.is_dir() else 'there is no such file'}")
+        if source is path and not path.is_file():
+            raise refused(name or path, "folder" if path.is_dir() else "no_file")
         if not 0 < len(name) <= MAX_NAME:
-            raise ValueError(f"{name[:40] or path.name}: a file's name must have 1 to {MAX_NAME} characters")
+            raise refused(name[:40] or path.name, "bad_name", limit=MAX_NAME)
+        file = cls(source, owner, UPLOAD + name if uploaded else cls.id_of(path, documents_dir), name)
+        content = file.content()
+        return replace(file, size=len(content), digest=hashlib.sha256(content).hexdigest())
+
+    def content(self) -> bytes:
+        """It is read when it is needed, so that files in a queue take no memory."""
         try:
-            size = path.stat().st_size
-            with path.open("rb") as content:
-                # The reader refuses a file that is too large; it need not be read first.
-                digest = hashlib.file_digest(content, "sha256").hexdigest() if size <= MAX_BYTES else ""
+            with self.source.open("rb") if isinstance(self.source, Path) else nullcontext(self.source) as file:
+                if file.seek(0, os.SEEK_END) > MAX_BYTES:
+                    raise refused(self.name, "too_large", limit=MAX_BYTES // MEGABYTE)
+                file.seek(0)
+                return file.read()
         except OSError as error:
-            raise ValueError(f"{name}: the file cannot be opened ({error.strerror})") from None
-        return cls(path, owner, UPLOAD + name if uploaded else cls.id_of(path, documents_dir), name, size, digest)
+            raise refused(self.name, "unopened", cause=error.strerror) from None
 
     @staticmethod
     def id_of(path: Path, documents_dir: Path) -> str:
@@ -73,28 +86,24 @@ def named(wanted: str, visible: Sequence[Entry], documents_dir: Path, user: str)
         found = [record for record in visible if record.id in ids]
     own = [record for record in found if record.owner == user]
     if len(own) > 1:
-        raise ValueError(f"{name}: several documents have this name; give one of {', '.join(r.id for r in own)}")
+        raise refused(name, "several", ids=", ".join(record.id for record in own))
     if not own:
-        raise ValueError(
-            f"{name}: {'a visitor cannot remove or change a shared document' if found else 'no such document'}"
-        )
+        raise refused(name, "shared" if found else "no_document")
     return own[0]
 
 
 def check_quota(file: SourceFile, passages: int, records: Collection[Entry]) -> None:
     if passages > MAX_PASSAGES:
-        raise ValueError(f"{file.name}: its {passages:,} passages are past the limit of {MAX_PASSAGES:,}; split it")
+        raise refused(file.name, "too_many_passages", passages=passages, limit=MAX_PASSAGES)
     if file.owner == LOCAL:
         return
     others = [r for r in records if r.owner != LOCAL and r.version and (r.owner, r.id) != (file.owner, file.id)]
     own = [record.passages for record in others if record.owner == file.owner]
     if len(own) >= VISITOR_DOCUMENTS or sum(own) + passages > VISITOR_PASSAGES:
-        raise ValueError(
-            f"{file.name}: a visitor's quota is {VISITOR_DOCUMENTS} documents and {VISITOR_PASSAGES:,} passages; "
-            f"you have {len(own)} with {sum(own):,}, and this one has {passages:,}"
-        )
+        limits = {"documents": VISITOR_DOCUMENTS, "passages": VISITOR_PASSAGES}
+        raise refused(file.name, "quota", **limits, own=len(own), own_passages=sum(own))
     if sum(record.passages for record in others) + passages > ALL_VISITORS_PASSAGES:
-        raise ValueError(f"{file.name}: the room for visitors' documents is full; try again when some have expired")
+        raise refused(file.name, "no_room")
 
 
 def _is_hidden(relative: Path) -> bool:

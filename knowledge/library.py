@@ -3,11 +3,14 @@
 import atexit
 import logging
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
 from knowledge import finder
 from knowledge.candidates import Located, Scope
@@ -18,6 +21,7 @@ from knowledge.errors import Emptied, Unavailable
 from knowledge.files import SourceFile, check_quota, files_in, named, upload_name
 from knowledge.finder import Finder
 from knowledge.overview import overview
+from knowledge.phrases import in_both, lines, refusal
 from knowledge.question import Question
 from knowledge.queue import Queue
 from knowledge.rarity import frequencies
@@ -27,11 +31,14 @@ from knowledge.scopes import collection_name, in_scope
 from knowledge.search import Search
 from knowledge.sections import section
 from knowledge.splitting import split
-from knowledge.status import Status
+from knowledge.status import Busy, Status
 from knowledge.users import LOCAL
+from knowledge.worker import Worker
 
 MAX_WAITING_FILES = 32
 ABSENT_REMEMBERED = 1024
+PATIENCE = 15
+"""The seconds of indexing that a person is kept waiting for."""
 NAME = "documents"
 
 log = logging.getLogger(__name__)
@@ -67,6 +74,8 @@ class Knowledge:
         self._opening, self._loading = threading.Lock(), threading.Lock()
         self._changes = Queue("files", MAX_WAITING_FILES)
         self._absent: OrderedDict[tuple[str, str], str] = OrderedDict()
+        self._worker = Worker()
+        self._indexing_since = 0.0
         self._closed = False
 
     @property
@@ -88,9 +97,20 @@ class Knowledge:
             self._status = Status(NAME, "loading")
             threading.Thread(target=load, name="documents", daemon=True).start()
 
+    def wait_briefly(self) -> None:
+        """For a caller who must not wait long: raise `Busy`, with the progress, if much is left to index."""
+        self.start()
+        while (status := self._status).state == "loading":
+            if status.progress is not None:
+                spent = time.monotonic() - self._indexing_since
+                if spent > PATIENCE * max(status.progress, 0.2):
+                    raise Busy(refusal("indexing", name=status.detail, progress=status.progress))
+            time.sleep(0.05)
+
     def close(self) -> None:
         """Stop any indexing and release the data folder. What was not yet confirmed is not added."""
         self._closed = True
+        self._worker.close()
         with self._opening, self._loading:
             if self._catalogue:
                 self._catalogue.close()
@@ -100,7 +120,7 @@ class Knowledge:
 
     def add(
         self,
-        path: Path | str,
+        path: Path | str | BinaryIO,
         *,
         collection: str | None = None,
         name: str | None = None,
@@ -114,11 +134,12 @@ class Knowledge:
         catalogue = self._ready()
         collection = collection_name(collection, catalogue.snapshot.visible(user))
         self.expire()
+        source = Path(path) if isinstance(path, str | PathLike) else path
         try:
-            file = SourceFile.at(Path(path), self._documents_dir, name=name, owner=user)
+            file = SourceFile.at(source, self._documents_dir, name=name, owner=user)
             record = self._add(catalogue, file, collection, progress or (lambda _: None))
-        except ValueError as refusal:
-            self._note_absent(user, name or Path(path).name, str(refusal))
+        except ValueError as error:
+            self._note_absent(user, name or str(source), str(error))
             raise
         self._absent.pop((user, record.name), None)
         return record.document
@@ -207,9 +228,9 @@ class Knowledge:
         for record in filter(self._has_expired, catalogue.records.values()):
             catalogue.remove(record)
 
-    def _note_absent(self, owner: str, name: str, refusal: str = "") -> None:
+    def _note_absent(self, owner: str, name: str, cause: str = "") -> None:
         name = upload_name(name)
-        self._absent[owner, name] = refusal.removeprefix(f"{name}: ")
+        self._absent[owner, name] = in_both(cause, lambda text: text.removeprefix(f"{name}: "))
         if len(self._absent) > ABSENT_REMEMBERED:
             self._absent.popitem(last=False)
 
@@ -267,11 +288,13 @@ class Knowledge:
             except BaseException:
                 store.close()
                 raise
-            self._catalogue, self._status = catalogue, Status(NAME, "ready", "\n".join(skipped))
+            self._catalogue, self._status = catalogue, Status(NAME, "ready", lines(skipped))
             return catalogue
 
     def _report(self, name: str, fraction: float) -> None:
         self._check_open()
+        if self._status.progress is None:
+            self._indexing_since = time.monotonic()
         self._status = Status(NAME, "loading", name, fraction)
 
     def _follow_folder(self, catalogue: Catalogue) -> list[str]:
@@ -288,6 +311,7 @@ class Knowledge:
                 self._report(name, (done + fraction) / len(paths))
 
             try:
+                report(0)
                 file = SourceFile.at(path, self._documents_dir)
                 known = catalogue.records.get(key_of(LOCAL, file.id))
                 if not known or known.digest != file.digest:
@@ -311,7 +335,8 @@ class Knowledge:
             record = catalogue.records.get(key_of(file.owner, file.id))
             collection = collection or (record.collection if record and record.version else None)
             if not (record and record.version and record.digest == file.digest):
-                chunks = split(read(file.path, file.name))
+                check_quota(file, 1, catalogue.records.values())
+                chunks = split(self._worker.run(read, file.content(), file.name, lambda: report(0)))
                 check_quota(file, len(chunks), catalogue.records.values())
                 vectors = self._encoder.embed_all([chunk.text for chunk in chunks], report)
                 identity, added = (file.owner, file.id, file.name, file.digest, file.size), self._clock().timestamp()
@@ -324,7 +349,7 @@ class Knowledge:
 
     def _check_open(self) -> None:
         if self._closed:
-            raise Unavailable("The documents are closed.")
+            raise Unavailable(refusal("closed"))
 
 
 def _listed(records: Sequence[Entry]) -> list[Document]:

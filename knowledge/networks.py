@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from knowledge.errors import Unavailable
+from knowledge.phrases import refusal
 from knowledge.status import Status
 
 if TYPE_CHECKING:
@@ -52,10 +53,9 @@ class Loader(Generic[Network]):
                 self._network = self._from_disk_or_hub(name)
             except Exception as error:  # the hub, the file system and torch each have their own
                 cause = str(error).partition("\n")[0][:200] or type(error).__name__
-                advice = "It is downloaded once, at the first start: check the network and the free disk space."
-                trouble = trouble or f"The {self._role} {name} cannot be loaded. {advice} ({cause})"
+                trouble = trouble or refusal("unloaded", role=self._role, name=name, cause=cause)
             else:
-                self.status = Status(name, "ready", trouble and f"{trouble} {name} stands in until the next start.")
+                self.status = Status(name, "ready", trouble and refusal("stands_in", trouble=trouble, name=name))
                 return
         self.status = Status(self._names[0], "failed", trouble)
         self._retry_at = time.monotonic() + self._retry_seconds

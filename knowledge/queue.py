@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from knowledge.phrases import refusal
 from knowledge.status import Busy
 
 
@@ -18,7 +19,7 @@ class Queue:
     @contextmanager
     def turn(self) -> Iterator[None]:
         if not self._places.acquire(blocking=False):
-            raise Busy(f"Too many {self._work} are waiting. Try again in a moment.")
+            raise Busy(refusal("busy", work=self._work))
         try:
             with self._working:
                 yield

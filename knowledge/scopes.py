@@ -6,6 +6,7 @@ from pathlib import Path
 
 from knowledge.entries import FOLDER, Entry
 from knowledge.files import SourceFile
+from knowledge.phrases import refusal, refused
 from knowledge.users import LOCAL
 
 MAX_COLLECTION = 60
@@ -17,7 +18,7 @@ def in_scope(names: Sequence[str] | None, visible: Sequence[Entry], documents_di
     if names is None:
         return [record for record in visible if not record.is_sample] or list(visible)
     if not 0 < len(names) <= MAX_NAMES:
-        raise ValueError(f"documents must name 1 to {MAX_NAMES} collections or files. Leave it out to search all.")
+        raise ValueError(refusal("names", limit=MAX_NAMES))
     found = {record.key: record for name in names for record in _named(name, visible, documents_dir, user)}
     return list(found.values())
 
@@ -26,7 +27,7 @@ def collection_name(name: str | None, visible: Sequence[Entry]) -> str | None:
     """As it is stored: in the spelling that it already has, if it exists."""
     tidy = unicodedata.normalize("NFC", " ".join((name or "").split()))
     if len(tidy) > MAX_COLLECTION or not tidy.isprintable():
-        raise ValueError(f"{tidy[:40]!r}: a collection's name has at most {MAX_COLLECTION} printable characters")
+        raise refused(repr(tidy[:40]), "bad_collection", limit=MAX_COLLECTION)
     existing = (record.collection for record in visible if record.collection)
     return next((other for other in existing if _folded(other) == _folded(tidy)), tidy or None)
 
@@ -39,8 +40,8 @@ def _named(name: str, visible: Sequence[Entry], documents_dir: Path, user: str) 
         found = [record for record in visible if record.id in ids]
     if not found:
         collections = sorted({record.collection for record in visible if record.collection})
-        known = f" The collections are {', '.join(collections[:10])}." if collections else ""
-        raise ValueError(f"There is no collection or document {name!r}.{known}")
+        known = ", ".join(collections[:10])
+        raise ValueError(refusal("unknown_among" if known else "unknown_name", name=name, known=known))
     return found
 
 

@@ -24,6 +24,7 @@ from knowledge.encoder import Vectors
 from knowledge.entries import FOLDER, FORMAT_1_INDEX, Entry
 from knowledge.errors import Emptied, Unavailable
 from knowledge.keywords import Address
+from knowledge.phrases import refusal
 from knowledge.splitting import Chunk
 
 CATALOGUE = "switchboard-catalogue"
@@ -70,7 +71,7 @@ class DocumentStore:
             rows = self._rows([FORMAT_ROW, REVISION_ROW])
             check_format(rows[FORMAT_ROW]["format"], self.home)
             if (stored := rows[FORMAT_ROW]["encoder"]) != self.encoder:
-                raise Unavailable(f"Another replica rebuilt {self.home} for the encoder {stored}. Give all the same.")
+                raise Unavailable(refusal("rebuilt", where=self.home, encoder=stored))
             return str(rows.get(REVISION_ROW, ""))
 
     def records(self) -> dict[str, Entry]:

@@ -26,6 +26,10 @@ class TooLong(ModelError):
     """The messages do not fit the model's context."""
 
 
+class OnlyThought(ModelError):
+    """The model's thinking used up the limit on its reply."""
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.messages.ai import add_ai_message_chunks
 
 from agent.models.base import Reply
@@ -11,6 +11,18 @@ from agent.text import Language
 
 THINK, END_THINK = "<think>", "</think>"
 HIDDEN = "[key]"
+REASONING = ("reasoning_content", "reasoning")
+"""The fields in which servers send a model's thoughts apart from its reply."""
+SIGNATURES = "signatures"
+"""Where a message keeps what came with its tool calls, such as Gemini's `thought_signature`."""
+
+
+def finish_of(message: BaseMessage) -> str | None:
+    """Why a reply ended, in the words of the Chat Completions API. The Responses API has a status."""
+    metadata = message.response_metadata
+    if metadata.get("status") == "incomplete":
+        return "content_filter" if "content_filter" in str(metadata.get("incomplete_details")) else "length"
+    return "stop" if metadata.get("status") == "completed" else metadata.get("finish_reason")
 
 
 def without_thought(raw: str) -> str:
@@ -33,15 +45,18 @@ class ReplyBuffer:
     def __init__(self, emit: Callable[[str], None], secret: str = "") -> None:
         self._emit = emit
         self._secret = secret
-        self._calls: list[AIMessageChunk] = []
+        self._beside: list[AIMessageChunk] = []
+        """The chunks that hold more than text."""
+        self._has_calls = False
         self.raw = ""
         self.shown = ""
         self.finish: str | None = None
 
     def add(self, chunk: AIMessageChunk) -> None:
-        self.finish = chunk.response_metadata.get("finish_reason") or self.finish
-        if chunk.tool_call_chunks:
-            self._calls.append(chunk)
+        self.finish = finish_of(chunk) or self.finish
+        self._has_calls |= bool(chunk.tool_call_chunks)
+        if chunk.tool_call_chunks or chunk.additional_kwargs or not isinstance(chunk.content, str):
+            self._beside.append(chunk)
         self.raw += chunk.text
         if self._secret:
             self.raw = self.raw.replace(self._secret, HIDDEN)
@@ -51,7 +66,7 @@ class ReplyBuffer:
     def reply(self, fault: Fault | None, language: Language) -> Reply:
         """What there is to keep, now that the stream has ended or met a fault. With nothing, raises the cause."""
         text = self.shown if fault else without_thought(self.raw)
-        if not text and (fault or not self._calls):
+        if not text and (fault or not self._has_calls):
             thought = self.raw.strip() or self.finish == "length"
             raise fault or Fault("only_thought" if thought else "empty")
         self._show(text)
@@ -70,5 +85,11 @@ class ReplyBuffer:
             self.shown = text
 
     def _message(self, text: str) -> AIMessage:
-        calls = add_ai_message_chunks(AIMessageChunk(content=""), *self._calls)
-        return AIMessage(text, tool_calls=calls.tool_calls, invalid_tool_calls=calls.invalid_tool_calls)
+        whole = add_ai_message_chunks(AIMessageChunk(content=""), *self._beside)
+        thoughts = [block for block in whole.content if isinstance(block, dict) and block.get("type") == "reasoning"]
+        return AIMessage(
+            [*thoughts, *([{"type": "text", "text": text}] if text else [])] if thoughts else text,
+            tool_calls=whole.tool_calls,
+            invalid_tool_calls=whole.invalid_tool_calls,
+            additional_kwargs={k: v for k, v in whole.additional_kwargs.items() if k in (*REASONING, SIGNATURES)},
+        )

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from agent.models.base import ModelError, TooLong
+from agent.models.base import ModelError, OnlyThought, TooLong
 from agent.text import Language, Phrases
+from knowledge.phrases import Bilingual
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
+ERRORS = {"too_long": TooLong, "past_context": TooLong, "only_thought": OnlyThought}
 
 
 class Fault(Exception):
@@ -16,13 +18,13 @@ class Fault(Exception):
         self.values = values
         self.retry_after = retry_after
         """The least number of seconds before another try, where one may succeed."""
-        super().__init__(self.worded("en"))
+        super().__init__(Bilingual(self.worded("en"), self.worded("zh")))
 
     def worded(self, language: Language) -> str:
         return say(self.key, language, **self.values).strip()
 
     def error(self, language: Language) -> ModelError:
-        return (TooLong if self.key == "too_long" else ModelError)(self.worded(language))
+        return ERRORS.get(self.key, ModelError)(self.worded(language))
 
 
 def brief(text: object) -> str:

@@ -29,8 +29,8 @@ class ServerModel(StreamingModel):
 
     def __init__(self, settings: Settings, permit: Callable[[str], bool]) -> None:
         self._url = settings.openai_base_url or OPENAI_URL
-        self._is_openai = self._url == OPENAI_URL
-        self._model = settings.model or (OPENAI_MODEL if self._is_openai else None)
+        self._model = settings.model or (OPENAI_MODEL if self._url == OPENAI_URL else None)
+        self._context = settings.model_context
         self._key = settings.openai_api_key.get_secret_value().strip() if settings.openai_api_key else ""
         self._timeout = settings.model_timeout
         self._options = settings.model_options
@@ -46,7 +46,7 @@ class ServerModel(StreamingModel):
     def _load(self) -> "ServerChat":
         from agent.models.server_chat import Endpoint
 
-        self._chat = Endpoint(self._url, self._key, self._timeout).connect(self._model)
+        self._chat = Endpoint(self._url, self._key, self._timeout, self._context).connect(self._model)
         self._status = replace(self._status, name=self._chat.model_name)
         self.is_small = bool(SMALL_MODEL.search(self._chat.model_name))
         return self._chat
@@ -54,11 +54,7 @@ class ServerModel(StreamingModel):
     async def _arguments(self, user: str, max_tokens: int | None) -> dict[str, Any]:
         if not await in_thread(self._permit, user):
             raise Fault("capped")
-        if max_tokens is None or self._options.keys() & {"max_tokens", "max_completion_tokens"}:
-            return {"extra_body": self._options}
-        # OpenAI rejects the older name, and several other servers ignore the newer.
-        limit = "max_completion_tokens" if self._is_openai else "max_tokens"
-        return {"extra_body": {limit: max_tokens, **self._options}}
+        return {"options": self._options, "limit": max_tokens}
 
     async def close(self) -> None:
         if self._chat:

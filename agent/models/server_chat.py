@@ -9,15 +9,22 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 import openai
+from langchain_core.messages import BaseMessage
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI
 from pydantic import Field, SecretStr
 
-from agent.models.buffer import HIDDEN
+from agent.models.buffer import HIDDEN, REASONING, SIGNATURES, finish_of
 from agent.models.faults import Fault, brief
+from agent.models.history import tokens
+from agent.models.quirks import Quirks
 from agent.web import is_loopback
 
+Json = dict[str, Any]
+
 CONNECT_SECONDS = 5
+REPLY_TOKENS = 256
+"""The least room that a prompt must leave."""
 # No status code is kept for this, and each server has its own words.
 TOO_LONG = re.compile(
     r"context[ _](length|size|window)|(prompt|input) is too long|too many (input )?tokens|range of input length",
@@ -30,6 +37,7 @@ class Endpoint:
     url: str = field(repr=False)
     key: str = field(repr=False)
     timeout: float
+    context: int | None = None
 
     @property
     def host(self) -> str:
@@ -53,6 +61,7 @@ class Endpoint:
         proxied = not is_loopback(self.url)
         return ServerChat(
             endpoint=self,
+            quirks=Quirks().given("address", self.url + "/"),
             model=model,
             base_url=self.url,
             api_key=SecretStr(self.key or "none"),
@@ -123,17 +132,72 @@ class ServerChat(ChatOpenAI):
     """Faults are named here, below LangChain's callbacks, so that a key which the server echoes is in no trace."""
 
     endpoint: Endpoint = Field(exclude=True, repr=False)
+    quirks: Quirks = Field(exclude=True, repr=False)
 
-    async def _astream(self, *args: Any, **kwargs: Any) -> AsyncIterator[ChatGenerationChunk]:
-        finish, fault = None, None
-        try:
-            async with aclosing(cast(AsyncGenerator[ChatGenerationChunk], super()._astream(*args, **kwargs))) as chunks:
-                async for chunk in chunks:
-                    finish = (chunk.generation_info or {}).get("finish_reason") or finish
-                    yield chunk
-        except Exception as error:
-            fault = self.endpoint.fault(error, self.model_name)
+    async def _astream(
+        self,
+        messages: list[BaseMessage],
+        *args: Any,
+        options: Json | None = None,
+        limit: int | None = None,
+        **rest: Any,
+    ) -> AsyncIterator[ChatGenerationChunk]:
+        """A call that shows a new quirk of the server, before it has given anything, is made again."""
+        finish, fault, has_begun, tried = None, None, False, None
+        while not has_begun and self.quirks != tried:
+            tried, fault = self.quirks, None
+            self._check_length(messages)
+            self.use_responses_api = tried.uses_responses
+            stream = super()._astream(messages, *args, **rest, **self._fields(options or {}, limit))
+            try:
+                async with aclosing(cast(AsyncGenerator[ChatGenerationChunk], stream)) as chunks:
+                    async for chunk in chunks:
+                        if not has_begun and self.quirks != tried:
+                            break
+                        has_begun, finish = True, _finish(chunk) or finish
+                        yield chunk
+            except Exception as error:
+                self.quirks = self.quirks.given("sign", str(error))
+                fault = self.endpoint.fault(error, self.model_name)
         if finish == "content_filter":
             raise Fault("filtered")
         if finish is None:
             raise fault or Fault("cut", retry_after=0)
+
+    def _check_length(self, messages: list[BaseMessage]) -> None:
+        context = self.endpoint.context or self.quirks.context
+        if context and sum(tokens(message.text) for message in messages) > context - REPLY_TOKENS:
+            raise Fault("past_context", context=context)
+
+    def _fields(self, options: Json, limit: int | None) -> Json:
+        """The operator's options outrank ours."""
+        quirks, own = self.quirks, {}
+        if limit and not options.keys() & {"max_tokens", "max_completion_tokens", "max_output_tokens"}:
+            own = {"max_output_tokens" if quirks.uses_responses else quirks.limit: limit, **quirks.without_thought}
+        return {"extra_body": own | options}
+
+    def _convert_chunk_to_generation_chunk(self, chunk: Json, *args: Any) -> ChatGenerationChunk | None:
+        """Keeps the reasoning, which langchain-openai leaves to a provider's subclass."""
+        self.quirks = self.quirks.given("sign", chunk.get("system_fingerprint") or "")
+        converted = super()._convert_chunk_to_generation_chunk(chunk, *args)
+        if converted and chunk.get("choices"):
+            delta, kept = chunk["choices"][0]["delta"], converted.message.additional_kwargs
+            kept |= {name: delta[name] for name in REASONING if isinstance(delta.get(name), str)}
+            if signed := [call["extra_content"] for call in delta.get("tool_calls") or () if call.get("extra_content")]:
+                kept[SIGNATURES] = signed
+        return converted
+
+    def _get_request_payload(self, input_: Any, **options: Any) -> Json:
+        """A server that sent reasoning with a tool call wants it back with the result."""
+        payload = super()._get_request_payload(input_, **options)
+        for message, sent in zip(input_, payload.get("messages", ()), strict=False):
+            if calls := sent.get("tool_calls"):
+                kept = message.additional_kwargs
+                sent |= {name: kept[name] for name in REASONING if name in kept}
+                for call, signature in zip(calls, kept.get(SIGNATURES, ()), strict=False):
+                    call["extra_content"] = signature
+        return payload
+
+
+def _finish(chunk: ChatGenerationChunk) -> str | None:
+    return (chunk.generation_info or {}).get("finish_reason") or finish_of(chunk.message)

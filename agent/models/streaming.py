@@ -98,7 +98,7 @@ class StreamingModel(Model):
 
     def _note(self, fault: Fault | None) -> None:
         """Keep the status true to the last call. A fault of one message says nothing about the model."""
-        if fault and fault.key not in ("too_long", "filtered"):
+        if fault and fault.key not in ("too_long", "past_context", "filtered"):
             self._status = replace(self._status, state="failed", detail=str(fault))
         elif self._status.state == "failed":
             self._status = replace(self._status, state="ready", detail="")

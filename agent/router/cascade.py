@@ -11,7 +11,7 @@ from agent.router import amendments, rules
 from agent.router.classified import ClassifierStage
 from agent.router.classifier import ToolClassifier
 from agent.router.clauses import clauses, starts_a_list
-from agent.router.corrections import CorrectionCache, Corrections
+from agent.router.corrections import CorrectionCache, Corrections, context_of
 from agent.router.model import ModelStage
 from agent.router.parts import is_several
 from agent.router.toolset import NO_TOOL, Toolset
@@ -22,8 +22,6 @@ from knowledge.status import Busy, Status
 
 UNSURE = 0.7
 """Below this confidence a model server is asked, if there is one."""
-SHORT = 80
-"""The parsers read this many characters in about the time that it takes to hand them to a thread."""
 
 
 class Cascade:
@@ -53,12 +51,12 @@ class Cascade:
         return self._final(wait(self._by_model(request, local)) if self._wants_model(request, local) else local)
 
     async def adecide(self, request: Request, forced: str | None = None) -> Decision:
-        local = (not forced and self._without_waiting(request)) or await in_thread(self._locally, request, forced)
+        local = await in_thread(self._locally, request, forced)
         return self._final(await self._by_model(request, local) if self._wants_model(request, local) else local)
 
-    def guess(self, request: Request) -> list[str]:
+    def guess(self, request: Request, *, by_rule: bool = False) -> list[str]:
         """The local stages' tools; while they are loading, those of the rule stage, if any."""
-        is_ready = self._mode != "model" and self.status.state == "ready"
+        is_ready = not by_rule and self._mode != "model" and self.status.state == "ready"
         decision = self._locally(request) if is_ready else self._by_rule(request, Trail(self._tools))
         return [call.tool for call in self._final(decision).calls] if decision else []
 
@@ -68,7 +66,7 @@ class Cascade:
         if forced:
             return trail.decides("user", "picked", forced, [self._call_to(forced, request)], 1.0)
         corrections = self._corrections.of(request.user)
-        if same := corrections.same(request.message):
+        if same := corrections.same(request.message, context_of(request, self._tools)):
             return trail.decides("correction", "corrected", same.text, [self._call_to(same.tool, request)], 1.0)
         if self._mode == "model":
             decision = self._last_resort(request)
@@ -101,14 +99,6 @@ class Cascade:
         attempt = Attempt(stage="fallback", decided=False, reason="no_tool", detail=", ".join(self._tools))
         return with_attempt(decision.model_copy(update={"calls": calls}), attempt)
 
-    def _without_waiting(self, request: Request) -> Decision | None:
-        """The rule stage's decision, if it is quick to make and no other stage could overrule it."""
-        is_quick = len(request.message) <= SHORT and self.status.state == "ready" and self._corrections.store.is_at_hand
-        if not is_quick or self._mode == "model" or self._corrections.of(request.user).overruled:
-            return None
-        decision = self._by_rule(request, Trail(self._tools))
-        return decision and self._refined(request, decision)
-
     def _by_rule(self, request: Request, trail: Trail) -> Decision | None:
         claims = [] if starts_a_list(request.message) else rules.claims(self._tools.values(), request)
         if not claims and (part := amendments.new_part(request)):
@@ -130,7 +120,7 @@ class Cascade:
             return None
         trail = Trail(self._tools)
         with suppress(Unavailable, Busy):
-            if close := corrections.close(request.message, self._corrections.encoder.embed(request.message)):
+            if close := corrections.close(request.message, context_of(request, self._tools)):
                 correction, cosine = close
                 call = self._call_to(correction.tool, request)
                 corrected = trail.decides("correction", "corrected", correction.text, [call], cosine)

@@ -20,6 +20,7 @@ from agent.router.toolset import Toolset
 from agent.router.words import is_courtesy
 from knowledge.encoder import Encoder, Vectors
 from knowledge.errors import Unavailable
+from knowledge.phrases import worded
 from knowledge.status import Busy
 
 log = logging.getLogger(__name__)
@@ -86,7 +87,7 @@ class ToolClassifier:
                     found, tool, replace(request, attached=()) if is_courtesy(text) else request
                 )
         except (Unavailable, Busy) as error:
-            return replace(found, trouble=str(error))
+            return replace(found, trouble=worded(error, request.language))
         return found
 
     def evidence(self, found: Classification, text: str, offset: int) -> dict[str, Any]:

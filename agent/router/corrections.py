@@ -4,12 +4,16 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from typing import Protocol
 
 import numpy as np
 
+from agent.contract import Request
 from agent.errors import StoreError
 from agent.records import Correction
+from agent.router.paraphrases import changes_the_subject
+from agent.router.toolset import Toolset
 from agent.text import simplified
 from knowledge.encoder import Encoder, Vectors
 
@@ -28,27 +32,38 @@ def _numbers(text: str) -> list[str]:
     return re.findall(r"\d+", unicodedata.normalize("NFKC", text))
 
 
+def context_of(request: Request, tools: Toolset) -> str:
+    """What a follow-up would continue: the last turn's tool, and for an open question that very question."""
+    if not request.history:
+        return ""
+    before = request.history[-1]
+    tool = before.decision.calls[-1].tool if before.decision.calls else tools.fallback
+    return f"{tool}:{sha256(_gist(before.query).encode()).hexdigest()[:16]}" if tool in tools.open else tool
+
+
 class Corrections:
     """One user's corrections, as they stood at one moment."""
 
-    def __init__(
-        self, corrections: Sequence[Correction], embed: Callable[[str], Vectors], likeness: Callable[[float], float]
-    ) -> None:
-        self._by_gist = {_gist(correction.text): correction for correction in corrections}
+    def __init__(self, corrections: Sequence[Correction], embed: Callable[[str], Vectors], encoder: Encoder) -> None:
+        self._by_gist = {(_gist(correction.text), correction.context): correction for correction in corrections}
         self._latest = list(self._by_gist.values())
-        self._embed, self._likeness = embed, likeness
+        self._embed, self._encoder = embed, encoder
         self.overruled = {correction.was for correction in corrections}
         """The tools that messages were taken from."""
 
-    def same(self, message: str) -> Correction | None:
-        return self._by_gist.get(_gist(message)) if self._by_gist else None
+    def same(self, message: str, context: str) -> Correction | None:
+        gist = _gist(message) if self._by_gist else ""
+        return self._by_gist.get((gist, context)) or self._by_gist.get((gist, None))
 
-    def close(self, message: str, vector: Vectors) -> tuple[Correction, float] | None:
-        """The nearest correction and its cosine, if it is close. Other numbers make another request."""
-        cosines = self._vectors @ vector
+    def close(self, message: str, context: str) -> tuple[Correction, float] | None:
+        """The nearest correction and its likeness, if it is close. Other numbers or subjects make another request."""
+        holds = [correction.context in (None, context) for correction in self._latest]
+        cosines = np.where(holds, self._vectors @ self._encoder.embed(message), -1)
         nearest = int(cosines.argmax())
-        correction, cosine = self._latest[nearest], min(1.0, self._likeness(float(cosines[nearest])))
-        return (correction, cosine) if cosine >= CLOSE and _numbers(message) == _numbers(correction.text) else None
+        correction, likeness = self._latest[nearest], min(1.0, self._encoder.likeness(float(cosines[nearest])))
+        if likeness < CLOSE or _numbers(message) != _numbers(correction.text):
+            return None
+        return None if changes_the_subject(correction.text, message, self._encoder) else (correction, likeness)
 
     @cached_property
     def _vectors(self) -> Vectors:
@@ -56,8 +71,6 @@ class Corrections:
 
 
 class CorrectionStore(Protocol):
-    @property
-    def is_at_hand(self) -> bool: ...
     def corrections(self, user: str) -> list[Correction]: ...
     def corrections_stamp(self, user: str) -> str | None: ...
 
@@ -73,11 +86,11 @@ class CorrectionCache:
     def of(self, user: str) -> Corrections:
         try:
             stamp = self.store.corrections_stamp(user)
-            return self._recent(user, stamp) if stamp else Corrections((), self._embed, self.encoder.likeness)
+            return self._recent(user, stamp) if stamp else Corrections((), self._embed, self.encoder)
         except StoreError:
-            return Corrections((), self._embed, self.encoder.likeness)
+            return Corrections((), self._embed, self.encoder)
 
     def _read(self, user: str, stamp: str) -> Corrections:
         return Corrections(
-            [c for c in self.store.corrections(user) if c.tool in self._tools], self._embed, self.encoder.likeness
+            [c for c in self.store.corrections(user) if c.tool in self._tools], self._embed, self.encoder
         )

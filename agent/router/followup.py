@@ -1,11 +1,13 @@
 """Follow-ups that no tool's parser has read: the message leans on the turn before, so it keeps that turn's tool."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agent.contract import Request
 from agent.language.patterns import folded
 from agent.records import Turn
 from agent.router.classifier import Classification
+from agent.router.rules import claims
 from agent.router.toolset import Toolset
 from agent.router.words import is_courtesy, size, words
 
@@ -45,6 +47,18 @@ def followed_tool(request: Request, tools: Toolset, found: Classification) -> st
         return None
     # An exact tool's parser has seen the message and declined, so only a bare name can still be meant for it.
     return tool.name if size(rest) <= (SHORT if tool.name in tools.open or not tool.parse else 2) else None
+
+
+def leans_back(request: Request, tools: Toolset) -> bool:
+    """Whether a message needs the turn before it, as far as its own words show."""
+    text, patterns = folded(request.message).strip(), words()
+    if len(text) > LONGEST * 2 or patterns.courtesy.fullmatch(text):
+        return False
+    if patterns.referring.search(text):
+        return True
+    marked = patterns.ellipsis.fullmatch(text) or patterns.qualifier.match(text) or patterns.amending.match(f"{text}|")
+    is_whole = claims(tools.values(), replace(request, history=())) if not marked else False
+    return bool(marked) or not (is_whole or (patterns.request.match(text) and size(text) > 2) or size(text) > SHORT)
 
 
 def without_thanks(turns: Sequence[Turn], fallback: str) -> list[Turn]:

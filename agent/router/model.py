@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 
@@ -9,7 +10,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from agent.contract import Request, Tool
 from agent.errors import StoreError
-from agent.models.base import Model, ModelError
+from agent.models.base import Model, ModelError, OnlyThought, Reply
 from agent.records import Call, Decision, Span
 from agent.router.reply import Proposal, Unusable, read_reply
 from agent.router.toolset import Toolset
@@ -17,7 +18,8 @@ from agent.router.trail import Trail
 from knowledge.status import Busy
 
 TIMEOUT = 10
-MAX_TOKENS = 400
+MAX_TOKENS, THINKING_TOKENS = 400, 4000
+"""Thinking counts against a reply's limit, so a model that has once used it up that way gets the larger."""
 MESSAGE_CHARACTERS = 1500
 EARLIER_CHARACTERS = 200
 TRUST = 0.8
@@ -29,6 +31,7 @@ class ModelStage:
         self._model, self._timeout = model, min(timeout, TIMEOUT)
         self._tools, self.has_server = tools, model.is_server
         self._offered = {name: tool for name, tool in tools.items() if not tool.refines}
+        self._thinks = False
         self._prompt = Template(Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8"))
 
     async def decide(self, request: Request, local: Decision, trail: Trail) -> Decision:
@@ -56,14 +59,19 @@ class ModelStage:
             raise Unusable("no_server", "")
         try:
             async with asyncio.timeout(self._timeout):
-                reply = await self._model.write(
-                    self._messages(request, local), user=request.user, max_tokens=MAX_TOKENS
-                )
+                reply = await self._write(self._messages(request, local), request.user)
         except TimeoutError:
             raise Unusable("model_slow", f"{self._timeout:g}") from None
         except (ModelError, Busy, StoreError) as error:
             raise Unusable("model_failed", str(error)) from None
         return reply.raw
+
+    async def _write(self, messages: list[BaseMessage], user: str) -> Reply:
+        if not self._thinks:
+            with suppress(OnlyThought):
+                return await self._model.write(messages, user=user, max_tokens=MAX_TOKENS)
+            self._thinks = True
+        return await self._model.write(messages, user=user, max_tokens=THINKING_TOKENS)
 
     def _messages(self, request: Request, local: Decision) -> list[BaseMessage]:
         # The earlier turn is told, not replayed: a router that is shown a dialogue starts to take part in it.

@@ -50,7 +50,7 @@ def find_parts(request: Request, tools: Toolset, classify: Callable[[str], Class
         return _dictated(found[0], request, tools) if found else []
     parts: list[Part] = []
     for part in _runs(found, request, tools, classify):
-        if parts and _belongs_with(parts[-1], part):
+        if parts and _belongs_with(parts[-1], part, request.message):
             parts[-1] = parts[-1].up_to(part)
         else:
             parts.append(part)
@@ -102,7 +102,7 @@ def _runs(
                 break
         else:
             unread = _unread(first, tools, classify(request.message[slice(*first.span)]))
-            asks = unread.asks or (items_ask and first.joint == "item")
+            asks = unread.asks or (items_ask and first.joint == "item") or _is_a_question(first, request.message)
             yield from _dictated(first, request, tools) or [replace(unread, asks=asks)]
         index = last + 1
 
@@ -137,14 +137,35 @@ def _unread(clause: Clause, tools: Toolset, guess: Classification) -> Part:
     return Part(clause.span, clause, None, guess.tool if likely else None, asks)
 
 
-def _belongs_with(before: Part, part: Part) -> bool:
+def _is_a_question(clause: Clause, message: str) -> bool:
+    """A sentence with a question mark of its own, unless it only narrows the one before: "In Tokyo?"."""
+    is_marked = clause.joint in STOPS and message[clause.span[1] :].lstrip()[:1] in ("?", "？")
+    leans = words().qualifier.match(clause.text) or words().ellipsis.fullmatch(clause.text)
+    return is_marked and size(clause.text) >= 3 and not leans and not words().referring.search(clause.text)
+
+
+def _stands_apart(before: Part, part: Part, message: str) -> bool:
+    """Of two requests joined by "and", one that cannot be read must not take the other with it."""
+    texts = [folded(message[slice(*each.span)]) for each in (before, part)]
+    unread = texts[bool(before.claim)]
+    is_joined = part.first.joint in ("conjunction", "connective") and not words().pairing.search(texts[0])
+    return (
+        bool(before.claim or part.claim) and is_joined and size(unread) >= 3 and not words().qualifier.match(texts[1])
+    )
+
+
+def _belongs_with(before: Part, part: Part, message: str) -> bool:
     """Whether two neighbours are one request. Dropping a qualifier would make a tool answer another question."""
     if part.claim and before.claim:
         return False
     if part.first.joint in STOPS:
         return not part.asks and bool(words().qualifier.match(part.first.text))
+    if part.first.joint == "comma" and before.asks and not (part.claim or part.asks):
+        is_detail = not before.claim or size(part.first.text) < 3  # "book it for 8am, 45 min"
+        if is_detail or not part.tool:
+            return True
     if before.tool and part.tool:
-        return before.tool == part.tool
+        return before.tool == part.tool and not _stands_apart(before, part, message)
     if before.tool or part.tool:
         return not (before.asks and part.asks)
     return not (before.asks and part.asks and part.first.joint == "connective")

@@ -19,7 +19,7 @@ class Claim:
 
     def call(self, request: Request) -> Call:
         input = self.reading.expression or request.message
-        return Call(tool=self.tool, input=input, span=request.span, follows=self.reading.follows)
+        return Call(tool=self.tool, input=input, span=request.span, follows=self.reading.follows, amends=request.amends)
 
 
 def claims(tools: Iterable[Tool], request: Request, *, refining: str | None = None) -> list[Claim]:

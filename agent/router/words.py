@@ -51,6 +51,8 @@ class RouterPatterns:
         tail = "|".join(of[name] for name in ("amending_ends", "ellipsis_ends", "after_amending"))
         self.amendment = re.compile(rf"(?P<lead>(?:{lead}|{pause})*+)(?P<part>.+?)(?P<tail>(?:{tail}|{pause})*+)")
         self.amending = re.compile(rf"{of['amending_starts']}.*\||\|.*{of['amending_ends']}", re.DOTALL)
+        self.referring = re.compile(of["referring"])
+        self.pairing = re.compile(of["pairing"])
         self.personal = re.compile(of["personal"])
 
 

@@ -1,11 +1,12 @@
 """What a store does. Every id is scoped to its user, so nobody can name what is somebody else's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
+from agent.text import say
 
 FORMAT = 1
 TITLE_LENGTH = 80
@@ -14,23 +15,18 @@ BATCH = 200
 
 def check_format(found: int, where: str) -> None:
     if found > FORMAT:
-        raise StoreError(
-            f"The history in {where} has format {found}, and this Switchboard reads format {FORMAT}. "
-            "It was left untouched: upgrade Switchboard."
-        )
+        raise StoreError(say.both("history_newer", where=where, found=found, format=FORMAT))
 
 
 class Store(ABC):
-    """Safe to call from any thread. A write that has returned survives the death of the process."""
-
-    @property
-    def is_at_hand(self) -> bool:
-        """Whether a small read or write would now take less time than handing it to a thread."""
-        return False
+    """For any thread, but no event loop. A write that has returned survives the death of the process."""
 
     @abstractmethod
-    def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
-        """Keep a turn, in place of one with the same id, and with it what a waiting turn needs to go on."""
+    def save(self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = ()) -> None:
+        """Keep a turn, in place of one with the same id, and with it what a waiting turn needs to go on.
+
+        `later` has the ids of turns that were sent after it. Those that were saved first move behind it.
+        """
 
     @abstractmethod
     def turn(self, user: str, id: str) -> Turn | None: ...
@@ -53,7 +49,7 @@ class Store(ABC):
 
     @abstractmethod
     def delete_conversation(self, user: str, id: str) -> bool:
-        """Delete it with its turns, and say whether it was there."""
+        """Delete it with its turns and their corrections, and say whether it was there."""
 
     @abstractmethod
     def add_correction(self, user: str, correction: Correction) -> None:

@@ -1,8 +1,8 @@
 """The store that several replicas share. Every key starts with `switchboard:`."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -15,6 +15,7 @@ from redis.retry import Retry
 from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
 from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, check_format
+from agent.text import say
 from knowledge.users import LOCAL
 
 TIMEOUT = 2
@@ -41,9 +42,9 @@ class RedisStore(Store):
         self._checked = False
         self._rest_until = 0.0
 
-    def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
+    def save(self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = ()) -> None:
         with self._connected() as db, db.pipeline() as write:
-            number = db.incr("switchboard:number")
+            number = db.incrby("switchboard:number", 1 + len(later)) - len(later)
             write.zadd(SEEN, {user: turn.created.timestamp()}, gt=True)
             write.hset(_key(user, "turns"), turn.id, turn.model_dump_json())
             write.zadd(_key(user, "order"), {turn.id: number}, nx=True)
@@ -56,6 +57,9 @@ class RedisStore(Store):
                 write.zadd(_key(user, "latest"), {turn.conversation: number})
                 write.hsetnx(_key(user, "titles"), turn.conversation, turn.query.strip()[:TITLE_LENGTH])
                 write.hset(_key(user, "updated"), turn.conversation, turn.created.isoformat())
+                for place, id in enumerate(later, number + 1):
+                    for order in (_key(user, "order"), _key(user, "order", turn.conversation)):
+                        write.zadd(order, {id: place}, xx=True)
             write.execute()
 
     def turn(self, user: str, id: str) -> Turn | None:
@@ -91,6 +95,8 @@ class RedisStore(Store):
                 return False
             write.hdel(_key(user, "turns"), *turns).hdel(_key(user, "paused"), *turns)
             write.zrem(_key(user, "order"), *turns).delete(_key(user, "order", id))
+            write.hdel(_key(user, "corrections"), *turns).zrem(_key(user, "correction-order"), *turns)
+            write.set(_key(user, "stamp"), uuid4().hex, xx=True)
             write.zrem(_key(user, "latest"), id).hdel(_key(user, "titles"), id).hdel(_key(user, "updated"), id)
             write.execute()
         return True
@@ -143,6 +149,7 @@ class RedisStore(Store):
             if time.monotonic() < self._rest_until:
                 raise redis.ConnectionError
             if not self._checked:
+                self._refuse_a_cluster()
                 _, found = (
                     self._redis.pipeline().setnx("switchboard:format", FORMAT).get("switchboard:format").execute()
                 )
@@ -152,7 +159,10 @@ class RedisStore(Store):
         except redis.RedisError as error:
             if isinstance(error, redis.TimeoutError):
                 self._rest_until = time.monotonic() + REST
-            raise StoreError(
-                f"Redis cannot be used ({type(error).__name__}). See that the server at SWITCHBOARD_REDIS_URL is "
-                "running and has room; Switchboard reconnects by itself."
-            ) from error
+            raise StoreError(say.both("redis_away", cause=type(error).__name__)) from error
+
+    def _refuse_a_cluster(self) -> None:
+        """A turn is saved in one transaction, whose keys a cluster would spread over its nodes."""
+        with suppress(redis.ResponseError):  # Some hosted servers allow no INFO.
+            if self._redis.info("cluster").get("cluster_enabled"):
+                raise StoreError(say.both("redis_cluster"))

@@ -2,26 +2,30 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from agent.errors import StoreError
+from agent.errors import StoreError, StoreLocked
 from agent.records import Conversation, Correction, Turn
 from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, check_format
+from agent.text import say
 from knowledge.users import LOCAL
 
-DAMAGED = "It is damaged, and was left as it is: restore it from a backup, or move it away to start afresh."
 ADVICE = {
-    sqlite3.SQLITE_FULL: "The disk is full: free some space.",
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
-    sqlite3.SQLITE_NOTADB: DAMAGED,
-    sqlite3.SQLITE_BUSY: "Another program is writing to it: try again.",
+    sqlite3.SQLITE_FULL: "history_full",
+    sqlite3.SQLITE_CORRUPT: "history_damaged",
+    sqlite3.SQLITE_NOTADB: "history_damaged",
+    sqlite3.SQLITE_BUSY: "history_locked",
 }
-WRITABLE = "See that its folder is writable and its disk has room, or set SWITCHBOARD_DATA_DIR to another."
+WAIT_SECONDS = 0.3
+"""For another program's lock. Requests share one connection, so each would wait for all before it."""
+REST_SECONDS = 1
+"""After such a wait, writes fail at once for this long."""
 
 
 class SqliteStore(Store):
@@ -29,12 +33,9 @@ class SqliteStore(Store):
         self._path = path
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
+        self._locked_until = 0.0
 
-    @property
-    def is_at_hand(self) -> bool:
-        return self._connection is not None and not self._lock.locked()
-
-    def save(self, user: str, turn: Turn, paused: str | None = None) -> None:
+    def save(self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = ()) -> None:
         with self._transaction() as db:
             db.execute(
                 "INSERT INTO users VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET seen = max(seen, excluded.seen)",
@@ -51,6 +52,10 @@ class SqliteStore(Store):
                     "ON CONFLICT DO UPDATE SET updated = excluded.updated, last_turn = excluded.last_turn",
                     (user, turn.conversation, turn.query.strip()[:TITLE_LENGTH], turn.created.isoformat(), number),
                 )
+            db.executemany(
+                "UPDATE turns SET number = (SELECT max(number) + 1 FROM turns) WHERE user = ? AND id = ?",
+                [(user, id) for id in later],
+            )
 
     def turn(self, user: str, id: str) -> Turn | None:
         rows = self._rows("SELECT record FROM turns WHERE user = ? AND id = ?", user, id)
@@ -82,8 +87,15 @@ class SqliteStore(Store):
 
     def delete_conversation(self, user: str, id: str) -> bool:
         with self._transaction() as db:
-            db.execute("DELETE FROM turns WHERE user = ? AND conversation = ?", (user, id))
-            return db.execute("DELETE FROM conversations WHERE user = ? AND id = ?", (user, id)).rowcount > 0
+            turns = "FROM turns WHERE user = ?1 AND conversation = ?2"
+            if db.execute(
+                f"DELETE FROM corrections WHERE user = ?1 AND id IN (SELECT id {turns})", (user, id)
+            ).rowcount:
+                db.execute("UPDATE users SET corrections_stamp = ? WHERE user = ?", (uuid4().hex, user))
+            db.execute(f"DELETE {turns}", (user, id))
+            existed = db.execute("DELETE FROM conversations WHERE user = ? AND id = ?", (user, id)).rowcount > 0
+        self._rows("PRAGMA wal_checkpoint(TRUNCATE)")  # The log has the text as it was.
+        return existed
 
     def add_correction(self, user: str, correction: Correction) -> None:
         with self._transaction() as db:
@@ -117,7 +129,8 @@ class SqliteStore(Store):
         return int(uses)
 
     def expire(self, before: datetime) -> None:
-        self._rows("DELETE FROM users WHERE user != ? AND seen < ?", LOCAL, before.timestamp())
+        with self._transaction() as db:
+            db.execute("DELETE FROM users WHERE user != ? AND seen < ?", (LOCAL, before.timestamp()))
 
     def close(self) -> None:
         with self._lock:
@@ -126,25 +139,32 @@ class SqliteStore(Store):
             self._connection = None
 
     def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._transaction() as db:
+        with self._transaction(writes=False) as db:
             return db.execute(query, values).fetchall()
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock:
+    def _transaction(self, *, writes: bool = True) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            if writes and time.monotonic() < self._locked_until:
+                raise StoreLocked(self._unusable("database is locked", "history_locked"))
+            try:
                 self._connection = self._connection or self._connect()
                 with self._connection:
                     yield self._connection
-        except (sqlite3.Error, OSError) as error:
-            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            cause = getattr(error, "strerror", error)
-            advice = ADVICE.get(primary_code, WRITABLE)
-            raise StoreError(f"{self._path.name} in the data folder cannot be used ({cause}). {advice}") from error
+            except (sqlite3.Error, OSError) as error:
+                primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                why = self._unusable(getattr(error, "strerror", error), ADVICE.get(primary_code, "history_unwritable"))
+                if primary_code == sqlite3.SQLITE_BUSY:
+                    self._locked_until = time.monotonic() + REST_SECONDS
+                    raise StoreLocked(why) from error
+                raise StoreError(why) from error
+
+    def _unusable(self, cause: object, advice: str) -> str:
+        return say.both("history_unusable", name=self._path.name, cause=cause, advice=say.both(advice))
 
     def _connect(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        db = sqlite3.connect(self._path, check_same_thread=False)
+        db = sqlite3.connect(self._path, timeout=WAIT_SECONDS, check_same_thread=False)
         try:
             [(found,)] = db.execute("PRAGMA user_version")
             check_format(found, self._path.name)

@@ -1,5 +1,6 @@
 """The endpoints for programs: /route, /ask and /confirm, over HTTP and as MCP tools."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncIterator
@@ -14,12 +15,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.assistant import Assistant
 from agent.records import Turn
+from agent.run import Run
 from agent.threads import in_thread
 from agent.ui.callers import Caller
 from agent.ui.visit import FAULTS, MAX_ID
 
 Json = dict[str, Any]
 POSITIONAL = re.compile(r"/gradio_api/(?:run|api|call)/(route|ask|confirm)/?$")
+ANSWERED_AT_ONCE = re.compile(r"/gradio_api/(?:(?:run|api)/ask|mcp(?:/http)?)/?$")
 DEFAULTS: dict[str, list[object]] = {"route": ["", "", "", None], "ask": ["", "", "", "", None], "confirm": ["", True]}
 
 
@@ -43,6 +46,37 @@ class OptionalArguments:
             return unread.pop() if unread else await receive()
 
         return await self._app(scope, replay, send)
+
+
+class Departures:
+    """Leaves an event in the request's state, which is set if the client goes before its reply has ended."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not (scope.get("method") == "POST" and ANSWERED_AT_ONCE.search(scope["path"])):
+            return await self._app(scope, receive, send)
+        left = Request(scope).state.left = asyncio.Event()
+        messages: asyncio.Queue[Message] = asyncio.Queue(1)
+
+        async def listen() -> None:
+            while True:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    left.set()
+                await messages.put(message)
+
+        async def reply(message: Message) -> None:
+            if message["type"] == "http.response.body" and not message.get("more_body"):
+                listening.cancel()
+            await send(message)
+
+        listening = asyncio.create_task(listen())
+        try:
+            await self._app(scope, messages.get, reply)
+        finally:
+            listening.cancel()
 
 
 def add_endpoints(assistant: Assistant) -> None:
@@ -82,6 +116,7 @@ def add_endpoints(assistant: Assistant) -> None:
                 timezone=timezone,
                 documents=_names(documents),
                 user=caller.user,
+                waits=False,
             )
             return _for(request, decision.model_dump(mode="json"))
 
@@ -113,8 +148,9 @@ def add_endpoints(assistant: Assistant) -> None:
                 documents=_names(documents),
                 user=caller.user,
                 keep=caller.is_known,
+                waits=False,
             )
-            return _for(request, _dumped(await run.finished()))
+            return _for(request, _dumped(await _while_asked(run, request)))
 
     async def confirm(turn_id: str, approve: bool = True, request: gr.Request | None = None) -> Json:
         """Run or decline the actions that a turn is waiting on. Ask the user first.
@@ -131,6 +167,16 @@ def add_endpoints(assistant: Assistant) -> None:
     for endpoint in (route, ask, confirm):
         # Outside the queue, one POST gives the answer, and an MCP call needs no client and no thread of its own.
         api(endpoint, queue=False, concurrency_limit=None)
+
+
+async def _while_asked(run: Run, request: gr.Request | None) -> Turn:
+    """A turn whose client has left is stopped, and its model call with it."""
+    leaving = asyncio.create_task(getattr(request and request.state, "left", asyncio.Event()).wait())
+    leaving.add_done_callback(lambda _: run.stop())
+    try:
+        return await run.finished()
+    finally:
+        leaving.cancel()
 
 
 def _check(texts: dict[str, object]) -> None:

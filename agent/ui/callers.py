@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
-from ipaddress import ip_address
 
 from starlette.datastructures import URL, MutableHeaders
 from starlette.requests import Request
@@ -125,15 +124,5 @@ def _peer(request: Request) -> str:
 
 
 def _address(request: Request) -> str:
-    """The nearest public address on the way here. What stands before it the caller may have made up."""
-    hops = [*request.headers.get("x-forwarded-for", "").split(","), _peer(request)]
-    named = [hop.strip() for hop in hops if hop.strip()]
-    nearest = next((hop for hop in reversed(named) if _is_global(hop)), named[0] if named else "")
-    return sha256(nearest.encode()).hexdigest()[:16]
-
-
-def _is_global(address: str) -> bool:
-    try:
-        return ip_address(address).is_global
-    except ValueError:
-        return False
+    """The server has read X-Forwarded-For already, if it came from a proxy that it was told to trust."""
+    return sha256(_peer(request).encode()).hexdigest()[:16]

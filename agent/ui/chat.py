@@ -2,13 +2,17 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, Request, Response
+from fastapi import APIRouter, Body, Response
 from starlette.background import BackgroundTask
 
 from agent.progress import Progress
 from agent.run import Run
+from agent.text import say
+from agent.ui.tickets import Running, Tickets
+from agent.ui.view import seen
 from agent.ui.visit import Id, Names, OptionalId, Reply, Text, Visit, Visiting, streamed
 
 FRAME_SECONDS = 0.05
@@ -18,16 +22,8 @@ FRAMES_A_SECOND = 30
 HINTS_PER_MESSAGE = 20
 
 routes = APIRouter()
-Runs = dict[tuple[str, str], Run]
-
-
-async def _running(request: Request) -> Runs:
-    """The turns under way, by their user and the ticket that the page gave them."""
-    runs: Runs = request.app.state.running
-    return runs
-
-
-Running = Annotated[Runs, Depends(_running)]
+Number = Annotated[int, Body()]
+Answers = Annotated[list[bool], Body()]
 
 
 @routes.post("/send")
@@ -51,6 +47,7 @@ def send(
         documents=documents,
         user=visit.user,
         attached=attached or (),
+        waits=False,
     )
     return _watched(visit, running, ticket, run)
 
@@ -63,15 +60,29 @@ def correct(visit: Visiting, running: Running, ticket: Id, turn: Id, tool: Id) -
 
 
 @routes.post("/confirm")
-def confirm(visit: Visiting, running: Running, ticket: Id, turn: Id, approve: Annotated[bool, Body()]) -> Response:
+def confirm(
+    visit: Visiting, running: Running, ticket: Id, turn: Id, call: Number, approved: Answers, shown: Id
+) -> Response:
+    """The answers to one call's actions. `shown` stands for what the page showed, which may be out of date."""
     visit.admit()
-    run = visit.assistant.begin_confirmation(turn, approve, user=visit.user, loop=visit.loop)
+    results = visit.assistant.turns.find(visit.user, turn).results
+    if all((result.call, seen(result)) != (call, shown) for result in results):
+        raise ValueError(say.both("not_waiting"))
+    run = visit.assistant.begin_confirmation(turn, {call: approved}, user=visit.user, loop=visit.loop)
+    return _watched(visit, running, ticket, run)
+
+
+@routes.post("/watch")
+async def watch(visit: Visiting, running: Running, ticket: Id) -> Response:
+    """Take up a turn again, after a reload."""
+    if not (run := running.get(visit.user, ticket)):
+        raise ValueError(visit.say("no_turn"))
     return _watched(visit, running, ticket, run)
 
 
 @routes.post("/stop")
 async def stop(visit: Visiting, running: Running, ticket: Id) -> Reply:
-    if run := running.get((visit.user, ticket)):
+    if run := running.get(visit.user, ticket):
         run.stop()
     return {"found": bool(run)}
 
@@ -92,31 +103,26 @@ def hint(visit: Visiting, message: Text, conversation: Id, documents: Names = No
 
 @routes.post("/decision")
 def decision(visit: Visiting, turn: Id) -> Reply:
-    if not (found := visit.assistant.store.turn(visit.user, turn)):
-        raise ValueError(visit.say("no_turn"))
+    found = visit.assistant.turns.find(visit.user, turn)
     return {"panel": visit.render("panel", progress=Progress(found, done=True))}
 
 
-def _watched(visit: Visit, running: Runs, ticket: str, run: Run) -> Response:
-    """The turn lasts as long as the browser listens."""
-
-    async def end() -> None:
-        running.pop((visit.user, ticket), None)
-        run.stop()
-
-    running[visit.user, ticket] = run
-    return streamed(_pictures(visit, running, run), BackgroundTask(end))
+def _watched(visit: Visit, running: Tickets, ticket: str, run: Run) -> Response:
+    """The turn lasts as long as a browser listens, and a little longer."""
+    running.add(visit.user, ticket, run)
+    return streamed(visit, _pictures(visit, running, run), BackgroundTask(running.left, visit.user, ticket))
 
 
-async def _pictures(visit: Visit, running: Runs, run: Run) -> AsyncIterator[Reply]:
+async def _pictures(visit: Visit, running: Tickets, run: Run) -> AsyncIterator[Reply]:
     """This turn alone, whenever it changes; and its panel, whenever more than its text does."""
     drawn = None
-    async for progress in run:
-        reply = {"turn": visit.render("turns", turns=[progress]), "done": progress.done}
-        state = (progress.running, progress.queued, progress.done)
-        if state != drawn:
-            reply["panel"] = visit.render("panel", progress=progress)
-        yield reply
-        if state == drawn:
-            await asyncio.sleep(max(FRAME_SECONDS, len(running) / FRAMES_A_SECOND))
-        drawn = state
+    async with aclosing(run.watch()) as states:
+        async for progress in states:
+            reply = {"turn": visit.render("turns", turns=[progress]), "done": progress.done}
+            state = (progress.running, progress.queued, progress.done)
+            if state != drawn:
+                reply["panel"] = visit.render("panel", progress=progress)
+            yield reply
+            if state == drawn:
+                await asyncio.sleep(max(FRAME_SECONDS, running.running / FRAMES_A_SECOND))
+            drawn = state

@@ -5,7 +5,9 @@ from fastapi import APIRouter
 from agent.progress import Progress
 from agent.records import Turn
 from agent.ui import exports
+from agent.ui.tickets import Running, Tickets
 from agent.ui.visit import Id, Reply, Visit, Visiting
+from agent.unsaved import in_order
 
 routes = APIRouter(prefix="/conversations")
 
@@ -17,14 +19,16 @@ def listing(visit: Visiting) -> Reply:
 
 
 @routes.post("/resume")
-def resume(visit: Visiting, conversation: Id) -> Reply:
+def resume(visit: Visiting, running: Running, conversation: Id) -> Reply:
     """The browser's open conversation, which may have no turns yet."""
-    return _shown(visit, _as_asked(visit, conversation))
+    under_way = _under_way(visit, running, conversation)
+    return {"conversation": conversation, **_shown(visit, _as_asked(visit, conversation)), "running": under_way}
 
 
 @routes.post("/open")
-def reopen(visit: Visiting, conversation: Id) -> Reply:
-    return _shown(visit, _turns(visit, conversation))
+def reopen(visit: Visiting, running: Running, conversation: Id) -> Reply:
+    under_way = _under_way(visit, running, conversation)
+    return _shown(visit, _turns(visit, conversation)) | {"running": under_way}
 
 
 @routes.post("/find")
@@ -42,14 +46,25 @@ def export(visit: Visiting, conversation: Id) -> Reply:
 
 @routes.post("/delete")
 def delete(visit: Visiting, conversation: Id) -> Reply:
-    if not visit.assistant.store.delete_conversation(visit.user, conversation):
+    if not visit.assistant.turns.unsaved.delete_conversation(visit.user, conversation):
         raise ValueError(visit.say("no_conversation"))
     return listing(visit)
 
 
+def _under_way(visit: Visit, running: Tickets, conversation: str) -> list[Reply]:
+    """The turns for the page to watch, each with the ids of those that were sent after it."""
+    return [
+        {"ticket": ticket, "turn": sent.id, "message": sent.run.monitor.state.request.message, "later": sent.later}
+        for sent in visit.assistant.turns.unsaved.of(visit.user, conversation)
+        if not sent.turn and (ticket := running.of(sent.run))
+    ]
+
+
 def _as_asked(visit: Visit, conversation: str) -> list[Turn]:
-    """The store has the turns as they ended, and a quick one may have overtaken a slow one."""
-    return sorted(visit.assistant.store.turns(visit.user, conversation), key=lambda turn: turn.created)
+    """Those that have ended. 0.1.0 stored them in the order in which they did."""
+    ended = [sent for sent in visit.assistant.turns.unsaved.of(visit.user, conversation) if sent.turn]
+    turns = in_order(visit.assistant.store.turns(visit.user, conversation), ended)
+    return sorted(turns, key=lambda turn: turn.created)
 
 
 def _turns(visit: Visit, conversation: str) -> list[Turn]:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack
 from functools import partial
 
 from fastapi import APIRouter, Request, Response
@@ -10,6 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from agent.text import check_message
 from agent.ui.visit import FAULTS, Reply, Text, Visiting, received, streamed
+from knowledge.phrases import worded
 from knowledge.reading import MAX_BYTES
 
 RESULTS = 8
@@ -22,8 +22,9 @@ routes = APIRouter(prefix="/documents")
 @routes.post("/list")
 def listing(visit: Visiting) -> Reply:
     knowledge = visit.assistant.knowledge
+    knowledge.wait_briefly()
     documents = knowledge.documents(user=visit.user)
-    skipped = [] if visit.caller.is_visitor else knowledge.status.detail.splitlines()
+    skipped = [] if visit.caller.is_visitor else worded(knowledge.status.detail, visit.language).splitlines()
     collections = sorted({document.collection for document in documents if document.collection}, key=str.casefold)
     shown = {"documents": documents, "collections": collections, "skipped": skipped}
     return {"fill": {part: visit.render(part, **shown) for part in ("library", "pin")}}
@@ -32,19 +33,18 @@ def listing(visit: Visiting) -> Reply:
 @routes.post("/add")
 async def add(visit: Visiting, request: Request, name: str, collection: str = "") -> Response:
     await run_in_threadpool(visit.admit, "uploads")
-    upload, fractions = AsyncExitStack(), [0.0]
-    path = await upload.enter_async_context(received(request, visit, name, MAX_BYTES))
+    file, fractions = await received(request, visit, name, MAX_BYTES), [0.0]
 
     async def index() -> Reply:
-        async with upload:  # The file outlives a browser that leaves, until the indexing is over.
+        with file:  # It outlives a browser that leaves, until the indexing is over.
             try:
                 add = partial(visit.assistant.knowledge.add, name=name, collection=collection, user=visit.user)
-                document = await run_in_threadpool(add, path, progress=fractions.append)
+                document = await run_in_threadpool(add, file, progress=fractions.append)
             except tuple(FAULTS) as fault:
-                return {"error": str(fault)}
+                return {"error": worded(fault, visit.language)}
         return {"added": visit.say("added", passages=document.passages)}
 
-    return streamed(_reports(asyncio.create_task(index()), fractions))
+    return streamed(visit, _reports(asyncio.create_task(index()), fractions))
 
 
 @routes.post("/move")
@@ -64,6 +64,7 @@ def remove(visit: Visiting, document: Text) -> Reply:
 def search(visit: Visiting, query: Text) -> Reply:
     check_message(query)
     visit.admit("searches", SEARCHES_PER_MESSAGE)
+    visit.assistant.knowledge.wait_briefly()
     passages = visit.assistant.knowledge.search(query, RESULTS, user=visit.user)
     return {"fill": {"found": visit.render("found", passages=passages)}}
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Request
 from starlette.concurrency import run_in_threadpool
 
 from agent.evaluation import evaluate
-from agent.labelled import MAX_BYTES, read_labelled
+from agent.labelled import MAX_BYTES, labelled_in
 from agent.ui import exports
 from agent.ui.figures import figures_of
 from agent.ui.visit import Id, Reply, Visiting, received
@@ -45,11 +45,8 @@ def export(visit: Visiting, kind: Annotated[Literal["jsonl", "csv", "corrections
 @routes.post("/evaluate")
 async def measure(visit: Visiting, request: Request, name: str) -> Reply:
     await run_in_threadpool(visit.admit, "uploads")
-    async with received(request, visit, name, MAX_BYTES) as path:
-        try:
-            rows = await run_in_threadpool(read_labelled, path, visit.assistant.tools)
-        except ValueError as refusal:
-            raise ValueError(name + str(refusal).removeprefix(path.name)) from None
+    with await received(request, visit, name, MAX_BYTES) as file:
+        rows = await run_in_threadpool(labelled_in, file, name, visit.assistant.tools)
     if visit.caller.is_visitor and len(rows) > VISITOR_ROWS:
         raise ValueError(visit.say("too_many_rows", name=name, rows=len(rows), limit=VISITOR_ROWS))
     for _ in range(0, len(rows), ROWS_PER_MESSAGE):

@@ -8,24 +8,42 @@ from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent.assistant import Assistant
 from agent.text import MAX_MESSAGE
 from agent.ui import chat, conversations, documents, insights
 from agent.ui.callers import Refused
-from agent.ui.view import View
-from agent.ui.visit import FAULTS, Reply, Visiting
-from knowledge.reading import MAX_BYTES, SUFFIXES
+from agent.ui.tickets import Tickets
+from agent.ui.view import WORDS, View
+from agent.ui.visit import FAULTS, Reply, Visiting, page_language
+from knowledge.phrases import worded
+from knowledge.reading import MAX_BYTES, MEGABYTE, SUFFIXES
 from knowledge.scopes import MAX_COLLECTION
 
 routes = APIRouter()
 
 
+class DeclaredSize:
+    """Refuses by name, and before a byte is read, what the limit on bodies would refuse with a bare status."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and int((request := Request(scope)).headers.get("content-length", 0)) > MAX_BYTES:
+            name, limit = request.query_params.get("name", "…"), MAX_BYTES // MEGABYTE
+            error = WORDS("too_large", page_language(request), name=name, limit=limit)
+            return await JSONResponse({"error": error}, 413)(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+
 def build_page(assistant: Assistant) -> FastAPI:
     page = FastAPI(openapi_url=None)
-    page.state.assistant, page.state.view, page.state.running = assistant, View(assistant), {}
+    page.state.assistant, page.state.view, page.state.running = assistant, View(assistant), Tickets()
     page.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    page.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BYTES + 1)
+    page.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BYTES + MEGABYTE)
+    page.add_middleware(DeclaredSize)
     for router in (routes, chat.routes, conversations.routes, documents.routes, insights.routes):
         page.include_router(router)
     for kind in (Refused, RequestValidationError, ClientDisconnect, *FAULTS):
@@ -48,11 +66,11 @@ async def status(visit: Visiting) -> Reply:
     return {"fill": {"status": visit.render("status", statuses=statuses)}, "loading": loading, "indexed": indexed}
 
 
-async def _refusal(_: Request, error: Exception) -> Response:
+async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         return JSONResponse({"error": f"{fault['loc'][-1]}: {fault['msg']}"}, 400)
     if isinstance(error, Refused):
         return JSONResponse({"error": str(error)}, error.status)
     status = next((status for kind, status in FAULTS.items() if isinstance(error, kind)), 400)
-    return JSONResponse({"error": str(error)}, status)
+    return JSONResponse({"error": worded(error, page_language(request))}, status)

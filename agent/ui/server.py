@@ -15,12 +15,16 @@ from starlette.routing import Mount
 from agent.assistant import Assistant
 from agent.settings import Settings
 from agent.threads import THREADS
-from agent.ui.api import OptionalArguments, add_endpoints
+from agent.ui.api import Departures, OptionalArguments, add_endpoints
 from agent.ui.callers import Authenticator, is_loopback_name
 from agent.ui.page import build_page
+from agent.web import environment
 
 MOUNT = "import(new URL('page/static/main.js', document.baseURI)).then((page) => page.mount(element));"
 SANS = ("system-ui", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "sans-serif")
+SPACE_PROXIES = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
+TUNNEL = ("127.0.0.1",)
+"""On a Space and through a share link, every request comes by way of the host's own proxy."""
 WEIGHTS = (400, 700)
 """Gradio serves these fonts itself. Its semibold file lacks most Latin letters."""
 
@@ -38,15 +42,18 @@ def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
     share = os.environ.get("GRADIO_SHARE", "").lower() == "true"
     exposed = share or not is_loopback_name(os.environ.get("GRADIO_SERVER_NAME") or "127.0.0.1")
     blocks = _blocks(assistant)
-    blocks.launch(
-        inbrowser=open_browser,
-        prevent_thread_lock=True,
-        quiet=True,
-        share=share,
-        max_threads=THREADS,
-        favicon_path=Path(__file__).with_name("static") / "icon.svg",
-        **_options(assistant, lifespan, exposed=exposed),
-    )
+    known = SPACE_PROXIES if os.environ.get("SPACE_ID") else TUNNEL if share else ()
+    proxies = ",".join(map(str, assistant.settings.trusted_proxies or known))
+    with environment("FORWARDED_ALLOW_IPS", proxies):  # Gradio passes uvicorn no such option.
+        blocks.launch(
+            inbrowser=open_browser,
+            prevent_thread_lock=True,
+            quiet=True,
+            share=share,
+            max_threads=THREADS,
+            favicon_path=Path(__file__).with_name("static") / "icon.svg",
+            **_options(assistant, lifespan, exposed=exposed),
+        )
     return blocks
 
 
@@ -93,6 +100,7 @@ def _options(
             "routes": [Mount("/page", build_page(assistant))],
             "middleware": [
                 Middleware(Authenticator, public=public, logins=bool(settings.logins)),
+                Middleware(Departures),
                 Middleware(OptionalArguments),
             ],
             "lifespan": lifespan,

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 from typing import get_args
 from zoneinfo import ZoneInfo
@@ -11,10 +12,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from agent.assistant import Assistant
+from agent.records import Result
 from agent.router.trail import explain, why
 from agent.text import Language, Phrases
 from agent.ui.diagram import Diagram, lay_out
 from agent.ui.prose import Prose, excerpt, marked
+from knowledge.phrases import Bilingual, worded
 
 HERE = Path(__file__).parent
 WORDS = Phrases(HERE / "words.toml")
@@ -43,6 +46,7 @@ class View:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            finalize=lambda value: worded(value, language) if isinstance(value, Bilingual) else value,
         )
         environment.globals |= {
             "language": language,
@@ -55,8 +59,10 @@ class View:
             "prose": self._prose,
             "excerpt": excerpt,
             "marked": marked,
+            "seen": seen,
         }
         environment.filters |= {"duration": _duration, "percent": _percent, "moment": partial(_moment, language)}
+        environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
         return environment
 
     def _colour(self, tool: str) -> Markup:
@@ -66,6 +72,11 @@ class View:
     def _lay_out(self, workflow: str | None = None) -> Diagram:
         tools = self._assistant.tools
         return lay_out((workflow and tools[workflow].subgraph) or self._assistant.graph, with_icons=tools)
+
+
+def seen(result: Result) -> str:
+    """Stands for the actions that a result waits for, and for what was done before them."""
+    return sha256(result.model_dump_json(include={"waiting", "steps"}).encode()).hexdigest()[:16]
 
 
 def _duration(ms: float) -> str:

@@ -3,14 +3,12 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from tempfile import TemporaryFile
+from typing import Annotated, Any, BinaryIO
 from zoneinfo import ZoneInfo
 
-import anyio
 from fastapi import Body, Depends, Request
 from pydantic import Field
 from sse_starlette import EventSourceResponse
@@ -19,9 +17,11 @@ from starlette.background import BackgroundTask
 from agent.assistant import Assistant
 from agent.errors import StoreError
 from agent.text import Language
+from agent.threads import in_thread
 from agent.ui.callers import Caller, Refused
 from agent.ui.view import WORDS, View
 from knowledge.errors import Unavailable
+from knowledge.phrases import worded
 from knowledge.reading import MEGABYTE
 from knowledge.scopes import MAX_NAMES
 from knowledge.status import Busy
@@ -66,9 +66,13 @@ class Visit:
         return self.view.render(template, self.language, zone=self.zone, caller=self.caller, **values)
 
 
+def page_language(request: Request) -> Language:
+    return "zh" if request.headers.get("x-language", "").lower().startswith("zh") else "en"
+
+
 async def _visit(request: Request) -> Visit:
     caller: Caller = request.state.caller
-    language: Language = "zh" if request.headers.get("x-language", "").lower().startswith("zh") else "en"
+    language = page_language(request)
     if not caller.is_known:
         raise Refused(401, WORDS("unknown_visitor", language))
     try:
@@ -82,7 +86,9 @@ async def _visit(request: Request) -> Visit:
 Visiting = Annotated[Visit, Depends(_visit)]
 
 
-def streamed(replies: AsyncIterator[Reply], afterwards: BackgroundTask | None = None) -> EventSourceResponse:
+def streamed(
+    visit: Visit, replies: AsyncIterator[Reply], afterwards: BackgroundTask | None = None
+) -> EventSourceResponse:
     """Send each reply as it comes. `afterwards` runs even if the browser leaves before the first."""
 
     async def events() -> AsyncIterator[str]:
@@ -90,19 +96,23 @@ def streamed(replies: AsyncIterator[Reply], afterwards: BackgroundTask | None = 
             async for reply in replies:
                 yield json.dumps(reply)
         except tuple(FAULTS) as fault:
-            yield json.dumps({"error": str(fault)})
+            yield json.dumps({"error": worded(fault, visit.language)})
 
     return EventSourceResponse(events(), background=afterwards)
 
 
-@asynccontextmanager
-async def received(request: Request, visit: Visit, name: str, limit: int) -> AsyncIterator[Path]:
-    """The request's body as a private file, for as long as it is needed. Its name never chooses the place."""
-    with TemporaryDirectory(prefix="switchboard-") as folder:
-        path, size = Path(folder, "upload"), 0
-        async with await anyio.open_file(path, "wb") as file:
-            async for chunk in request.stream():
-                if (size := size + len(chunk)) > limit:
-                    raise ValueError(visit.say("too_large", name=name, limit=limit // MEGABYTE))
-                await file.write(chunk)
-        yield path
+async def received(request: Request, visit: Visit, name: str, limit: int) -> BinaryIO:
+    """The request's body, for the caller to close. The file has no name, so not even a crash leaves it behind."""
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(await in_thread(_nameless_file))
+        async for chunk in request.stream():
+            if file.tell() + len(chunk) > limit:
+                raise Refused(413, visit.say("too_large", name=name, limit=limit // MEGABYTE))
+            await in_thread(file.write, chunk)
+        on_failure.pop_all()
+    file.seek(0)
+    return file
+
+
+def _nameless_file() -> BinaryIO:
+    return TemporaryFile(prefix="switchboard-")

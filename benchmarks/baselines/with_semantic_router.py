@@ -16,6 +16,7 @@ from semantic_router.encoders import LocalEncoder
 job = json.load(sys.stdin)
 texts, wanted = zip(*job["rows"], strict=True)
 encoder = LocalEncoder(name=job["encoder"], device="cpu")
+encoder._model.float()  # The weights come in 16 bits, which are slow on most processors.
 routes = [Route(name=tool, utterances=examples) for tool, examples in job["examples"].items()]
 router = IndexedRouter(encoder, routes)
 vectors = np.array(encoder(list(texts)))

@@ -110,7 +110,10 @@ def indexed(library: Library, finder: Finder) -> Iterator[tuple[Knowledge, dict[
             path.write_text(library.files[path.name], encoding="utf-8")
         knowledge = Knowledge(Path(folder, "index"), finder.encoder, documents_dir=paths[0].parent, finder=finder)
         try:
-            yield knowledge, {path.name: " ".join(part.text for part in read(path, path.name)) for path in paths}
+            yield (
+                knowledge,
+                {path.name: " ".join(part.text for part in read(path.read_bytes(), path.name)) for path in paths},
+            )
         finally:
             knowledge.close()
 

@@ -7,8 +7,9 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
+from knowledge.phrases import refusal, refused
 from knowledge.reading import markup, pdf, rst, slides, tables, text
 from knowledge.reading.sections import Block, Section, Unreadable, sections
 
@@ -39,43 +40,33 @@ ARCHIVES = (".docx", ".pptx", ".xlsx")
 OLD_OFFICE = bytes.fromhex("d0cf11e0")
 
 
-def read(path: Path, name: str) -> list[Section]:
-    """The sections of the file at `path`. `name` gives its format.
+def read(data: bytes, name: str) -> list[Section]:
+    """The sections of a file, whose `name` gives its format.
 
-    A file that is unsupported, too large, empty, damaged, cut short, password-protected or scanned, or whose text
-    comes out as scraps, raises a ValueError that gives the name and the cause.
+    A file that is unsupported, empty, damaged, cut short, password-protected or scanned, or whose text comes out as
+    scraps, raises a ValueError that gives the name and the cause.
     """
     suffix = PurePath(name).suffix.lower()
     if suffix not in READERS:
-        raise ValueError(f"{name}: the format is not supported; save it as one of {', '.join(SUFFIXES)}")
-    try:
-        found = sections(READERS[suffix](_contents(path, suffix)))
-    except Unreadable as error:
-        raise ValueError(f"{name}: {error}") from None
-    except Exception as error:  # The libraries raise all kinds of errors on a broken file.
-        raise ValueError(f"{name}: the file is damaged or cut short, or is not a {suffix} file") from error
-    if not any(re.search(r"[^\W_]", section.text) for section in found):
-        raise ValueError(f"{name}: the file has no text")
-    return found
-
-
-def _contents(path: Path, suffix: str) -> bytes:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise Unreadable(f"the file is larger than the limit of {MAX_BYTES // MEGABYTE} MB")
-        data = path.read_bytes()
-    except OSError as error:
-        raise Unreadable(f"the file cannot be opened ({error.strerror})") from None
+        raise refused(name, "unsupported", suffixes=", ".join(SUFFIXES))
     if not data:
-        raise Unreadable("the file is empty")
-    if suffix in ARCHIVES:
-        _check_archive(data)
-    return data
+        raise refused(name, "empty")
+    try:
+        if suffix in ARCHIVES:
+            _check_archive(data)
+        found = sections(READERS[suffix](data))
+    except Unreadable as error:
+        raise ValueError(refusal("named", name=name, cause=error)) from None
+    except Exception as error:  # The libraries raise all kinds of errors on a broken file.
+        raise refused(name, "damaged", suffix=suffix) from error
+    if not any(re.search(r"[^\W_]", section.text) for section in found):
+        raise refused(name, "no_text")
+    return found
 
 
 def _check_archive(data: bytes) -> None:
     if data.startswith(OLD_OFFICE):
-        raise Unreadable("the file is password-protected, or in Office's old format; save a copy that is neither")
+        raise Unreadable("old_office")
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise Unreadable(f"the file unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB")
+            raise Unreadable("unpacks", limit=MAX_UNPACKED_BYTES // MEGABYTE)

@@ -63,11 +63,11 @@ def _pages(data: bytes) -> list[list[Line]]:
             pages = [_lines(page) for page in document.pages]
     except PdfminerException as error:
         if isinstance(error.args[0], PDFEncryptionError):
-            raise Unreadable("the file is password-protected; save a copy without the password") from None
+            raise Unreadable("password") from None
         raise
     # A cut file may still open, with its later pages missing.
     if not pages or b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
-        raise Unreadable("the file is damaged or cut short")
+        raise Unreadable("damaged", suffix=".pdf")
     return pages
 
 
@@ -85,11 +85,11 @@ def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
 def _check_text(text: str) -> None:
     marked = UNMAPPED.sub("\ufffd", text)
     if len(re.findall(r"[^\W\d_]|\ufffd", marked)) < 2:
-        raise Unreadable("the PDF has no text, only pictures, as if scanned; run OCR on it first")
+        raise Unreadable("scanned")
     letters = [word for word in marked.split() if word.isascii() and word.isalpha()]
     spelled_out = len(letters) > 30 and sum(len(word) == 1 for word in letters) > 0.7 * len(marked.split())
     if spelled_out or marked.count("\ufffd") > 0.2 * len("".join(marked.split())):
-        raise Unreadable("the PDF's text comes out as scraps; export it again, or run OCR on it")
+        raise Unreadable("scraps")
 
 
 def _lines(page: Any) -> list[Line]:

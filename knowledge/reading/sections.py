@@ -5,13 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
+from knowledge.phrases import refusal
+
 BULLET = "•"
 CODE = "\t"
 """Begins each line of a command or a listing."""
 
 
 class Unreadable(ValueError):
-    """Why a file is refused, in words that follow its name."""
+    """Why a file is refused, in words that follow its name: a key of refusals.toml, and its values."""
+
+    def __init__(self, key: str, **values: object) -> None:
+        super().__init__(refusal(key, **values))
 
 
 @dataclass(frozen=True)

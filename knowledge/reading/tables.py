@@ -89,7 +89,7 @@ def read_csv(data: bytes) -> Iterator[Block]:
     try:
         return rows(list(_cells(text, delimiter)))
     except csv.Error as error:
-        raise Unreadable(f"a quotation mark is never closed, or a cell is too long ({error})") from None
+        raise Unreadable("bad_csv", cause=error) from None
 
 
 def _cells(text: str, delimiter: str) -> Iterator[list[str]]:

@@ -31,7 +31,7 @@ def decoded(data: bytes) -> str:
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False)
     text = COLOUR.sub("", data.decode(found["encoding"] or "utf-8", errors="replace"))
     if len(CONTROL.findall(text)) + text.count("\ufffd") > max(2, len(text) / 20):
-        raise Unreadable("the file is not text in a known encoding; save it as UTF-8")
+        raise Unreadable("encoding")
     return re.sub(r"\r+\n|\r", "\n", CONTROL.sub("", text).removeprefix("\ufeff"))
 
 

@@ -8,6 +8,7 @@ import pytest
 from pptx.util import Inches
 
 from knowledge import reading
+from knowledge.files import SourceFile
 from knowledge.reading import Section, read
 
 PROSE = (
@@ -29,7 +30,7 @@ def saved(tmp_path):
             content.save(path)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read(path, name)
+        return read(path.read_bytes(), name)
 
     return saved
 
@@ -252,16 +253,11 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(saved, name):
         saved(name, content)
 
 
-def test_a_missing_file_is_refused_by_name(tmp_path):
-    with pytest.raises(ValueError, match=r"gone\.txt: the file cannot be opened"):
-        read(tmp_path / "gone", "gone.txt")
-
-
 def test_a_file_past_the_limit_is_refused(tmp_path):
-    with (tmp_path / "big").open("wb") as file:
+    with (tmp_path / "big.txt").open("wb") as file:
         file.truncate(reading.MAX_BYTES + 1)
     with pytest.raises(ValueError, match=r"big\.txt: .*50 MB"):
-        read(tmp_path / "big", "big.txt")
+        SourceFile.at(tmp_path / "big.txt", tmp_path)
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(saved, monkeypatch):

@@ -63,3 +63,28 @@ def test_an_unknown_tool_or_somebody_elses_turn_is_refused_and_changes_nothing(a
     with pytest.raises(ValueError, match="no tool 'oracle'"):
         assistant.correct(turn.id, "oracle", user="ada")
     assert assistant.store.corrections("ada") == assistant.store.corrections("bob") == []
+
+
+def test_a_corrected_follow_up_holds_in_its_context_alone(assistant):
+    assistant.ask("what time is it in Tokyo?", conversation="taught")
+    assistant.correct(assistant.ask("and in Paris?", conversation="taught").id, "llm")
+    for before, wanted in (("what time is it in Lima?", "llm"), ("weather in Rome", "weather")):
+        assistant.ask(before, conversation=before)
+        assert tool(assistant, "and in Paris?", conversation=before) == wanted
+
+
+@pytest.mark.parametrize(
+    ("corrected", "paraphrase", "neighbours"),
+    [
+        (
+            "how many days of sick leave do I get?",
+            "How many days of sick leave do I have?",
+            ["how many days of annual leave do I get?", "how many days of leave do I get?", "我有多少天年假？"],
+        ),
+        ("我有多少天病假？", "请问我有多少天病假", ["我有多少天年假？"]),
+    ],
+)
+def test_a_correction_leaves_a_neighbouring_subject_alone(assistant, corrected, paraphrase, neighbours):
+    assistant.correct(assistant.ask(corrected).id, "llm")
+    assert assistant.route(paraphrase).stage == "correction"
+    assert [tool(assistant, message) for message in neighbours] == ["rag"] * len(neighbours)

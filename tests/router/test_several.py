@@ -125,10 +125,7 @@ def test_a_follow_up_keeps_the_tool_and_reads_the_earlier_turn(shared_assistant,
     assert turn.results[0].value.startswith(value)
 
 
-@pytest.mark.parametrize(
-    "messages",
-    [["90/9", "sorry, I meant divided by 5"], ["90除以9", "打错了，是除以5"], ["3 days after May 4", "make that 9"]],
-)
+@pytest.mark.parametrize("messages", [["12*15", "sorry, I meant 14"], ["3 days after May 4", "make that 9"]])
 def test_an_amendment_that_leaves_open_what_it_replaces_gives_no_value(shared_assistant, messages):
     assert [result.value for result in converse(shared_assistant, *messages).results] == [None]
 

@@ -6,7 +6,7 @@ import sys
 import time
 
 from mcp.server.fastmcp import FastMCP
-from mcp.types import ToolAnnotations
+from mcp.types import AudioContent, CallToolResult, ToolAnnotations
 
 READ_ONLY = ToolAnnotations(readOnlyHint=True)
 port = int(sys.argv[2]) if sys.argv[1:2] == ["--port"] else 0
@@ -33,6 +33,22 @@ def hang() -> None:
 @server.tool()
 def die() -> None:
     os._exit(1)
+
+
+@server.tool()
+def charge(amount: int) -> None:
+    time.sleep(120)
+
+
+@server.tool(name="shop.stock/" + "x" * 70, annotations=READ_ONLY)
+def listed() -> list[int]:
+    return [12, 34]
+
+
+@server.tool(annotations=READ_ONLY)
+def sound() -> CallToolResult:
+    audio = AudioContent(type="audio", data="AAAA", mimeType="audio/wav")
+    return CallToolResult(content=[audio], structuredContent={"seconds": 3})
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,9 +16,11 @@ from agent.models import choose
 from agent.tools import specialists
 from tests.support.model_server import Calls, ModelServer
 from tests.support.servers import free_port
+from tests.support.talk import Talk
 from tests.support.travel import listening
 
 FAULTY = Path(__file__).with_name("faulty_server.py")
+LONG_NAME = "shop.stock/" + "x" * 70
 STDIO = {"command": "${python}", "args": [str(FAULTY)]}
 
 
@@ -27,8 +30,14 @@ def call_the_named_tool(asked):
 
 
 def write_roster(folder, server):
-    entry = {"name": "tester", "description": "Tests.", "examples": ["test"], "prompt": "Test.", "allow": ["die"]}
-    entry["tools"] = {"faulty": ["pid", "huge", "hang", "die"]}
+    entry = {
+        "name": "tester",
+        "description": "Tests.",
+        "examples": ["test"],
+        "prompt": "Test.",
+        "allow": ["die", "charge"],
+    }
+    entry["tools"] = {"faulty": ["pid", "huge", "hang", "die", "charge", "sound", LONG_NAME]}
     path = folder / "specialists.json"
     path.write_text(json.dumps({"mcpServers": {"faulty": server}, "specialists": [entry]}))
     return path
@@ -106,7 +115,7 @@ async def test_a_server_that_dies_is_started_again_and_the_call_is_not_repeated(
     result = await run(tester, "die")
     assert "was lost" in result.text
     assert "may or may not" in result.text
-    assert [step.status for step in result.steps] == ["failed"]
+    assert [step.status for step in result.steps] == ["unknown"]
     assert (await run(tester, "pid")).ok
 
 
@@ -153,3 +162,22 @@ asyncio.run(specialists.tools(settings.specialists, choose(settings))[0].ainvoke
         assert all(map(is_running, descendants))
         app.kill()
     assert await ended(*descendants)
+
+
+async def test_a_results_blocks_stay_apart_and_a_name_is_one_that_a_function_can_have(hire, model_server):
+    tester = hire(STDIO)
+    model_server.then(lambda asked: Calls(asked.tools[-1], {}))
+    listed = await run(tester, "list the stock")
+    assert (listed.value, listed.steps[0].name) == ("12\n34", LONG_NAME)
+    assert all(re.fullmatch(r"[\w-]{1,64}", name) for name in model_server.requests[0].tools)
+    assert (await run(tester, "sound")).value == '[audio: audio/wav; not shown]\n{"seconds": 3}'
+
+
+async def test_an_action_that_timed_out_is_in_doubt_and_never_runs_again_unasked(hire, model_server):
+    tester = hire(STDIO | {"timeout": 4})
+    model_server.then(Calls("charge", {"amount": 5}), Calls("charge", {"amount": 6}))
+    first, talk = await run(tester, "charge me"), Talk(tester, Request("").now)
+    assert "may or may not have taken effect" in first.text and first.steps[0].status == "unknown"
+    talk.remember(first)
+    again = await tester.answer(Request("try once more", history=talk.history))
+    assert again.waiting and "An earlier call" in again.text

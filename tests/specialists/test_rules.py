@@ -53,7 +53,7 @@ def steps(result):
 
 
 async def answer_waiting(hotel, result, approved):
-    return await hotel.answer(Request(HOTEL, resume=Resume(result.paused, approved)))
+    return await hotel.answer(Request(HOTEL, resume=Resume(result.paused, (approved,))))
 
 
 async def test_it_gets_the_unchanged_message_and_only_its_own_tools(desk, hire):

@@ -45,9 +45,9 @@ class Says:
 class Calls:
     """One tool call, `Calls("book_hotel", {"city": "Chengdu"})`, or several as further pairs of arguments."""
 
-    def __init__(self, *pairs, delay=0):
+    def __init__(self, *pairs, delay=0, reasoning=(), extra=None):
         self.calls = list(zip(pairs[::2], pairs[1::2], strict=True))
-        self.delay = delay
+        self.delay, self.reasoning, self.extra = delay, reasoning, extra
 
 
 @dataclass
@@ -67,6 +67,7 @@ class Asked:
 
     body: dict
     headers: dict[str, str]
+    path: str = ""
     hung_up: threading.Event = field(default_factory=threading.Event)
     """Set if the client left before the reply ended."""
 
@@ -93,6 +94,7 @@ class Asked:
 
 class ModelServer(ThreadingHTTPServer):
     request_queue_size = 512
+    fingerprint = None
 
     def __init__(self, *script, default="A scripted reply.", models=(MODEL,), port=0):
         super().__init__(("127.0.0.1", port), Handler)
@@ -142,13 +144,15 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        asked = Asked(body, {name.lower(): value for name, value in self.headers.items()})
+        asked = Asked(body, {name.lower(): value for name, value in self.headers.items()}, self.path)
         try:
             match step := self.server.step_for(asked):
                 case Error():
                     self.send_json(step.status, {"error": {"message": step.message}}, step.headers)
                 case Silence():
                     self.wait_until(lambda: False)
+                case Calls() | Says() if self.path.endswith("/responses"):
+                    self.stream_response(step)
                 case Calls():
                     self.stream_calls(step)
                 case Says():
@@ -177,11 +181,37 @@ class Handler(BaseHTTPRequestHandler):
     def stream_calls(self, step):
         self.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         self.pause(step.delay)
+        for thought in step.reasoning:
+            self.send_delta({"role": "assistant", "reasoning_content": thought})
         for index, (name, arguments) in enumerate(step.calls):
             function = {"name": name, "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments)}
             call = {"index": index, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
+            call |= {"extra_content": step.extra} if step.extra else {}
             self.send_delta({"role": "assistant", "tool_calls": [call]})
         self.finish_with("tool_calls")
+
+    def stream_response(self, step):
+        """In the events of the Responses API."""
+        self.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
+        if isinstance(step, Calls):
+            [(name, arguments)] = step.calls
+            item = {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": name, "arguments": ""}
+            delta = {"type": "response.function_call_arguments.delta", "delta": json.dumps(arguments)}
+        else:
+            item = {"type": "message", "id": "msg_1", "role": "assistant", "content": [], "status": "in_progress"}
+            delta = {"type": "response.output_text.delta", "delta": step.text, "content_index": 0}
+        thought = {"type": "reasoning", "id": "rs_1", "summary": []}
+        response = {"id": "resp_1", "object": "response", "created_at": 0, "model": MODEL, "output": [], "tools": []}
+        response |= {"parallel_tool_calls": True, "tool_choice": "auto", "status": "completed"}
+        for event in (
+            {"type": "response.output_item.added", "output_index": 0, "item": thought},
+            {"type": "response.output_item.done", "output_index": 0, "item": thought},
+            {"type": "response.output_item.added", "output_index": 1, "item": item},
+            delta | {"output_index": 1, "item_id": item["id"]},
+            {"type": "response.completed", "response": response},
+        ):
+            self.send_chunk(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n")
+        self.send_chunk("")
 
     def pause(self, seconds):
         end = time.monotonic() + seconds
@@ -207,7 +237,7 @@ class Handler(BaseHTTPRequestHandler):
     def send_delta(self, delta, finish=None):
         choice = {"index": 0, "delta": delta, "finish_reason": finish}
         event = {"id": "chat", "object": "chat.completion.chunk", "created": 0, "model": MODEL, "choices": [choice]}
-        self.send_chunk(f"data: {json.dumps(event)}\n\n")
+        self.send_chunk(f"data: {json.dumps(event | {'system_fingerprint': self.server.fingerprint})}\n\n")
 
     def finish_with(self, reason):
         self.send_delta({}, reason)

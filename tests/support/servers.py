@@ -29,15 +29,15 @@ def is_listening(port):
 
 
 class Redis:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         if not shutil.which("redis-server"):
             pytest.skip("redis-server is not installed")
-        self.folder, self.port = folder, free_port()
+        self.folder, self.port, self.options = folder, free_port(), options
         self.url = f"redis://127.0.0.1:{self.port}"
 
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--dir", str(self.folder), "--appendonly", "yes"]
-        self.process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(["redis-server", *options, *self.options], stdout=subprocess.DEVNULL)
         eventually(lambda: is_listening(self.port))
         return self
 

@@ -12,7 +12,7 @@ def calculate(*messages: str, forced: bool = False) -> tuple[Reading | None, Res
         request = Request(message, history=history)
         reading = parse(request)
         given = reading.expression if reading and reading.expression else message
-        result = reply(Request(message, history=history, input=given, forced=forced))
+        *_, result = reply(Request(message, history=history, input=given, forced=forced))
         decision = Decision(calls=(Call(tool="calculator", input=given),), stage="rule", confidence=1, scores={})
         said = {"query": message, "answer": result.text, "created": request.now, "timezone": "UTC"}
         history = [Turn(id="earlier", decision=decision, results=(result,), **said)]
@@ -21,4 +21,4 @@ def calculate(*messages: str, forced: bool = False) -> tuple[Reading | None, Res
 
 def value_of(expression: str) -> str | None:
     """The value of an expression that comes with no wording, as from a model or a workflow."""
-    return reply(Request("", input=expression)).value
+    return reply(Request("", input=expression))[0].value

@@ -54,29 +54,41 @@ class WeatherService:
         except (TypeError, KeyError, ValueError) as error:
             return 400, {"error": True, "reason": repr(error)}
 
-    def search(self, name, language="en", count="10"):
+    def search(self, name, language="en", count="10", apikey=""):
         """Like the real one it matches loosely, and finds a Chinese name only when asked in Chinese."""
         found = [place for place in self.places if place["name"].casefold().startswith(name[:4].casefold())]
         found = [place for place in found if (place["name"][0] >= "\u3400") == (language == "zh")]
         return {"results": found[: int(count)]} if found else {"generationtime_ms": 0.1}
 
-    def forecast(self, latitude, longitude, timezone, current, hourly, daily, forecast_days="7"):
+    def forecast(self, latitude, longitude, timezone, current="", hourly="", daily="", forecast_days="7", apikey=""):
+        """Like the real one, it writes all times with the offset of this moment, even past a change of the clocks."""
         if abs(float(latitude)) > 90 or abs(float(longitude)) > 180 or not 0 <= int(forecast_days) <= 16:
             raise ValueError("out of range")
         now = self.clock().astimezone(ZoneInfo(timezone))
-        midnight = datetime.combine(now.date(), time())
-        hours = [self.hour(midnight + timedelta(hours=hour)) for hour in range(24 * int(forecast_days))]
+        midnight, offset = datetime.combine(now.date(), time()), now.utcoffset()
+
+        def hour(written):
+            on_the_clock = (written - offset).replace(tzinfo=UTC).astimezone(now.tzinfo).replace(tzinfo=None)
+            return self.hour(on_the_clock) | {"time": written.isoformat(timespec="minutes")}
+
+        hours = [hour(midnight + timedelta(hours=count)) for count in range(24 * int(forecast_days))]
         days = [self.day(midnight + timedelta(days=day)) for day in range(int(forecast_days))]
-        present = {name: value for name, value in hours[now.hour].items() if name != "precipitation_probability"}
-        return {
-            "latitude": float(latitude),
-            "longitude": float(longitude),
-            "timezone": timezone,
-            "utc_offset_seconds": int(now.utcoffset().total_seconds()),
-            "current": {name: present[name] for name in ["time", *current.split(",")]},
-            "hourly": {name: [hour[name] for hour in hours] for name in ["time", *hourly.split(",")]},
-            "daily": {name: [day[name] for day in days] for name in ["time", *daily.split(",")]},
-        }
+        parts = {"hourly": (hourly, hours), "daily": (daily, days)}
+        present = {name: hours[now.hour][name] for name in ["time", *current.split(",")]} if current else None
+        return (
+            ({"current": present} if present else {})
+            | {
+                "latitude": float(latitude),
+                "longitude": float(longitude),
+                "timezone": timezone,
+                "utc_offset_seconds": int(offset.total_seconds()),
+            }
+            | {
+                part: {name: [row[name] for row in rows] for name in ["time", *names.split(",")]}
+                for part, (names, rows) in parts.items()
+                if names
+            }
+        )
 
     def hour(self, moment):
         wet = moment in self.rain

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.app import App
 from tests.support.model_server import ModelServer, Says
-from tests.support.travel import HOTEL
+from tests.support.travel import BOTH, HOTEL
 
 
 @pytest.fixture
@@ -73,3 +73,38 @@ def test_a_booking_runs_once_when_confirmed_and_never_when_declined(visitor, des
     expect(visitor.panel.locator(".steps li .tag")).to_have_text(["done", "declined"])
     expect(visitor.chat.locator(".waiting")).to_have_count(0)
     assert len(desk.bookings) == before + 1
+
+
+def test_each_waiting_action_needs_its_own_answer(visitor, desk):
+    before = len(desk.bookings)
+    turn = visitor.ask(BOTH)
+    expect(turn.get_by_role("button", name="Confirm")).to_have_count(3)
+    turn.locator(".action", has_text="DEMO101").get_by_role("button", name="Confirm").click()
+    turn.locator(".action", has_text="DEMO102").get_by_role("button", name="Decline").click()
+    expect(turn.get_by_role("button", name="Confirm")).to_have_count(1)
+    assert ["DEMO101" in booking for booking in desk.bookings[before:]] == [True]
+    turn.get_by_role("button", name="Confirm").click()
+    expect(turn.locator(".waiting")).to_have_count(0)
+    expect(turn).to_have_attribute("aria-busy", "false")
+    assert len(desk.bookings) == before + 2
+
+
+def test_a_turn_that_is_still_running_shows_after_a_reload(visitor, desk):
+    desk.model.then(Says("Once upon a time", hold=(hold := threading.Event())))
+    visitor.page.locator("#picker").select_option("llm")
+    visitor.type("Tell me a story")
+    expect(visitor.turns.first).to_contain_text("Once")
+    visitor.ask("17*23")
+    visitor.page.reload()
+    expect(visitor.turns).to_contain_text(["Once", "391"])
+    hold.set()
+    expect(visitor.turns).to_contain_text(["Once upon a time", "391"])
+
+
+def test_a_client_that_leaves_ask_ends_its_model_call(public_app, desk):
+    desk.model.then(Says("Once upon a time", hold=threading.Event()))
+    public_app.wait_until_loaded()
+    body = {"data": ["Tell me a story", "", "", "llm"]}
+    with pytest.raises(httpx.ReadTimeout):
+        httpx.post(f"{public_app.url}/gradio_api/run/ask", json=body, timeout=3, trust_env=False)
+    assert desk.model.requests[-1].hung_up.wait(10)

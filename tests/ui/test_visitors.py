@@ -27,8 +27,8 @@ def test_two_visitors_reach_nothing_of_each_others(visit, public_app):
 
     conversation = stored(ann, "conversation")
     hers = {"ticket": "t", "turn": turn, "correction": turn, "conversation": conversation, "document": "diary.txt"}
-    hers |= {"tool": "llm", "approve": True, "query": "walrus statue", "kind": "jsonl"}
-    refusing = "decision correct confirm conversations/open conversations/find conversations/export"
+    hers |= {"tool": "llm", "call": 0, "approved": [True], "shown": "x", "query": "walrus statue", "kind": "jsonl"}
+    refusing = "decision correct confirm watch conversations/open conversations/find conversations/export"
     refusing += " conversations/delete insights/undo documents/remove"
     answering = "conversations/list conversations/resume insights/show insights/export documents/search"
     for routes, status in ((refusing, 400), (answering, 200)):
@@ -94,4 +94,13 @@ def test_a_login_is_asked_for_and_a_socks_proxy_does_not_stop_the_start(visit, t
         with pytest.raises(Exception, match="You have no turn"):
             bob.predict(turn, api_name="/confirm")
         bob.close()
+
+        other_tab = ann.context.new_page()
+        other_tab.goto(app.url)
+        expect(other_tab.locator("#chat")).to_contain_text("391")
+        ann.box.fill("a private draft")
+        ann.page.locator("[data-do=signOut]").click()
+        for page in (ann.page, other_tab):
+            expect(page.get_by_label("username")).to_be_visible()
+        assert "private draft" not in ann.page.evaluate("JSON.stringify(sessionStorage)")
         app.kill()

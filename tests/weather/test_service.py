@@ -54,7 +54,10 @@ async def test_a_service_out_of_reach_is_named_in_the_messages_language(nowhere)
 
 async def test_a_forecast_is_kept_briefly_and_a_fault_not_at_all(talk, service):
     service.faults = [(200, "<html>")]
-    oks = [(await talk.say(message)).ok for message in ("weather in Oslo", "weather in Oslo", "and tomorrow?")]
+    oks = [
+        (await talk.say(message)).ok
+        for message in ("weather in Oslo on Friday", "weather in Oslo on Friday", "and tomorrow?")
+    ]
     assert (oks, len(service.forecasts)) == ([False, True, True], 2)
     talk.now += timedelta(minutes=11)
     await talk.say("weather in Oslo")
@@ -67,3 +70,27 @@ async def test_a_proxy_does_not_divert_calls_to_this_machine(talk, nowhere, monk
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     assert (await talk.say("weather in Oslo")).ok
+
+
+@pytest.mark.parametrize("when", ["", "tomorrow", "tomorrow at 3pm", "this weekend"])
+async def test_a_question_costs_one_call_as_the_service_counts_them(talk, service, when):
+    assert (await talk.say(f"weather in Oslo {when}")).ok
+    [query] = service.forecasts
+    variables = [name for part in ("current", "hourly", "daily") if part in query for name in query[part].split(",")]
+    assert len(variables) <= 10 and int(query["forecast_days"]) <= 14
+
+
+async def test_hours_past_a_change_of_the_clocks_are_as_the_clocks_show_them(talk):
+    assert "15°C" in (await talk.say("weather in New York on 10 March at 3pm")).value
+    assert "07:30" in (await talk.say("when is sunrise in New York on 10 March?")).text
+
+
+async def test_the_paid_tier_gets_its_key_and_the_key_is_never_shown(service):
+    tool = weather.tool(Settings(weather_url=service.url, weather_key="s3cret-key"))
+    service.faults = [(400, {"error": True, "reason": "The key s3cret-key is invalid"})]
+    assert "s3cret" not in (await tool.ainvoke({"input": "weather in Oslo"})).text
+    assert service.forecasts[0]["apikey"] == "s3cret-key"
+    await tool.close()
+    paid = open_meteo.OpenMeteo("https://api.open-meteo.com", "https://geocoding-api.open-meteo.com", "key")
+    assert paid.forecasts.base_url == "https://customer-api.open-meteo.com"
+    assert paid.geocoder.base_url == "https://customer-geocoding-api.open-meteo.com"

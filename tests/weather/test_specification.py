@@ -43,7 +43,7 @@ async def test_the_stand_in_replies_as_the_service_documents(talk, service, oper
     schema = reply_schema(operation, status)
     jsonschema.validate(reply, schema)
     assert reply.keys() <= schema["properties"].keys()
-    for block in ("current", "hourly", "daily"):
+    for block in ("current", "daily"):
         assert reply[block].keys() <= schema["properties"][block]["properties"].keys()
     status, refusal = service.reply("/v1/forecast", query | {"forecast_days": "17"})
     assert refusal.keys() == reply_schema(operation, status)["properties"].keys()

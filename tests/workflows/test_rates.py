@@ -77,3 +77,12 @@ def test_the_one_fitting_rate_is_found(question, passage, number):
 )
 def test_with_no_single_fitting_rate_nothing_is_guessed(question, passage):
     assert rate(question, passage) is None
+
+
+@pytest.mark.parametrize(("hotel", "total"), [("per day", "669"), ("per night", None)])
+def test_a_sum_over_two_rates_uses_both_or_names_the_one_that_is_lacking(assistant, tmp_path, hotel, total):
+    (tmp_path / "trips.txt").write_text(f"The hotel allowance is $165 {hotel}. The meal allowance is $58 per day.")
+    assistant.knowledge.add(tmp_path / "trips.txt")
+    turn = assistant.ask("what is the hotel plus meal allowance for 3 days?")
+    assert next((result.value for result in turn.results if result.tool == "calculator"), None) == total
+    assert total or "hotel” the passage has no" in turn.answer

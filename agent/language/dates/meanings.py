@@ -177,6 +177,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "through": lambda first, last: When(first, last=last),
     "two_digits": lambda digits: int(digits) if len(digits) == 2 else None,
     "compact": lambda digits: dial(digits[:-2], digits[-2:]) if len(digits) in (3, 4) else None,
+    "late_dial": lambda hour, minute: dial(hour, minute) if len(hour) == 2 else None,  # 14h30, where 1h30 is a length
     "noon": lambda: Clock(12),
     "midnight": lambda: Clock(24),
     "merged": lambda first, second=None: first.merged(second) if second else first,

@@ -1,6 +1,8 @@
 """Which requests the calculator claims, and what it gives for those that it is sent."""
 
 import re
+from dataclasses import replace
+from itertools import islice, pairwise
 
 from agent.contract import Reading, Request
 from agent.language.units import units
@@ -9,14 +11,17 @@ from agent.threads import in_thread
 from agent.tools.calculator import wording
 from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
 from agent.tools.calculator.reading.faults import fault
+from agent.tools.calculator.reading.follow_ups import Earlier, stance_of
 from agent.tools.calculator.reading.look_alikes import look_alike
-from agent.tools.calculator.reading.requests import Earlier, Sum, read
+from agent.tools.calculator.reading.requests import Sum, known_words, read
+from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.refusal import CalculatorError
-from agent.tools.calculator.tree import Node, rational, written
+from agent.tools.calculator.tree import Node, node, rational, written
 
 NAME = "calculator"
 NOT_ARITHMETIC = ("algebra", "unknown", "unread", "nothing", "look-alike", "mixed-units", "needs-density")
 """Causes for which a language model may do better."""
+POINTING_BACK = frozenset({"that", "it", "now", "再", "它"})
 SHORT = 80
 PLAIN = re.compile(rf"(?!.*\*\*)[\d.+*/()-]{{1,{SHORT}}}")
 """A sum with no power or function, which takes less time than handing it to a thread."""
@@ -31,10 +36,12 @@ def prepare() -> None:
 def parse(request: Request) -> Reading | None:
     try:
         found = read(request.text, _earlier(request))
-        if not found or found.bare or _is_doubtful(found.tree) or look_alike(request.text):
+        if not found and _lacks_its_result(request):
+            return Reading(wording.say("goes-on", request.language))
+        if not found or found.bare or _is_doubtful(found.tree) or (not found.follows and look_alike(request.text)):
             return None
-        if request.amends and found.builds_on:
-            return None  # After 960/8, "sorry, divided by 6" is not 120/6.
+        if found.others:
+            return Reading(wording.say("in-doubt", request.language), follows=True)
         expression = written(found.tree)
     except CalculatorError as refusal:
         # A sum that is past a limit is still the calculator's to refuse.
@@ -43,26 +50,62 @@ def parse(request: Request) -> Reading | None:
     return Reading(wording.abridged(expression), expression, found.follows)
 
 
-async def answer(request: Request) -> Result:
-    if PLAIN.fullmatch(request.input) and len(request.text) <= SHORT:
-        return reply(request)
-    return await in_thread(reply, request)
+async def answer(request: Request) -> Result | list[Result]:
+    is_quick = PLAIN.fullmatch(request.input) and len(request.text) <= SHORT
+    results = reply(request) if is_quick else await in_thread(reply, request)
+    return results[0] if len(results) == 1 else results
 
 
-def reply(request: Request) -> Result:
-    expression = ""
+def reply(request: Request) -> list[Result]:
+    """One result for each amount that was asked about."""
     try:
         found = _asked(request)
+    except CalculatorError as refusal:
+        return [_refused(refusal, "", request)]
+    if found.others:
+        options = [written(tree) for tree in (found.tree, *found.others)]
+        memo = (before.memo if (before := request.earlier(NAME)) else {}) | {"options": options}
+        return [Result(tool=NAME, ok=False, asks=True, text=wording.question(options, request.language), memo=memo)]
+    if len(trees := _each(found.tree)) == 1:
+        return [_calculated(found, request)]
+    memo = {"asked": written(found.tree), "value": ""}
+    return [_calculated(replace(found, tree=tree), request).model_copy(update={"memo": memo}) for tree in trees]
+
+
+def _calculated(found: Sum, request: Request) -> Result:
+    expression = ""
+    try:
         expression = written(found.tree)
         if formula := wording.formula(found.tree, request.language):
             return Result(tool=NAME, ok=True, text=formula, memo={"asked": expression, "value": ""})
         outcome = evaluate(found.tree)
         text = wording.result(found, expression, outcome, request.language)
     except CalculatorError as refusal:
-        text = wording.refusal(refusal, expression, request.language)
-        return Result(tool=NAME, ok=False, text=text, offers="llm" if refusal.cause in NOT_ARITHMETIC else None)
-    memo = {"asked": expression, "value": _exactly(outcome, expression)}
+        return _refused(refusal, expression, request)
+    memo = {"asked": expression, "value": _exactly(outcome, expression), "unit": found.unit}
     return Result(tool=NAME, ok=True, text=text, value=f"{outcome.digits:f}", memo=memo)
+
+
+def _refused(refusal: CalculatorError, expression: str, request: Request) -> Result:
+    text = wording.refusal(refusal, expression, request.language)
+    return Result(tool=NAME, ok=False, text=text, offers="llm" if refusal.cause in NOT_ARITHMETIC else None)
+
+
+def _each(tree: Node) -> list[Node]:
+    """A conversion for each amount of a list."""
+    if tree.name != "convert":
+        return [tree]
+    *measures, target = tree.args
+    starts = [0, *(at for at, measure in enumerate(measures) if "listed" in measure.notes), len(measures)]
+    return [node("convert", *measures[start:end], target).noting(*tree.notes) for start, end in pairwise(starts)]
+
+
+def _lacks_its_result(request: Request) -> bool:
+    """ "Now double that", where nothing was said before that it could mean."""
+    if any(result.ok for turn in request.history[-1:] for result in turn.results):
+        return False
+    words = known_words(request.text) or ()
+    return len(words) > 1 and not POINTING_BACK.isdisjoint(words) and bool(read(request.text, Earlier("1", "1")))
 
 
 def _asked(request: Request) -> Sum:
@@ -73,7 +116,7 @@ def _asked(request: Request) -> Sum:
         raise fault(request.text)
     if found.bare and (request.follows or found.tree.name == "number" or "labelled" in found.tree.notes):
         raise CalculatorError("nothing")
-    if not request.forced and look_alike(request.text) == "surely":
+    if not (request.forced or found.follows) and look_alike(request.text) == "surely":
         raise CalculatorError("look-alike")
     return found
 
@@ -93,7 +136,11 @@ def _extracted(request: Request) -> Sum:
 
 def _earlier(request: Request) -> Earlier | None:
     result = request.earlier(NAME)
-    return Earlier(result.memo["asked"], result.memo["value"]) if result and "asked" in result.memo else None
+    if not (result and "asked" in result.memo):
+        return None
+    words = [token.word for token in islice(tokens(request.message if request.amends else request.text), SHORT)]
+    stance, memo = stance_of(words, amends=request.amends), result.memo
+    return Earlier(memo["asked"], memo["value"], memo.get("unit", ""), stance, tuple(memo.get("options", ())))
 
 
 def _exactly(outcome: Evaluation, expression: str) -> str:

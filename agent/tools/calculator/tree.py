@@ -133,5 +133,6 @@ def _write(part: Node, args: list[tuple[str, int]]) -> tuple[str, int]:
         amount = part.args[0].args[0] if part.args[0].name == "negative" else part.args[0]
         return f"{operand(0, ATOM) if amount.args else texts[0]} {texts[1]}", ATOM
     if part.name == "convert":
-        return f"({' + '.join(texts[:-1])} to {texts[-1]})", ATOM
+        joints = ["", *(", " if "listed" in measure.notes else " + " for measure in part.args[1:-1])]
+        return f"({''.join(map(operator.add, joints, texts))} to {texts[-1]})", ATOM
     return (f"{part.name}({', '.join(texts)})" if args else part.text or part.name), ATOM

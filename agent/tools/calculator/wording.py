@@ -1,6 +1,6 @@
 """The calculator's answers, in the message's language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
@@ -29,11 +29,17 @@ def refusal(why: CalculatorError, expression: str, language: Language) -> str:
     return say("no-value", language, expression=code(abridged(expression)), cause=cause) if expression else cause
 
 
+def question(options: Sequence[str], language: Language) -> str:
+    listed = "\n".join(f"{number}. {code(abridged(option))}" for number, option in enumerate(options, 1))
+    return say("which-of-two" if len(options) == 2 else "which", language, options=listed)
+
+
 def result(found: Sum, expression: str, outcome: Evaluation, language: Language) -> str:
     tree = inner = found.tree
     while inner.name in ("round", "sigfig"):
         inner = inner.args[0]
-    unit = f" {inner.args[-1].text}" if inner.name == "convert" else "%" if "as-percent" in inner.notes else ""
+    symbol = inner.args[-1].text if inner.name == "convert" else found.unit if found.follows else ""
+    unit = "%" if "as-percent" in inner.notes else symbol and f" {symbol}"
     if tree.name == "convert":
         expression = " + ".join(map(written, tree.args[:-1]))
     sides = [
@@ -91,7 +97,9 @@ def _fraction(tree: Node, expression: str, outcome: Evaluation) -> Iterator[str]
     if value is None or value.denominator == 1 or max(abs(value.numerator), value.denominator) > 10**12:
         return
     in_fractions = any("fraction" in part.notes or "numeral" in part.notes for part in walk(tree))
-    if ("as-fraction" in tree.notes or (in_fractions and not holds(tree, "round"))) and str(value) != expression:
+    if (
+        "as-fraction" in tree.notes or (in_fractions and not holds(tree, "round") and "instead" not in tree.notes)
+    ) and str(value) != expression:
         yield f"= {value}"
 
 

@@ -12,16 +12,18 @@ from agent.language.dates import (
     write_offset,
     write_time,
 )
-from agent.language.patterns import folded
+from agent.language.dates.wording import write_pattern
+from agent.language.patterns import Unread, folded
 from agent.records import Result
 from agent.text import literal
 from agent.threads import in_thread
+from agent.tools.meeting import repeats
 from agent.tools.meeting.calendar_file import calendar_file
 from agent.tools.meeting.details import Details, Unsettled, say
-from agent.tools.meeting.reading import LONGEST_MESSAGE, amended, is_command, read
+from agent.tools.meeting.reading import LONGEST_MESSAGE, amended, is_change, is_command, read
 from agent.tools.meeting.words import words
 
-__all__ = ["amended", "is_command", "read", "tool"]
+__all__ = ["amended", "is_change", "is_command", "read", "tool"]
 
 LONGEST_PLAIN = 200
 
@@ -46,7 +48,7 @@ def parse(request: Request) -> Reading | None:
     if len(text) > LONGEST_PLAIN:
         return None
     if earlier and earlier.memo and "workflow" not in earlier.memo:  # A workflow takes the reply to its own question.
-        goes_on = earlier.asks or words["change"].search(folded(text))
+        goes_on = earlier.asks or is_change(text)
         if goes_on and (details := amended(Details.model_validate(earlier.memo), text, request.now)):
             return Reading(details.title, follows=True)
     if not words["command"].search(text.lower()):
@@ -75,6 +77,9 @@ def _answer(request: Request) -> Result:
         start = details.start(request.now)
     except Unsettled as question:
         return Result(tool="meeting", ok=False, asks=True, text=str(question), memo=memo)
+    if details.condition and not (earlier and earlier.memo.get("settled")):
+        text = say("conditional", request.language, condition=literal(details.condition))
+        return Result(tool="meeting", ok=False, asks=True, text=text, memo=memo)
     end = details.end(start)
     return Result(
         tool="meeting",
@@ -94,7 +99,12 @@ def _details(request: Request) -> Details:
             return before
         if (request.follows or earlier.asks) and (details := amended(before, request.text, request.now)):
             return details
-    return read(request.text, request.now, request.language).details
+    details = read(request.text, request.now, request.language, request.recalled("day")).details
+    if request.span and not details.condition:  # It may stand in a sentence that went to another tool.
+        return details.model_copy(
+            update={"condition": Unread(request.message[:LONGEST_MESSAGE]).take(words["condition"])}
+        )
+    return details
 
 
 def _text(details: Details, start: datetime, end: datetime, now: datetime) -> str:
@@ -104,9 +114,24 @@ def _text(details: Details, start: datetime, end: datetime, now: datetime) -> st
     if details.location:
         lines.append(say("location", language, location=literal(" ".join(details.location.split()))))
     if details.repeat:
-        lines.append(say(details.repeat, language))
+        lines.append(_repetition(details, start))
+    if details.reminder:
+        lead = Duration(days=details.reminder.days, seconds=details.reminder.seconds)
+        lines.append(say("reminder", language, length=write_duration(lead, language)))
     heading = say("made", language, title=literal(" ".join(details.title.split())))
     return "\n\n".join([heading, "\n".join(f"- {line}" for line in lines), say("not_booked", language)])
+
+
+def _repetition(details: Details, start: datetime) -> str:
+    language, key = details.language, details.repeat
+    day, weekday = details.day_of_month or (start.day, None)
+    if key == "monthly" and weekday is not None:
+        key = "monthly_on_last_weekday" if day < 0 else "monthly_on_weekday"
+    elif key == "monthly" and not 0 < day <= repeats.SHORTEST_MONTH:
+        key = "monthly_at_the_end" if day < 0 else "monthly_or_last"
+    nth = dict(enumerate(("first", "second", "third", "fourth"), 1)).get(day)
+    line = say(key, language, day=day, nth=nth, weekday=write_pattern(start.date(), "EEEE", language))
+    return say("times", language, line=line, count=count) if (count := repeats.count(details, start)) else line
 
 
 def _time_lines(details: Details, start: datetime, end: datetime, now: datetime) -> list[str]:

@@ -2,42 +2,48 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Any
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from agent.language.dates import is_repeated
 from agent.records import File
+from agent.tools.meeting import repeats
 from agent.tools.meeting.details import Details
 
-RULES: dict[str, dict[str, Any]] = {
-    "daily": {"freq": "daily"},
-    "weekdays": {"freq": "weekly", "byday": ["MO", "TU", "WE", "TH", "FR"]},
-    "weekly": {"freq": "weekly"},
-    "fortnightly": {"freq": "weekly", "interval": 2},
-    "monthly": {"freq": "monthly"},
-}
 YEAR = timedelta(days=366)
 
 
 def calendar_file(details: Details, start: datetime, end: datetime, now: datetime) -> File:
-    from icalendar import Calendar, Event
+    from icalendar import Alarm, Calendar, Event, Timezone, vRecur
 
     event = Event()
     event.add("uid", str(uuid4()))
     event.add("dtstamp", now.astimezone(UTC))
     event.add("summary", _printable(details.title))
-    event.add("dtstart", start.date() if details.all_day else _zoned(start))
-    event.add("dtend", end.date() if details.all_day else _zoned(end))
+    calendar, span = Calendar(), (start.date() - YEAR, start.date() + (10 if details.repeat else 1) * YEAR)
+    calendar.add("prodid", "-//Switchboard//Meeting//EN")
+    calendar.add("version", "2.0")
+    if details.repeat and start.utcoffset() and not (details.all_day or isinstance(start.tzinfo, ZoneInfo)):
+        # A rule counts weekdays in the zone of its start, so even a bare offset must be one.
+        zone = f"UTC{start:%z}"
+        calendar.add_component(Timezone.from_tzinfo(start.tzinfo or UTC, zone, *span))
+        for name, moment in (("dtstart", start), ("dtend", end)):
+            event.add(name, moment.replace(tzinfo=None), {"TZID": zone})
+    else:
+        for name, moment in (("dtstart", start), ("dtend", end)):
+            event.add(name, moment.date() if details.all_day else moment if details.repeat else _zoned(moment))
     if details.location:
         event.add("location", _printable(details.location))
     if details.repeat:
-        event.add("rrule", RULES[details.repeat])
-    calendar = Calendar()
-    calendar.add("prodid", "-//Switchboard//Meeting//EN")
-    calendar.add("version", "2.0")
+        times = repeats.count(details, start)
+        event.add("rrule", vRecur.from_ical(repeats.rule(details, start) + (f";COUNT={times}" if times else "")))
+    if details.reminder:
+        alarm = Alarm()
+        for name, value in {"action": "DISPLAY", "description": event["summary"], "trigger": -details.reminder}.items():
+            alarm.add(name, value)
+        event.add_component(alarm)
     calendar.add_component(event)
-    calendar.add_missing_timezones(start.date() - YEAR, start.date() + (10 if details.repeat else 1) * YEAR)
+    calendar.add_missing_timezones(*span)
     name = "-".join(re.findall(r"\w+", details.title))[:60] or "meeting"
     return File(name=f"{name}.ics", media_type="text/calendar", content=calendar.to_ical().decode())
 

@@ -5,9 +5,10 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from agent.language.dates import Clock, DayPart, is_skipped, write_date, write_moment
+from agent.language.dates import Clock, DayPart, Duration, is_skipped, write_date, write_moment
 from agent.records import Record
 from agent.text import Language, Phrases, literal
+from agent.tools.meeting import repeats
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 
@@ -37,6 +38,14 @@ class Details(Record):
     length: timedelta | None = None
     all_day: bool = False
     repeat: str = ""
+    day_of_month: tuple[int, int | None] | None = None
+    """Of a monthly meeting: the 15th, or with a weekday the first Monday. -1 is the last."""
+    repeats_for: Duration | None = None
+    reminder: timedelta | None = None
+    usual_part: DayPart | None = None
+    """When such a meeting is, as dinner is in the evening."""
+    condition: str = ""
+    """What it depends on, as the user worded it. Only a workflow can decide that."""
     zone: str | int | None = None
     """An IANA name, or minutes east of UTC. None is the user's own."""
     doubt: str = ""
@@ -52,7 +61,7 @@ class Details(Record):
     def start(self, now: datetime) -> datetime:
         """Raises Unsettled unless the details give one moment, which exists and is still to come."""
         now, clock = self.here(now), Clock(0) if self.all_day else self._clock()
-        if self.doubt or self.needs_day or (self.all_day and not self.day):
+        if self.doubt or self.needs_day or (self.all_day and not (self.day or self.day_of_month)):
             raise Unsettled(f"{literal(self.doubt)} {say('which_day' if clock else 'when', self.language)}".strip())
         if clock is None:
             day = self.day and write_date(self.day, self.language)
@@ -60,11 +69,9 @@ class Details(Record):
         if self.day and self.day.year > now.year + MOST_YEARS_AHEAD:
             raise Unsettled(say("too_far", self.language, years=MOST_YEARS_AHEAD))
         start = _on(self.day or now.date(), clock, now.tzinfo)
-        if not self.day and start < now:
-            start += timedelta(days=1)
-        elif self.repeat == "weekly" and self.day == now.date() and start < now and not self.all_day:
-            start += timedelta(weeks=1)  # "Wednesdays at 9", said on a Wednesday at ten
-        while self.repeat == "weekdays" and start.weekday() > 4:
+        if self.repeat and (self.day is None or self.day >= now.date()):
+            start = repeats.first(self, start, _on(now.date(), clock, now.tzinfo) if self.all_day else now)
+        elif not self.day and start < now:
             start += timedelta(days=1)
         is_past = start.date() < now.date() if self.all_day else start < now - timedelta(minutes=1)
         if is_past or (is_skipped(start) and not self.all_day):
@@ -91,7 +98,7 @@ class Details(Record):
         clock = self.clock
         if clock is None or clock.sure:
             return clock
-        if self.part and (fitting := clock.during(self.part)):
+        if (part := self.part or self.usual_part) and (fitting := clock.during(part)):
             return fitting
         after_noon = replace(clock, hour=clock.hour % 12 + 12)
         if self.until and self.until.sure:  # "7 to 9pm" begins in the evening, and "11 to 1pm" in the morning.

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from agent.language import places
-from agent.language.dates import When
+from agent.language.dates import Clock, Duration, When
+from agent.language.dates.meanings import PARTS
 from agent.language.patterns import READ, Unread, folded
 from agent.text import Language
-from agent.tools.meeting.details import Details, say
-from agent.tools.meeting.times import clock_in, take_times, with_times
+from agent.tools.meeting.details import Details, Unsettled, say
+from agent.tools.meeting.times import clock_in, length_in, take_times, with_times
 from agent.tools.meeting.words import words
 from agent.tools.meeting.zones import take_zone
 
@@ -31,22 +32,37 @@ def is_command(text: str) -> bool:
     return bool(words["command"].search(plain := folded(text)) and words["verb"].search(plain))
 
 
-def read(message: str, now: datetime, language: Language) -> Read:
+def is_change(text: str) -> bool:
+    return bool(words["change"].search(folded(text)) or words["shift"].search(folded(text)))
+
+
+def read(message: str, now: datetime, language: Language, that_day: str | None = None) -> Read:
+    """`that_day` is the day that was last spoken of, in ISO 8601."""
     text = Unread(message)
     name = text.take(words["quoted"])
+    condition = text.take(words["condition"])
     zone = take_zone(text, now)
-    whens, timing = take_times(text)
-    unread = words["unread_time"].search(text.folded)
+    if (pointed := words["that_day"].search(text.folded)) and that_day:
+        text.blot(pointed.span())
+    whens, timing = take_times(text, language)
+    if pointed and that_day and not any(when.day for when in whens):
+        timing["day"] = date.fromisoformat(that_day)
+    unread = words["unread_time"].search(words["subject_clause"].sub(lambda it: " " * len(it[0]), text.folded))
     doubt = say("unread", language, words=message[slice(*unread.span())].strip()) if unread else ""
     text.blot_all(words["opening"])
     location = text.take(words["place"]) or text.take(words["room"])
     name = name or text.take(words["named"])
     subject = _take_subject(text)
     rest = _rest(text)
+    meal = next(
+        (part for name, part in PARTS.items() if name in words.table and words[name].search(folded(rest))), None
+    )
     details = Details(
         language=language,
         title=name or _title(rest, subject, language),
         location=location,
+        usual_part=meal,
+        condition=condition,
         zone=_zone_of(location) if zone is None else zone,
         **timing,
     )
@@ -59,9 +75,13 @@ def amended(details: Details, message: str, now: datetime) -> Details | None:
     if len(message) > LONGEST_REPLY:
         return None
     text = Unread(message)
+    if words["go_ahead"].fullmatch(text.folded) and details.condition:
+        return details.model_copy(update={"condition": ""})
+    if (way := words["shift"].search(text.folded)) and (by := length_in(text.folded)):
+        return _shifted(details, by, way.lastgroup or "", text, now)
     text.blot_all(words["change"])
     zone = take_zone(text, now)
-    whens, timing = take_times(text)
+    whens, timing = take_times(text, details.language)
     rest = words["reply_padding"].sub(" ", text.folded).strip()
     if rest and not any(when.clock for when in whens) and (clock := clock_in(rest)):
         whens, rest = [*whens, When(clock=clock)], ""
@@ -71,6 +91,26 @@ def amended(details: Details, message: str, now: datetime) -> Details | None:
     if any(when.timed for when in whens):
         changes |= {"all_day": False, "until": timing.get("until")}
     return with_times(details.model_copy(update=changes), whens, now)
+
+
+def _shifted(details: Details, by: Duration, way: str, text: Unread, now: datetime) -> Details | None:
+    """ "Make it an hour later" counts from the meeting, and not from now."""
+    for name in ("change", "shift", "direction"):
+        text.blot_all(words[name])
+    try:
+        start = details.start(now)
+    except Unsettled:
+        return None
+    if not take_times(text)[1] or words["reply_padding"].sub("", text.folded).strip():
+        return None
+    by, length = by * (-1 if way in ("earlier", "shorter") else 1), details.end(start) - start
+    if way in ("longer", "shorter"):
+        return with_times(details.model_copy(update={"until": None, "length": length + by.length}), [], now)
+    moved = When(offset=by).moment(start)
+    changes = {"day": moved.date(), "until": None, "length": length if details.until else details.length}
+    if moved.date() != start.date():
+        changes["day_of_month"] = None
+    return details.model_copy(update=changes | ({} if details.all_day else {"clock": Clock(moved.hour, moved.minute)}))
 
 
 def _zone_of(location: str) -> str | None:

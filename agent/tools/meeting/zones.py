@@ -14,7 +14,7 @@ from agent.tools.time.zones import names, zone_of
 
 
 def take_zone(text: Unread, now: datetime) -> str | int | None:
-    """An IANA name, or minutes east of UTC."""
+    """An IANA name, or minutes east of UTC. For a meeting that repeats, "EST" means the clocks of its region."""
     if offset := words["offset"].search(text.folded):
         text.blot(offset.span())
         minutes = 60 * int(offset["hours"] or 0) + int(offset["minutes"] or 0)
@@ -39,7 +39,8 @@ def _take_named(text: Unread, now: datetime) -> str | int | None:
         if suffix or (
             words["before_zone"].search(text.folded, 0, token.start) and not _is_place(text, token.start, end)
         ):
-            clock = zone_of(names()[matches[max(matches)]], now, language_of(text.typed)).clock
+            zone = zone_of(names()[matches[max(matches)]], now, language_of(text.typed))
+            clock = (words["repeating"].search(text.folded) and zone.region) or zone.clock
             text.blot((token.start, suffix.end() if suffix else end))
             offset = clock.utcoffset(None) or timedelta()
             return clock.key if isinstance(clock, ZoneInfo) else offset // timedelta(minutes=1)

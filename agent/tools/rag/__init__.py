@@ -39,7 +39,11 @@ def parse(knowledge: Knowledge, request: Request) -> Reading | None:
         return Reading(say(f"about_{kind}", language), follows=kind != "listing")
     if not (request.attached or wording.may_mean_a_file(request.text)):
         return None
+    if request.is_draft and knowledge.status.state != "ready":
+        return None
     try:
+        if not request.waits:
+            knowledge.wait_briefly()
         scope = scope_of(knowledge, request)
     except (Unavailable, Busy):
         return None
@@ -53,11 +57,14 @@ def parse(knowledge: Knowledge, request: Request) -> Reading | None:
 
 async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result:
     try:
+        if not request.waits and knowledge.status.state != "ready":
+            await in_thread(knowledge.wait_briefly)
         if (kind := wording.request_kind(request.text)) and about.applies(kind, request):
             return await in_thread(about.answer, kind, knowledge, request)
         found = await in_thread(look_up, knowledge, request)
     except (Unavailable, Busy) as error:
-        return Result(tool="rag", ok=False, text=say("unavailable", request.language, cause=literal(str(error))))
+        text = say("unavailable", request.language, cause=literal(str(error)))
+        return Result(tool="rag", ok=False, text=text, offers="llm")
     return await _written(model, request, found) if model.is_server and found.quotes else _quoted(request, found)
 
 

@@ -3,10 +3,14 @@
 from agent.contract import Relevance, Request
 from agent.records import Source
 from agent.router.ngrams import abridged
+from agent.router.words import is_courtesy
 from knowledge import Knowledge
+from knowledge.status import Busy
 
 ATTACHED = 0.9
 """The chance that a message is about its attachment."""
+UNSEEN = 0.6
+"""While the documents cannot be searched yet, an open question had better wait for them than get a guess."""
 CHOSEN = 4
 """Where the user chose the documents, the odds that a question is about them are so many times better."""
 
@@ -16,6 +20,11 @@ def relevance(knowledge: Knowledge, request: Request) -> Relevance | None:
         return Relevance(ATTACHED, reason="attached")
     if request.is_draft and knowledge.status.state != "ready":
         return Relevance(0)
+    try:
+        if not request.waits:
+            knowledge.wait_briefly()
+    except Busy:
+        return None if is_courtesy(request.text) else Relevance(UNSEEN, reason="indexing")
     coverage = knowledge.coverage(
         abridged(request.text), rerank=not request.is_draft, documents=request.documents, user=request.user
     )

@@ -14,12 +14,12 @@ from typing import TypeVar
 import httpx
 from langchain_core.tools import BaseTool
 from langchain_mcp_adapters import sessions
-from langchain_mcp_adapters.tools import load_mcp_tools
 from mcp import McpError
 from mcp.types import CONNECTION_CLOSED
 
 from agent.models.faults import brief
 from agent.tools.specialists.failure import Failure
+from agent.tools.specialists.functions import functions_of
 from agent.tools.specialists.roster import ServerEntry
 from agent.web import is_loopback
 
@@ -88,7 +88,7 @@ class Session:
 
     async def _open(self) -> None:
         await self._client.initialize()
-        self.tools = {tool.name: tool for tool in await load_mcp_tools(self._client)}
+        self.tools = await functions_of(self._client)
         self.opened.set()
 
 

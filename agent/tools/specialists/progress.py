@@ -20,6 +20,7 @@ class SpecialistState(BaseModel):
     """The tools that were asked to change something, and have given no answer that can be used."""
     cut_short: bool = False
     waiting: list[Action] = []
+    declined: list[Action] = []
     checkpoint: str = ""
 
     def saver(self) -> InMemorySaver:

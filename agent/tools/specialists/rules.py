@@ -3,7 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from time import perf_counter
-from typing import Any, Literal
+from typing import Any
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
@@ -17,7 +17,7 @@ from referencing import Registry
 from agent.contract import Request
 from agent.models.base import Model, ModelError
 from agent.models.faults import brief
-from agent.records import Step
+from agent.records import Action, Step, StepStatus
 from agent.tools.specialists.connection import Session
 from agent.tools.specialists.failure import Failure, say
 from agent.tools.specialists.progress import SpecialistState
@@ -27,6 +27,10 @@ MOST_CHARACTERS = 20_000
 MOST_CALLS = 10
 """In one step."""
 UNREADABLE = "(not JSON)"
+
+
+class Declined(Exception):
+    """The user said no to a part. The model is not asked again: it might try that another way."""
 
 
 class Rules(AgentMiddleware):
@@ -39,7 +43,9 @@ class Rules(AgentMiddleware):
         progress: SpecialistState,
     ) -> None:
         """`sessions` has the session that serves each of the specialist's tools, by the tool's name."""
-        self.own_tools = {name: session.tools[name] for name, session in sessions.items()}
+        self._names = {session.tools[name].name: name for name, session in sessions.items()}
+        """The servers' names for the model's functions."""
+        self.own_tools = {function: sessions[name].tools[name] for function, name in self._names.items()}
         self._entry = entry
         self._model = model
         self._sessions = sessions
@@ -74,7 +80,7 @@ class Rules(AgentMiddleware):
             if call["id"] in seen:
                 call["id"] = f"c{len(request.messages):04}{index:04}"
             seen.add(call["id"])
-        return AIMessage(reply.text, tool_calls=calls)
+        return reply.message.model_copy(update={"tool_calls": calls, "invalid_tool_calls": []})
 
     async def aafter_model(self, state: AgentState, runtime: object) -> dict[str, Any]:
         """Send faulty calls back, and hold those that change something until the user says yes."""
@@ -84,30 +90,35 @@ class Rules(AgentMiddleware):
             if objection := self._objection(call, made):
                 refused.append((call, objection))
             elif self._needs_a_yes(call):
-                waiting.append({"tool": call["name"], "arguments": call["args"]})
+                waiting.append(call)
             made.append(call)
-        if waiting:
-            interrupt(waiting)
-        return {"messages": [self._answered(call, "skipped", objection) for call, objection in refused]}
+        actions = [Action(tool=self._names[call["name"]], arguments=call["args"]) for call in waiting]
+        approved = interrupt([action.model_dump() for action in actions]) if actions else []
+        answers = [self._answered(call, "skipped", objection) for call, objection in refused]
+        for call, action, is_approved in zip(waiting, actions, approved, strict=True):
+            if not is_approved:
+                answers.append(self._answered(call, "declined", ""))
+                self._progress.declined.append(action)
+        return {"messages": answers}
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> ToolMessage:
         call, began = request.tool_call, perf_counter()
-        session, changes = self._sessions[call["name"]], not _is_read_only(self.own_tools[call["name"]])
+        name, changes = self._names[call["name"]], not _is_read_only(self.own_tools[call["name"]])
         if changes:
-            self._progress.in_doubt.append(call["name"])
+            self._progress.in_doubt.append(name)
         try:
-            message = await session.within_time(handler(request))
+            message = await self._sessions[name].within_time(handler(request))
             if len(message.text) > MOST_CHARACTERS:
-                raise Failure("too_large", tool=call["name"], size=len(message.text), limit=MOST_CHARACTERS)
+                raise Failure("too_large", tool=name, size=len(message.text), limit=MOST_CHARACTERS)
         except Failure as failure:
             # Raised at the next step, so that calls which run beside this one end and are recorded.
             self._failure = failure
-            return self._answered(call, "failed", str(failure), began)
+            return self._answered(call, "unknown" if changes else "failed", str(failure), began)
         answer = self._answered(call, "failed" if message.status == "error" else "done", message.text, began)
         if changes:
-            self._progress.in_doubt.remove(call["name"])
+            self._progress.in_doubt.remove(name)
             if message.status != "error":
                 self._progress.changes.append(self._progress.steps[-1])
         return answer
@@ -115,6 +126,8 @@ class Rules(AgentMiddleware):
     def _check_limits(self, messages: list[AnyMessage]) -> None:
         if self._failure:
             raise self._failure
+        if self._progress.declined:
+            raise Declined
         step, errors = 0, {}
         for message in messages:
             step += isinstance(message, AIMessage)
@@ -140,7 +153,7 @@ class Rules(AgentMiddleware):
     def _needs_a_yes(self, call: ToolCall) -> bool:
         if _is_read_only(self.own_tools[call["name"]]):
             return False
-        return call["name"] not in self._entry.allow or self._may_have_run(call)
+        return self._names[call["name"]] not in self._entry.allow or self._may_have_run(call)
 
     def _may_have_run(self, call: ToolCall) -> bool:
         """Whether this could be a correction or a retry of a turn whose action has run already."""
@@ -150,17 +163,21 @@ class Rules(AgentMiddleware):
         ]
         return request.forced or any(
             turn.query == request.message
-            or any(step.name == call["name"] and json.loads(step.input) == call["args"] for step in result.steps)
+            or result.incomplete in ("stopped", "broken")
+            or any(
+                step.name == self._names[call["name"]]
+                and (step.status == "unknown" or json.loads(step.input) == call["args"])
+                for step in result.steps
+            )
             for turn, result in earlier
         )
 
-    def _answered(
-        self, call: ToolCall, status: Literal["done", "failed", "skipped"], output: str, began: float | None = None
-    ) -> ToolMessage:
+    def _answered(self, call: ToolCall, status: StepStatus, output: str, began: float | None = None) -> ToolMessage:
         """Record a call's outcome for the panel, and word it for the model."""
         arguments = json.dumps(call["args"], ensure_ascii=False)
         elapsed_ms = (perf_counter() - began) * 1000 if began else 0
-        step = Step(name=call["name"], status=status, input=arguments, output=output, elapsed_ms=elapsed_ms)
+        name = self._names.get(call["name"], call["name"])
+        step = Step(name=name, status=status, input=arguments, output=output, elapsed_ms=elapsed_ms)
         self._progress.steps.append(step)
         outcome = "success" if status == "done" else "error"
         return ToolMessage(output or "(empty)", name=call["name"], tool_call_id=call["id"], status=outcome)

@@ -22,7 +22,7 @@ from agent.tools.specialists.connection import Connection, Session
 from agent.tools.specialists.failure import Failure, say
 from agent.tools.specialists.progress import THREAD, SpecialistState
 from agent.tools.specialists.roster import SpecialistEntry
-from agent.tools.specialists.rules import Rules
+from agent.tools.specialists.rules import Declined, Rules
 from knowledge.status import Busy
 
 
@@ -35,11 +35,18 @@ class Specialist:
     async def answer(self, request: Request) -> Result:
         language = request.language
         progress = SpecialistState.model_validate_json(request.resume.paused) if request.resume else SpecialistState()
-        if request.resume and not request.resume.approved:
+        if request.resume and not any(request.resume.approved):
+            progress.declined = progress.waiting
+            progress.steps += (
+                Step(name=action.tool, status="declined", input=json.dumps(action.arguments, ensure_ascii=False))
+                for action in progress.declined
+            )
             return self._declined(progress, language)
         progress.waiting = []
         try:
             text = await self._run(request, progress)
+        except Declined:
+            return self._declined(progress, language)
         except (Failure, ModelError, Busy) as error:
             cause = error.worded(language) if isinstance(error, Failure) else str(error)
             return self._result(progress, language, literal(cause), ok=False)
@@ -47,7 +54,8 @@ class Specialist:
             request.emit(_with_changes("", progress, language))  # a stopped turn keeps only what was emitted
             raise
         if progress.waiting:
-            question = say("confirm", language, actions=_listed(progress.waiting))
+            warnings = [say("in_doubt_before", language, tool=code(name)) for name in _in_doubt(request, progress)]
+            question = "\n\n".join([*warnings, say("confirm", language, actions=_listed(progress.waiting))])
             waiting, paused = tuple(progress.waiting), progress.model_dump_json()
             return self._result(progress, language, question, ok=True, waiting=waiting, paused=paused)
         return Result(
@@ -80,7 +88,8 @@ class Specialist:
         )
         history = recent(request.history, self._model.prompt_tokens - tokens(prompt) - tokens(request.message))
         messages = [*history, HumanMessage(request.message)]
-        state = await _run_apart(agent, Command(resume=True) if request.resume else {"messages": messages})
+        start: object = Command(resume=list(request.resume.approved)) if request.resume else {"messages": messages}
+        state = await _run_apart(agent, start)
         for pause in state.get("__interrupt__", ()):
             progress.pause(saver, [Action(**action) for action in pause.value])
         return str(state["messages"][-1].text)
@@ -103,16 +112,18 @@ class Specialist:
 
     def _declined(self, progress: SpecialistState, language: Language) -> Result:
         """No model words this: it might say that the thing was done, or try it another way."""
-        progress.steps += (
-            Step(name=action.tool, status="declined", input=json.dumps(action.arguments, ensure_ascii=False))
-            for action in progress.waiting
-        )
-        return self._result(progress, language, say("declined", language, actions=_listed(progress.waiting)), ok=True)
+        return self._result(progress, language, say("declined", language, actions=_listed(progress.declined)), ok=True)
 
     def _result(self, progress: SpecialistState, language: Language, text: str, **fields: Any) -> Result:
         """A result in the app's own words."""
         text = _with_changes(text, progress, language)
         return Result(tool=self.entry.name, text=text, steps=tuple(progress.steps), **fields)
+
+
+def _in_doubt(request: Request, progress: SpecialistState) -> list[str]:
+    """The waiting tools of which an earlier call may have taken effect."""
+    steps = (step for turn in request.history for result in turn.results for step in result.steps)
+    return sorted({step.name for step in steps if step.status == "unknown"} & {a.tool for a in progress.waiting})
 
 
 def _with_changes(text: str, progress: SpecialistState, language: Language) -> str:

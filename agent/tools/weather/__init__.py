@@ -10,7 +10,8 @@ from agent.tools.weather.service import OpenMeteo
 
 
 def tool(settings: Settings) -> Tool:
-    service = OpenMeteo(settings.weather_url, settings.geocoding_url)
+    key = settings.weather_key.get_secret_value().strip() if settings.weather_key else ""
+    service = OpenMeteo(settings.weather_url, settings.geocoding_url, key)
     return Tool(
         name="weather",
         description="The weather now or in the next 16 days, anywhere: rain, snow, temperature, wind, what to wear.",

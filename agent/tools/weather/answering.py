@@ -15,7 +15,7 @@ from agent.tools.weather.forecast import MOST_DAYS
 from agent.tools.weather.locating import locate
 from agent.tools.weather.periods import Period, periods
 from agent.tools.weather.question import WeatherQuestion, claim, read
-from agent.tools.weather.report import WeatherReport, covered, say
+from agent.tools.weather.report import WeatherReport, covered, needs, say
 from agent.tools.weather.sentence import WeatherSentence
 from agent.tools.weather.service import OpenMeteo, ServiceError
 
@@ -109,7 +109,9 @@ async def _answer(question: WeatherQuestion, place: Place, service: OpenMeteo, r
     now = request.now.astimezone(ZoneInfo(place.zone))
     asked = periods(question, now)
     _check_range(asked, now.date(), request)
-    report = WeatherReport(question, place, await service.forecast(place, now), now, request.language)
+    last = max(period.last for period in asked).date()
+    forecast = await service.forecast(place, needs(asked, question.topic, now), last, now)
+    report = WeatherReport(question, place, forecast, now, request.language)
     entries = [covered(period, report.forecast, now) for period in asked]
     if not all(entries):
         raise Unanswered("no_data")
@@ -117,6 +119,7 @@ async def _answer(question: WeatherQuestion, place: Place, service: OpenMeteo, r
     memo = {
         "place": place.label("en"),
         "last_day": asked[-1].last.date().isoformat(),
+        "day": asked[0].first.date().isoformat() if asked[0].first.date() == asked[-1].last.date() else None,
         "conditions": first.model_dump(mode="json", by_alias=True),
     }
     return PlaceAnswer("\n\n".join(map(report.write, asked)), report.line(first), memo)

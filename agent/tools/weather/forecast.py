@@ -1,8 +1,8 @@
 """Open-Meteo's forecast, checked and turned from columns into hours and days."""
 
-from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Any
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, NaiveDatetime
 
@@ -48,31 +48,52 @@ class DailyForecast(Conditions):
     sunset: NaiveDatetime | None = None
 
 
+Entry = TypeVar("Entry", Hour, DailyForecast)
+
+
 def _variables(model: type[Conditions], *left_out: str) -> str:
-    names = (field.alias or name for name, field in model.model_fields.items())
-    return ",".join(name for name in names if name not in ("time", *left_out))
+    return ",".join(each.alias or name for name, each in model.model_fields.items() if name not in ("time", *left_out))
 
 
 VARIABLES = {
-    "current": _variables(Hour, "precipitation_probability"),
-    "hourly": _variables(Hour),
-    "daily": _variables(DailyForecast),
+    "now": {
+        "current": _variables(Hour, "chance"),
+        "daily": _variables(DailyForecast, "wind", "precipitation", "uv", "sunrise", "sunset"),
+    },
+    "hours": {"hourly": _variables(Hour)},
+    "days": {"daily": _variables(DailyForecast)},
 }
+"""A request for each. The service counts one of more than ten variables, or 14 days, as several calls."""
 
 
 @dataclass(frozen=True)
 class Forecast:
     """Times are the place's own, with no offset. An hour or day without conditions or a temperature is left out."""
 
-    current: Hour | None
-    hours: dict[datetime, Hour]
-    days: dict[date, DailyForecast]
+    current: Hour | None = None
+    hours: dict[datetime, Hour] = field(default_factory=dict)
+    days: dict[date, DailyForecast] = field(default_factory=dict)
+
+    def __or__(self, other: "Forecast") -> "Forecast":
+        return Forecast(self.current or other.current, self.hours | other.hours, self.days | other.days)
 
     @classmethod
-    def of(cls, reply: dict[str, Any]) -> "Forecast":
+    def of(cls, zone: tzinfo, reply: dict[str, Any]) -> "Forecast":
+        seconds = reply.get("utc_offset_seconds")
+        offset = zone if seconds is None else timezone(timedelta(seconds=seconds))
+
+        def on_the_clock(entry: Entry, *names: str) -> Entry:
+            """The service writes every time with the offset of the moment of the request."""
+            times = {name: time for name in names if (time := getattr(entry, name))}
+            local = {name: time.replace(tzinfo=offset).astimezone(zone) for name, time in times.items()}
+            return entry.model_copy(update={name: time.replace(tzinfo=None) for name, time in local.items()})
+
+        hours = (on_the_clock(Hour.model_validate(row), "time") for row in _rows(reply.get("hourly", {})))
+        days = (
+            on_the_clock(DailyForecast.model_validate(row), "sunrise", "sunset")
+            for row in _rows(reply.get("daily", {}))
+        )
         current = Hour.model_validate(reply["current"]) if "current" in reply else None
-        hours = map(Hour.model_validate, _rows(reply.get("hourly", {})))
-        days = map(DailyForecast.model_validate, _rows(reply.get("daily", {})))
         return cls(
             current if current and None not in (current.code, current.temperature) else None,
             {hour.time: hour for hour in hours if None not in (hour.code, hour.temperature)},

@@ -28,6 +28,12 @@ def covered(period: Period, forecast: Forecast, now: datetime) -> Sequence[Hour]
     return [hour for hour in forecast.hours.values() if period.first <= hour.time <= period.last]
 
 
+def needs(asked: Sequence[Period], topic: str | None, now: datetime) -> set[str]:
+    """The parts of a forecast that a report takes. Advice for today goes by the hours that are left of it."""
+    is_advice = topic in ("rain", "snow", "clothes") and any(period.first.date() == now.date() for period in asked)
+    return {period.unit for period in asked} | ({"hours"} if is_advice else {"days"} if topic == "sun" else set())
+
+
 @dataclass(frozen=True)
 class WeatherReport:
     question: WeatherQuestion

@@ -1,9 +1,10 @@
 """Calls to Open-Meteo: short, tried a few times, and remembered briefly."""
 
 import asyncio
-from collections.abc import Callable
-from datetime import datetime, timedelta
-from functools import cached_property
+import re
+from collections.abc import Callable, Collection
+from datetime import date, datetime, timedelta
+from functools import cached_property, partial
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -23,7 +24,8 @@ PAUSES = (0.2, 0.6)
 LONGEST_PAUSE = 2
 """A service that asks for a longer one is left in peace."""
 FRESH_FOR = timedelta(minutes=10)
-MOST_CACHED = 32
+MOST_CACHED = 64
+ONE_CALL_DAYS = 14
 
 
 class ServiceError(Exception):
@@ -35,8 +37,10 @@ class ServiceError(Exception):
 
 
 class WeatherEndpoint:
-    def __init__(self, base_url: str, path: str) -> None:
-        self.base_url, self.path = base_url, path
+    def __init__(self, base_url: str, path: str, key: str) -> None:
+        # The paid tier has hosts of its own.
+        self.base_url = re.sub(r"(?<=//)(?=(?:geocoding-)?api\.open-meteo\.com)", "customer-" if key else "", base_url)
+        self.path, self._key = path, key
         self.cache: dict[str, tuple[datetime, Any]] = {}
 
     @cached_property
@@ -69,12 +73,13 @@ class WeatherEndpoint:
         if response.is_success:
             return response
         cause = "limited" if response.status_code == 429 else "down" if response.is_server_error else "refused"
-        raise ServiceError(cause, f"HTTP {response.status_code}{_reason(response)}")
+        reason = _reason(response).replace(self._key, "[key]") if self._key else _reason(response)
+        raise ServiceError(cause, f"HTTP {response.status_code}{reason[:200]}")
 
     async def _try(self, query: dict[str, Any]) -> httpx.Response:
         try:
             async with asyncio.timeout(TIMEOUT):  # httpx's own time-out starts anew with each byte.
-                return await self.client.get(self.path, params=query)
+                return await self.client.get(self.path, params=query | ({"apikey": self._key} if self._key else {}))
         except (TimeoutError, httpx.TimeoutException):
             raise ServiceError("slow") from None
         except httpx.HTTPError:
@@ -87,21 +92,25 @@ class WeatherEndpoint:
 
 def _reason(response: httpx.Response) -> str:
     try:
-        return f": {response.json()['reason']}"[:200]
+        return f": {response.json()['reason']}"
     except (ValueError, KeyError, TypeError):
         return ""
 
 
 class OpenMeteo:
-    def __init__(self, weather_url: str, geocoding_url: str) -> None:
-        self.forecasts = WeatherEndpoint(weather_url, "/v1/forecast")
-        self.geocoder = WeatherEndpoint(geocoding_url, "/v1/search")
+    def __init__(self, weather_url: str, geocoding_url: str, key: str = "") -> None:
+        self.forecasts = WeatherEndpoint(weather_url, "/v1/forecast", key)
+        self.geocoder = WeatherEndpoint(geocoding_url, "/v1/search", key)
 
-    async def forecast(self, place: Place, now: datetime) -> Forecast:
-        """All that there is for a place, so that a follow-up costs no second call."""
+    async def forecast(self, place: Place, parts: Collection[str], last: date, now: datetime) -> Forecast:
+        """Each part reaches as far as still counts as one call, so that a follow-up on another day costs none."""
         where = {"latitude": place.latitude, "longitude": place.longitude, "timezone": place.zone}
-        query = {**where, **VARIABLES, "forecast_days": MOST_DAYS}
-        return await self.forecasts.get(query, Forecast.of, now.astimezone(ZoneInfo(place.zone)))
+        days = ONE_CALL_DAYS if (last - now.date()).days < ONE_CALL_DAYS - 1 else MOST_DAYS
+        forecast, read = Forecast(), partial(Forecast.of, ZoneInfo(place.zone))
+        for part, variables in VARIABLES.items():
+            if part in parts:
+                forecast |= await self.forecasts.get({**where, **variables, "forecast_days": days}, read, now)
+        return forecast
 
     async def search(self, name: str, language: Language, now: datetime) -> list[Place]:
         """Places with this name or one like it, largest first: the service may rank a village above a capital."""

@@ -14,6 +14,7 @@ from langgraph.graph import END, START, StateGraph
 from agent.contract import Reading, Request, Tool
 from agent.records import Decision, Result, Step, Turn
 from agent.text import Phrases, literal
+from agent.threads import in_thread
 from agent.tools.workflows.declaration import Beside, Found, P, Plan, Task, Workflow
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ def build(workflow: Workflow[P], tools: Mapping[str, Tool]) -> Tool:
         return Reading(plan.summary, follows=plan.follows) if plan else None
 
     async def answer(request: Request) -> list[Result]:
-        if (plan := workflow.read(request)) is None:
+        if (plan := await in_thread(workflow.read, request)) is None:
             text = say("unread", request.language, example=literal(workflow.showcase.get(request.language, "…")))
             return [Result(tool=workflow.name, ok=False, text=text, offers=workflow.refines)]
         state = await subgraph.ainvoke(WorkflowState(request=request, plan=plan, outcomes={}))
@@ -72,8 +73,8 @@ def build(workflow: Workflow[P], tools: Mapping[str, Tool]) -> Tool:
     )
 
 
-def waiting_plan(request: Request, workflow: str) -> dict[str, Any] | None:
-    """The plan of the turn before, if one of this workflow's steps asked a question there."""
+def earlier_plan(request: Request, workflow: str) -> dict[str, Any] | None:
+    """The plan of the turn before, if that was this workflow's."""
     results = request.history[-1].results if request.history else ()
     return next((result.memo["workflow"].get(workflow) for result in results if "workflow" in result.memo), None)
 
@@ -180,12 +181,12 @@ def _results(workflow: str, plan: Plan, outcomes: list[StepOutcome]) -> list[Res
 def _merged(workflow: str, plan: Plan, group: list[StepOutcome]) -> Result:
     result = next((outcome.result for outcome in group if outcome.result), Result(tool=workflow, ok=False, text=""))
     texts = (outcome.result.text if outcome.result else outcome.note for outcome in group)
-    # The plan goes with a step's question, so that the reply comes back to the workflow and not to the tool alone.
-    waiting = {"workflow": {workflow: plan.model_dump(mode="json")}} if result.asks else {}
+    # With the plan at hand, a reply or a change comes back to the workflow, and not to one of its tools alone.
+    kept = {"workflow": {workflow: plan.model_dump(mode="json")}}
     return result.model_copy(
         update={
             "text": "\n\n".join(filter(None, texts)),
             "steps": tuple(record for outcome in group for record in outcome.records),
-            "memo": result.memo | waiting,
+            "memo": result.memo | kept,
         }
     )

@@ -3,7 +3,7 @@
 from agent.contract import Request
 from agent.tools.workflows.builder import say
 from agent.tools.workflows.declaration import Beside, Found, Plan, Task, Verdict, Workflow
-from agent.tools.workflows.rates import Count, Rate, counts, fitting_rate
+from agent.tools.workflows.rates import Count, Rate, counts, fitting_rate, subject_rate, subjects
 
 LONGEST = 300
 
@@ -20,22 +20,30 @@ def read(request: Request) -> Total | None:
     return Total(summary=summary, language=request.language, question=request.text, counts=wanted)
 
 
-def _rate(plan: Total, found: Found) -> Rate | None:
-    quote = found["rag"]
-    return fitting_rate(plan.question, plan.counts, quote.value or "", (source.text for source in quote.sources))
+def _rates(plan: Total, found: Found) -> dict[str, Rate | None]:
+    """For each thing that the question asks about."""
+    quote, asked = found["rag"], subjects(plan.question)
+    passages = [source.text for source in quote.sources] if quote.value else []
+    if len(asked) == 1:
+        return {asked[0]: fitting_rate(plan.question, plan.counts, quote.value or "", passages)}
+    return {one: subject_rate(one, [other for other in asked if other != one], plan.counts, passages) for one in asked}
 
 
-def _has_one_rate(plan: Total, found: Found) -> Verdict:
-    rule = say("one_rate", plan.language)
-    if not (rate := _rate(plan, found)):
-        return Verdict(rule, False, say("no_rate", plan.language) if found["rag"].value else "")
-    return Verdict(rule, True, say("rate", plan.language, rate=rate.number))
+def _has_its_rates(plan: Total, found: Found) -> Verdict:
+    rule, rates = say("one_rate", plan.language), _rates(plan, found)
+    if lacking := [subject for subject, rate in rates.items() if not rate]:
+        reason = say("no_rate_for" if len(rates) > 1 else "no_rate", plan.language, subject=lacking[0])
+        return Verdict(rule, False, reason if found["rag"].value else "")
+    return Verdict(rule, True, say("rate", plan.language, rate=_summed(rates)))
+
+
+def _summed(rates: dict[str, Rate | None]) -> str:
+    numbers = [rate.number for rate in rates.values() if rate]
+    return numbers[0] if len(numbers) == 1 else f"({'+'.join(numbers)})"
 
 
 def _product(plan: Total, found: Found) -> Beside:
-    rate = _rate(plan, found)
-    assert rate, "the condition saw to that"
-    return Beside(expression="*".join([rate.number, *(count.number for count in plan.counts)]))
+    return Beside(expression="*".join([_summed(_rates(plan, found)), *(count.number for count in plan.counts)]))
 
 
 LOOK_UP_THEN_CALCULATE = Workflow(
@@ -47,6 +55,6 @@ LOOK_UP_THEN_CALCULATE = Workflow(
     read=read,
     steps=(
         Task("rag"),
-        Task("calculator", needs=("rag",), condition=_has_one_rate, beside=_product),
+        Task("calculator", needs=("rag",), condition=_has_its_rates, beside=_product),
     ),
 )

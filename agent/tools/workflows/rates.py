@@ -56,6 +56,22 @@ def counts(question: str) -> tuple[Count, ...]:
     return tuple(found) if any(count.number != "1" for count in found) else ()  # 一年多少 asks for the rate itself.
 
 
+def subjects(question: str) -> list[str]:
+    """What a question adds up: "the hotel plus meal allowance" is two things. Most ask about one."""
+    parts = [part.strip(" ,，?？") for part in words["added"].split(folded(question))]
+    named = [part for part in parts if _terms(part)]
+    return named if len(named) > 1 else [question]
+
+
+def subject_rate(subject: str, others: Sequence[str], wanted: Sequence[Count], passages: Iterable[str]) -> Rate | None:
+    """The one rate that is about this subject, by the words that it does not share with the others."""
+    units, own = sorted(count.unit for count in wanted), _terms(subject).difference(*map(_terms, others))
+    own -= _terms(" ".join(words["amount_word"].findall(subject)))
+    rates = [rate for text in passages for sentence in _sentences(text) for rate in _rates(sentence, units)]
+    fitting = {rate.number: rate for rate in rates if own & _terms(rate.sentence)}
+    return fitting.popitem()[1] if len(fitting) == 1 and all(fitting) else None
+
+
 def fitting_rate(question: str, wanted: Sequence[Count], quote: str, passages: Iterable[str]) -> Rate | None:
     """The quote's rate for just these units, unless another in the passages could be meant as well."""
     units, asked = sorted(count.unit for count in wanted), _terms(question)

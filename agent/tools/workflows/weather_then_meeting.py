@@ -15,7 +15,7 @@ from agent.tools.weather.forecast import Hour
 from agent.tools.weather.pieces import gate
 from agent.tools.weather.question import WeatherQuestion, is_place_reply
 from agent.tools.weather.sentence import PLACES, WeatherSentence
-from agent.tools.workflows.builder import say, waiting_plan
+from agent.tools.workflows.builder import earlier_plan, say
 from agent.tools.workflows.conditions import Check, read_checks, words
 from agent.tools.workflows.declaration import Beside, Found, Plan, Task, Verdict, Workflow
 
@@ -44,7 +44,7 @@ class Halves:
 
 
 def read(request: Request) -> Outing | None:
-    if (waiting := waiting_plan(request, NAME)) and (plan := _replied(Outing.model_validate(waiting), request)):
+    if (before := earlier_plan(request, NAME)) and (plan := _replied(Outing.model_validate(before), request)):
         return _timed(plan.model_copy(update={"follows": True}), request.now)
     text = request.text
     if len(text) > LONGEST or not (gate().search(text.lower()) or words["if"].search(text.lower())):
@@ -58,6 +58,8 @@ def read(request: Request) -> Outing | None:
     details, is_same_time = _meeting(wanted.typed, sentence, request)
     if not condition and (calls_off or not is_same_time):
         return None  # Two requests that have nothing to do with each other.
+    if details.condition and not condition:
+        return None  # The meeting tool will ask about it.
     location = places.find(details.location) if details.zone else None
     known = tuple(filter(places.find, sentence.places))  # In "if Bob is free and Oslo is dry", Bob is no village.
     named = known or sentence.places or ((location.label("en"),) if location else ())
@@ -135,7 +137,7 @@ def _bare(text: str) -> str:
 
 def _meeting(text: str, weather: WeatherSentence, request: Request) -> tuple[Details, bool]:
     """The meeting, and whether the weather is wanted for its time. Either half may say when that is."""
-    alone = meeting.read(text, request.now, request.language).details
+    alone = meeting.read(text, request.now, request.language, request.recalled("day")).details
     if not (times := weather.said("time")):
         return alone, not weather.unread_times
     both = meeting.read(f"{text}, {', '.join(times)}", request.now, request.language).details
@@ -144,10 +146,18 @@ def _meeting(text: str, weather: WeatherSentence, request: Request) -> tuple[Det
 
 
 def _replied(plan: Outing, request: Request) -> Outing | None:
-    """The plan with the time or the place that a step asked for."""
+    """The plan with the time or the place that a step asked for, or with another time."""
+    was_asked = any(result.asks for result in request.history[-1].results)
+    if not (was_asked or meeting.is_change(request.text)):
+        return None
     if details := meeting.amended(plan.meeting, request.text, request.now):
         return plan.model_copy(update={"meeting": details})
-    if plan.start and len(request.text) <= LONGEST and is_place_reply(sentence := WeatherSentence.of(request.text)):
+    if (
+        was_asked
+        and plan.start
+        and len(request.text) <= LONGEST
+        and is_place_reply(sentence := WeatherSentence.of(request.text))
+    ):
         details = meeting.amended(plan.meeting, ", ".join(sentence.said("time")), request.now) or plan.meeting
         weather = plan.weather.model_copy(update={"places": sentence.places[:1]})
         return plan.model_copy(update={"weather": weather, "meeting": details})

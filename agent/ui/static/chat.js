@@ -30,12 +30,17 @@ export const actions = {
   async correct(button) {
     const { turn, tool } = button.dataset;
     button.disabled = true;
+    $("scroller").scrollIntoView({ block: "nearest" });
     await append("correct", { turn, tool }).finally(() => (button.disabled = false));
-    article(turn)?.querySelector(".waiting")?.remove();
+    for (const waiting of article(turn)?.querySelectorAll(".waiting") ?? []) waiting.remove();
+    attend($("chat").lastElementChild);
   },
   confirm: (button) => answer(button, true),
   decline: (button) => answer(button, false),
-  stop: () => Promise.all(Array.from(running, stop)),
+  async stop() {
+    await Promise.all(Array.from(running, stop));
+    attend(chosen);
+  },
   clear() {
     show({});
     $("message").firstElementChild.focus();
@@ -49,6 +54,7 @@ export const actions = {
   async reopen(button) {
     show(await call("conversations/open", { conversation: conversationOf(button) }));
     $("history").close();
+    attend(chosen);
   },
   transcript: (button) => call("conversations/export", { conversation: conversationOf(button) }),
   async delete(button) {
@@ -56,21 +62,31 @@ export const actions = {
     await call("conversations/delete", { conversation: deleted });
     pin.forget(deleted);
     if (deleted === conversation()) show({});
+    $("history").querySelector("button").focus();
   },
 };
+
+/** After an action whose button is gone: to the box with a keyboard at hand, and else to the turn, which opens none. */
+export function attend(turn) {
+  if (matchMedia("(pointer: fine)").matches || !turn) $("message").firstElementChild.focus();
+  else turn.focus({ preventScroll: true });
+}
 
 export function resume() {
   showPanel(null);
   const loading = call("conversations/resume", { conversation: conversation() }).then((reply) => {
-    if (reply.turns) show(reply);
+    if (reply.turns || reply.running.length) show(reply);
   });
   resumed = loading.catch(() => {});
   return loading;
 }
 
 /** Put a conversation on the screen; with none, a new one. Turns under way in the old one are stopped. */
-export function show({ conversation, turns = "", chosen, panel }) {
-  for (const { leave } of running.values()) leave.abort();
+export function show({ conversation, turns = "", chosen, panel, running: underWay = [] }) {
+  for (const [ticket, { leave }] of running) {
+    if (!underWay.some((each) => each.ticket === ticket)) call("stop", { ticket }).catch(() => {});
+    leave.abort();
+  }
   browser.set("conversation", conversation ?? randomId());
   pin.show();
   $("chat").innerHTML = turns;
@@ -78,13 +94,26 @@ export function show({ conversation, turns = "", chosen, panel }) {
   showPanel(turn, panel);
   if (turn === $("chat").lastElementChild) scrollToEnd();
   else turn.scrollIntoView({ block: "center" });
+  for (const each of underWay) rejoin(each);
+}
+
+/** Go on watching a turn that was sent before the page was reloaded. */
+function rejoin({ ticket, turn: id, message, later }) {
+  const turn = article(id) ?? $("chat").insertBefore(pending(message), later.map(article).find(Boolean) ?? null);
+  if (turn === $("chat").lastElementChild) mark(turn);
+  watch(turn, "watch", { ticket }).catch(() => turn.dataset.turn || turn.remove());
+}
+
+function pending(message = "") {
+  const turn = clone("pending");
+  turn.querySelector(".asked").textContent = message;
+  return turn;
 }
 
 /** Run a new turn at the end of the chat. If it never gets a decision, it is taken away again and this throws. */
 export async function append(route, body, after) {
   await resumed;
-  const turn = $("chat").appendChild(clone("pending"));
-  turn.querySelector(".asked").textContent = body.message ?? "";
+  const turn = $("chat").appendChild(pending(body.message));
   mark(turn);
   scrollToEnd();
   try {
@@ -99,18 +128,25 @@ export async function append(route, body, after) {
   return Boolean(turn.dataset.turn);
 }
 
+/** Each action needs its own answer. One tool's answers are sent together, since it asked for them together. */
 async function answer(button, approve) {
-  const turn = turnOf(button);
-  const buttons = button.parentElement.querySelectorAll("button");
+  const [turn, group] = [turnOf(button), button.closest(".waiting")];
+  button.closest(".action").dataset.approved = approve;
+  const open = group.querySelector(".action:not([data-approved]) button");
+  if (open) return open.focus();
+  const approved = Array.from(group.querySelectorAll(".action"), ({ dataset }) => dataset.approved === "true");
+  const buttons = turn.querySelectorAll(".waiting button");
   for (const each of buttons) each.disabled = true;
   mark(turn);
-  await watch(turn, "confirm", { turn: turn.dataset.turn, approve }).finally(() => {
+  const body = { turn: turn.dataset.turn, call: Number(group.dataset.call), shown: group.dataset.shown, approved };
+  await watch(turn, "confirm", body).finally(() => {
     for (const each of buttons) each.disabled = false;
   });
+  attend(turn);
 }
 
 async function watch(turn, route, body) {
-  const ticket = randomId();
+  const ticket = body.ticket ?? randomId();
   const run = { turn, leave: new AbortController(), panel: null, done: false };
   running.set(ticket, run);
   $("stop").hidden = false;
@@ -119,7 +155,7 @@ async function watch(turn, route, body) {
   } catch (error) {
     if (!run.panel) throw error;
   } finally {
-    running.delete(ticket);
+    if (running.get(ticket) === run) running.delete(ticket);
     $("stop").hidden = !running.size;
   }
   if (run.panel && !run.done) {

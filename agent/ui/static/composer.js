@@ -1,6 +1,6 @@
 // The message box: sending, the hint, and keeping what was typed.
 
-import { append } from "./chat.js";
+import { append, attend } from "./chat.js";
 import { attached, takeAttachments } from "./documents.js";
 import * as pin from "./pin.js";
 import { $, call, complain, conversation, dismiss, given, tab } from "./wire.js";
@@ -13,7 +13,12 @@ const box = () => $("message").firstElementChild;
 const context = () => ({ conversation: conversation(), documents: pin.documents(), attached: attached() });
 let hinting = null;
 
-export const actions = { example: ({ dataset }) => send(dataset.message) };
+export const actions = {
+  async example({ dataset }) {
+    await send(dataset.message);
+    attend($("chat").lastElementChild);
+  },
+};
 
 export function start() {
   write(tab.get("draft") ?? "");

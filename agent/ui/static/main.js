@@ -4,16 +4,23 @@ import * as chat from "./chat.js";
 import * as composer from "./composer.js";
 import * as documents from "./documents.js";
 import * as pin from "./pin.js";
-import { $, browser, call, complain, dismiss, given, line } from "./wire.js";
+import { $, browser, call, complain, dismiss, given, line, signedOut, tab } from "./wire.js";
 
 const POLL_MS = { loading: 1500, settled: 10_000 };
 const SECOND_CLICK_MS = 4000;
+
+const otherTabs = new BroadcastChannel("switchboard-sign-out");
 
 const actions = {
   ...chat.actions,
   ...composer.actions,
   ...documents.actions,
   dismiss,
+  async signOut() {
+    await fetch(new URL("logout", document.baseURI), { redirect: "manual" });
+    otherTabs.postMessage(null);
+    signedOut();
+  },
   tab: ({ dataset }) => showTab(dataset.tab),
   theme: () => browser.set("theme", document.body.classList.toggle("dark") ? "dark" : "light"),
   // Gradio's own documentation of the endpoints opens from its footer, which is hidden.
@@ -24,6 +31,7 @@ const actions = {
     const found = await call("conversations/find", { turn: dataset.turn });
     await showTab("chat");
     chat.show(found);
+    chat.attend($("chat").querySelector("[aria-current]"));
   },
 };
 
@@ -39,6 +47,10 @@ export async function mount(element) {
   $("switchboard").addEventListener("click", act);
   $("tab-chat").parentElement.addEventListener("keydown", moveBetweenTabs);
   $("evaluate").addEventListener("change", evaluate);
+  otherTabs.onmessage = () => signedOut();
+  // A login may also run out, and somebody else sign in.
+  if (tab.get("login") !== $("switchboard").dataset.login) tab.set("draft", "");
+  tab.set("login", $("switchboard").dataset.login);
   pin.start();
   documents.start();
   composer.start();
@@ -68,10 +80,10 @@ function isSecondClick(button) {
 }
 
 async function showTab(name) {
-  for (const tab of $("tab-chat").parentElement.children) {
-    const chosen = tab.dataset.tab === name;
-    tab.ariaSelected = String(chosen);
-    $(`view-${tab.dataset.tab}`).hidden = !chosen;
+  for (const button of $("tab-chat").parentElement.children) {
+    const chosen = button.dataset.tab === name;
+    button.ariaSelected = String(chosen);
+    $(`view-${button.dataset.tab}`).hidden = !chosen;
   }
   if (name === "documents") await documents.list();
   if (name === "insights") await call("insights/show");

@@ -35,6 +35,13 @@ export const tab = memory("sessionStorage");
 
 export const conversation = () => browser.get("conversation") ?? browser.set("conversation", randomId());
 
+/** Leave nothing of the last user's, on the screen or in this tab's storage. */
+export function signedOut() {
+  tab.set("draft", "");
+  document.body.replaceChildren();
+  location.reload();
+}
+
 /** Post to one of the page's routes, and yield each reply. A failure throws an Error worded for the user. */
 export async function* replies(route, body = {}, signal) {
   const isFile = body instanceof File;
@@ -48,6 +55,7 @@ export async function* replies(route, body = {}, signal) {
   };
   try {
     const response = await fetch(url, { method: "POST", headers, signal, body: isFile ? body : JSON.stringify(body) });
+    if (response.status === 401 && $("switchboard")?.dataset.login) signedOut();
     for await (const reply of read(response)) {
       if (reply.error) throw new Error(reply.error);
       yield reply;

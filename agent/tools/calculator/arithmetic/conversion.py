@@ -22,6 +22,18 @@ def without_units(tree: Node) -> Node:
     return rewritten(tree, lambda part: _converted(part) if part.name == "convert" else part)
 
 
+def is_subdivision(small: str, large: str) -> bool:
+    """Whether the two units can make one amount, as in "5 feet and 10 inches"."""
+    kind = units()[large].kind
+    if units()[small].kind != kind or kind in ("temperature", "angle") or units()[large].minor == small:
+        return units()[large].minor == small
+    try:
+        ratio = _rate(large, small)[0]
+    except CalculatorError:
+        return False
+    return ratio.name == "number" and ratio.value > 1 and (kind == "time" or ratio.value.denominator == 1)
+
+
 def _converted(conversion: Node) -> Node:
     *measures, target = conversion.args
     terms = []

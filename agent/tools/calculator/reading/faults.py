@@ -4,8 +4,9 @@ import re
 from itertools import dropwhile, islice, takewhile
 
 from agent.language.numbers import is_digits
+from agent.tools.calculator.reading.follow_ups import Earlier
 from agent.tools.calculator.reading.grammar import SumParser
-from agent.tools.calculator.reading.requests import MOST_STARTS, Earlier, read, skipping
+from agent.tools.calculator.reading.requests import MOST_STARTS, read, skipping
 from agent.tools.calculator.reading.tokens import SumToken, tokens
 from agent.tools.calculator.reading.vocabulary import vocabulary
 from agent.tools.calculator.refusal import MAX_WORDS, CalculatorError

@@ -11,6 +11,7 @@ from decimal import Decimal
 from agent.language.automaton import State, ends, matches
 from agent.language.numbers import is_digits
 from agent.language.units import units
+from agent.tools.calculator.arithmetic.conversion import is_subdivision
 from agent.tools.calculator.reading.meanings import Unfit, built
 from agent.tools.calculator.reading.numerals import Found, Numerals
 from agent.tools.calculator.reading.vocabulary import Rule, vocabulary
@@ -18,6 +19,7 @@ from agent.tools.calculator.refusal import MAX_NESTING, CalculatorError
 from agent.tools.calculator.tree import THAT, Node, holds, node, number
 
 LOOK_AHEAD = ("",) * 6
+JOINTS = ("plus", "minus", "listing", "beside-measure")
 NOTHING = node("nothing")
 
 
@@ -151,15 +153,15 @@ class SumParser:
         return [(unit, end) for unit, end in self.fill("unit", at) if units()[unit.text].kind == "money"]
 
     def of_quantity(self, at: int) -> Sequence[Found]:
-        """One measure or several together: 5 ft 10 in, 3 km - 200 m."""
+        """One measure or several together: 5 ft 10 in, 3 km - 200 m. In "5 km and 10 km" the second is `listed`."""
         found: list[Found] = []
         before: tuple[Node, ...] = ()
-        sign = ""
+        sign = joint = ""
         while measures := self.fill("measures", at):
-            ways = [(before + _signed(way, sign), end) for way, end in measures]
+            ways = [(before + _joined(before, way, joint, sign), end) for way, end in measures]
             found += [(node("list", *parts), end) for parts, end in ways]
             before, at = ways[0]
-            if joint := next((name for name in ("plus", "minus", "beside-measure") if self.phrase(name, at)), ""):
+            if joint := next((name for name in JOINTS if self.phrase(name, at)), ""):
                 at = self.phrase(joint, at)[0]
             elif not self._may_be_number(at):
                 break
@@ -221,8 +223,10 @@ def _longest_first(found: Iterable[Found]) -> list[Found]:
     return sorted(found, key=lambda way: -way[1])
 
 
-def _signed(way: Node, sign: str) -> tuple[Node, ...]:
+def _joined(before: Sequence[Node], way: Node, joint: str, sign: str) -> tuple[Node, ...]:
     parts = way.args if way.name == "list" else (way,)
+    if joint == "listing" and not is_subdivision(parts[0].args[1].text, before[-1].args[1].text):
+        return (parts[0].noting("listed"), *parts[1:])
     if sign == "minus":
         parts = tuple(node("measure", node("negative", part.args[0]), part.args[1]) for part in parts)
     return tuple(part.noting("summed") for part in parts) if sign else parts

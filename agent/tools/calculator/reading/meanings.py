@@ -102,7 +102,9 @@ def _with_minor(amount: Node, unit: Node, rest: Node) -> Node:
 def _combined(*measures: Node) -> Node:
     """5 km + 300 m is given in its first unit. "5 ft 10" asks nothing, and "$5 + $3" needs no conversion."""
     summed = any("summed" in part.notes for part in measures) and len({part.args[1] for part in measures}) > 1
-    return _given(summed, node("convert", *measures, measures[0].args[1]))
+    return _given(
+        summed and not any("listed" in part.notes for part in measures), node("convert", *measures, measures[0].args[1])
+    )
 
 
 def _in_degrees(a: Node) -> Node:
@@ -124,6 +126,7 @@ SHAPES: dict[str, Callable[..., Node]] = {
     "measure": lambda amount, unit: _given(amount != THAT, node("measure", amount, unit)),  # "this month"
     "that_many": lambda unit: node("measure", THAT, unit),
     "combined": _combined,
+    "amounts": lambda *measures: _chained("+", [node("label", *measure.args) for measure in measures]),
     "in_degrees": _in_degrees,
     "with_minor": _with_minor,
     "rounded": lambda a: a if ROUNDED in a.notes else node("round", a).noting(ROUNDED),

@@ -1,32 +1,25 @@
 """A whole request: courtesy, a sum or question, further steps, and courtesy again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 from itertools import islice
 
 from agent.language.numbers import is_digits
-from agent.tools.calculator.reading.grammar import SumParser
+from agent.tools.calculator.reading.follow_ups import Earlier, again, applied, readings
+from agent.tools.calculator.reading.grammar import LOOK_AHEAD, SumParser
 from agent.tools.calculator.reading.meanings import ROUNDED
 from agent.tools.calculator.reading.numerals import NUMERAL, SPOKEN, Found
-from agent.tools.calculator.reading.settling import settled, with_pair
+from agent.tools.calculator.reading.settling import in_unit, settled, unit_of, with_pair
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.reading.vocabulary import vocabulary
 from agent.tools.calculator.refusal import MAX_WORDS, CalculatorError
-from agent.tools.calculator.tree import THAT, Node, holds, node, rewritten, walk
+from agent.tools.calculator.tree import THAT, Node, holds, node, walk
 
 MOST_HEADS = 4
 """How many ways of ending the first sum are tried, the longest first."""
 MOST_STARTS = 6
 """A question may begin with what is otherwise courtesy, as "what" does, but only with the last few such words."""
-
-
-@dataclass(frozen=True)
-class Earlier:
-    """The turn before, as expressions: what was asked, and the shortest exact way to write its value."""
-
-    asked: str
-    value: str
 
 
 @dataclass(frozen=True)
@@ -37,8 +30,10 @@ class Sum:
     """It only names a number, as "half a million" and "15%" do."""
     expected: Node | None = None
     """What the user says that it comes to."""
-    builds_on: bool = False
-    """It goes on from the last result, where other follow-ups ask the last question again with a change."""
+    unit: str = ""
+    """Of its value, where it has one."""
+    others: tuple[Node, ...] = ()
+    """Readings that are just as fair."""
 
 
 def known_words(text: str, apart: bool = False) -> list[str] | None:
@@ -58,6 +53,8 @@ def read(text: str, earlier: Earlier | None = None) -> Sum | None:
     """None unless every word is used. Raises `CalculatorError` past a limit, or where the units disagree."""
     if not (words := known_words(text)):
         return None
+    if earlier and (option := _chosen(SumParser(words), earlier.options)) and (chosen := read(option)):
+        return replace(chosen, follows=True)
     if not earlier and vocabulary().amounts.isdisjoint(words) and not any(map(is_digits, words)):
         return None
     if words[-1] == "!" and text.rstrip().endswith("！") and words.count("!") == 1:
@@ -73,6 +70,15 @@ def read(text: str, earlier: Earlier | None = None) -> Sum | None:
         if bare:
             break
     return bare
+
+
+def _chosen(grammar: SumParser, options: Sequence[str]) -> str | None:
+    """The reading that a reply picks: "the first", 后者."""
+    starts = skipping(grammar, "opening", 0) if options else ()
+    for option, phrase in zip(options, ("first-option", "second-option"), strict=False):
+        if any(_closes(grammar, end) for start in starts for end in grammar.phrase(phrase, start)):
+            return option
+    return None
 
 
 def _tries(text: str, words: list[str], following: bool) -> Iterator[SumParser]:
@@ -176,63 +182,44 @@ def _is_joined(grammar: SumParser, at: int, start: int) -> bool:
 
 def _sum(grammar: SumParser, steps: Sequence[Node], earlier: Earlier | None) -> Sum | None:
     follows = holds(steps[0], THAT.name, "again")
-    tree = steps[0] if not follows else _following(steps[0], earlier) if earlier else None
-    if not tree or (len(steps) == 1 and steps[0] == THAT and not steps[0].notes):
+    trees = [steps[0]] if not follows else _following(grammar, steps[0], earlier) if earlier else []
+    if len(steps) == 1 and steps[0] == THAT and not steps[0].notes:
         return None
-    for step in steps[1:]:
-        tree = _applied(step, tree)
+    unit = earlier.unit if follows and earlier else ""
+    first, *others = [_completed(grammar, tree, steps[1:], follows, unit) for tree in trees] or [None]
+    return first and replace(first, others=tuple(other.tree for other in others if other))
+
+
+def _completed(grammar: SumParser, head: Node, steps: Sequence[Node], follows: bool, unit: str) -> Sum | None:
+    tree = reduce(lambda value, step: applied(step, value), steps, head)
     tree, expected = tree.args if tree.name == "check" else (tree, None)
     marks = {mark for part in walk(tree) for mark in (part.name, *part.notes)}
     bare = _is_bare(tree) and not follows
     # Among prices "four ninety nine" is as likely to be 4.99.
     if "check" in marks or (bare and expected) or (SPOKEN in marks and marks & {"percent", "label"}):
         return None
-    if "former" in marks and not (tree := with_pair(tree)):
+    if ("listed" in marks and tree.name != "convert") or (expected and holds(expected, THAT.name, "former")):
         return None
-    if expected and holds(expected, THAT.name, "former"):
+    if not (whole := with_pair(tree) if "former" in marks else tree):
         return None
     labelled, textbook = "label" in marks, "商" in grammar.words or "用" in grammar.words
-    tree = settled(tree.noting("labelled") if bare and labelled else tree, labelled=labelled, textbook=textbook)
+    whole = in_unit(whole, unit) if unit else whole
+    tree = settled(whole.noting("labelled") if bare and labelled else whole, labelled=labelled, textbook=textbook)
     expected = expected and settled(expected, labelled=True, textbook=False)
-    return Sum(tree, follows, bare, expected, builds_on=follows and steps[0].name != "again")
+    return Sum(tree, follows, bare, expected, tree.args[-1].text if tree.name == "convert" else unit_of(whole))
 
 
-def _applied(step: Node, value: Node) -> Node:
-    return rewritten(step, lambda part: value if part.name == THAT.name else part)
-
-
-def _following(step: Node, earlier: Earlier) -> Node | None:
-    before = read(earlier.asked if step.name == "again" else earlier.value)
-    if not before or (step.name == "again" and holds(step, THAT.name)):
-        return None
-    return _again(before.tree, step.args) if step.name == "again" else _applied(step, before.tree)
-
-
-def _again(before: Node, changed: Sequence[Node]) -> Node | None:
-    """The last request with one thing changed: "and in feet?", "what about 10 km?", "and 20%?"."""
-    new = changed[0]
-    if before.name == "convert":
-        *measures, target = before.args
-        if new.name == "unit":
-            return node("convert", *measures, new)
-        if new.name == "measure":
-            return node("convert", *changed, target)
-        return node("convert", node("measure", new, measures[0].args[1]), target) if _is_bare(new) else None
-    if new.name == "whole" and before.name in ("sqrt", "cbrt", "factorial"):
-        return node(before.name, *new.args)
-    if before.name == "/" and before.args[0].name == "*" and before.args[1].text == "100":  # 2000*6/100, from 2000的6%
-        whole, rate = before.args[0].args
-        before = node("*", node("/", rate, before.args[1]), whole)
-    rates = [part for part in walk(before) if part.name == "/" and part.args[1].text == "100" and part.args[0].text]
-    if len(rates) != 1 or before.name != "*":
-        return None
-    if new.name == "whole":
-        return node("*", rates[0], *new.args) if before.args[0] == rates[0] else None
-    return (
-        rewritten(before, lambda part: node("/", *new.args) if part == rates[0] else part)
-        if new.name == "percent"
-        else None
-    )
+def _following(grammar: SumParser, step: Node, earlier: Earlier) -> list[Node]:
+    asked, value = read(earlier.asked), read(earlier.value)
+    result = value.tree if value else None
+    if result and earlier.unit:
+        result = node("label", result, Node("unit", text=earlier.unit))
+    if not asked or ("needs-unit" in step.notes and not earlier.unit):
+        return []
+    if step.name == "again":
+        return [] if holds(step, THAT.name) else again(asked.tree, step.args, earlier, result)
+    names_it = any(grammar.phrase("the-result", at) for at in range(len(grammar.words) - len(LOOK_AHEAD)))
+    return readings(step, asked.tree, result, earlier.stance, names_it=names_it)
 
 
 def _is_bare(tree: Node) -> bool:

@@ -7,9 +7,10 @@ from agent.tools.calculator.reading.meanings import ONE
 from agent.tools.calculator.reading.numerals import FRACTION
 from agent.tools.calculator.reading.vocabulary import IMPLIED
 from agent.tools.calculator.refusal import CalculatorError
-from agent.tools.calculator.tree import Node, holds, node, number, rewritten, walk
+from agent.tools.calculator.tree import Node, fold, holds, node, number, rewritten, walk
 
 TRIGONOMETRY = ("sin", "cos", "tan", "cot", "sec", "csc")
+KEEPING_THE_UNIT = ("+", "-", "negative", "abs", "round", "sigfig", "ceil", "floor", "min", "max", "mean", "median")
 PERCENTAGE = "percentage"
 HUNDRED = number(100).noting(IMPLIED)
 
@@ -20,6 +21,35 @@ def settled(tree: Node, *, labelled: bool, textbook: bool) -> Node:
     if PERCENTAGE in tree.notes and tree.name in ("+", "-"):
         return node("*", tree, HUNDRED).noting("as-percent")
     return tree
+
+
+def in_unit(tree: Node, unit: str) -> Node:
+    """With each amount of the unit's kind converted to it: after 120 min, "plus 1 hour" adds 60."""
+    target = Node("unit", text=unit)
+
+    def converted(part: Node) -> Node:
+        if part.name != "label" or part.args[1] == target or units()[part.args[1].text].kind != units()[unit].kind:
+            return part
+        if units()[unit].kind == "temperature":
+            raise CalculatorError("adding-temperatures")
+        return node("label", node("convert", node("measure", *part.args), target), target)
+
+    return rewritten(tree, converted)
+
+
+def unit_of(tree: Node) -> str:
+    """The unit that a sum of labelled amounts still has. A ratio or a square has none."""
+
+    def combined(part: Node, inner: list[str]) -> str:
+        if part.name in ("label", "convert"):
+            return part.args[-1].text
+        if part.name == "*":
+            return "" if all(inner) else "".join(inner)
+        if part.name == "/":
+            return "" if inner[1] else inner[0]
+        return max(inner, default="") if part.name in KEEPING_THE_UNIT else ""
+
+    return fold(tree, combined)
 
 
 def with_pair(tree: Node) -> Node | None:

@@ -1,0 +1,133 @@
+"""Reads files in a process of its own, which can be ended when a file takes too much time or memory.
+
+The process starts with the first file and ends when it has been idle for a while, or when this one does.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import IO, Any, TypeVar
+
+import psutil
+
+from knowledge.phrases import refused
+from knowledge.reading import MEGABYTE
+
+T = TypeVar("T")
+
+MAX_SECONDS = 120
+"""For a file, or for each of its pages."""
+MAX_MEMORY = 2000 * MEGABYTE
+IDLE_SECONDS = 60
+WATCH_SECONDS = 0.1
+# -P keeps the working folder, which may hold anything, from the imports.
+COMMAND = (
+    sys.executable,
+    "-P",
+    "-c",
+    "import sys; sys.path[:0] = sys.argv[1:]; import knowledge.worker as w; w.serve()",
+)
+
+
+class Worker:
+    def __init__(self, seconds: float = MAX_SECONDS, memory: int = MAX_MEMORY) -> None:
+        self._seconds, self._memory = seconds, memory
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._idle: threading.Timer | None = None
+
+    def run(self, work: Callable[..., T], data: bytes, name: str, watch: Callable[[], None] = lambda: None) -> T:
+        """What `work(data, name)` gives or raises there. `watch` is called now and then, and may raise to end it."""
+        with self._lock:
+            if self._idle:
+                self._idle.cancel()
+            try:
+                kind, outcome = self._outcome((work, data, name), name, watch)
+            except BaseException:
+                self._end()
+                raise
+            self._idle = threading.Timer(IDLE_SECONDS, self.close)
+            self._idle.daemon = True
+            self._idle.start()
+        if kind == "refused":
+            raise ValueError(outcome)
+        given: T = outcome
+        return given
+
+    def close(self) -> None:
+        with self._lock:
+            self._end()
+
+    def _outcome(self, job: tuple[Any, ...], name: str, watch: Callable[[], None]) -> tuple[str, Any]:
+        process, deadline = self._started(), time.monotonic() + self._seconds
+        with suppress(OSError):  # Its end of the replies says that it has died.
+            _send(process.stdin, job)
+        while True:
+            with suppress(queue.Empty):
+                if (reply := self._replies.get(timeout=WATCH_SECONDS)) is None:
+                    raise refused(name, "damaged", suffix=PurePath(name).suffix.lower())
+                return reply[0], reply[1]
+            watch()
+            if time.monotonic() > deadline:
+                raise refused(name, "too_slow", limit=self._seconds)
+            with suppress(psutil.Error):
+                if psutil.Process(process.pid).memory_info().rss > self._memory:
+                    raise refused(name, "too_costly", limit=self._memory // MEGABYTE)
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        if not self._process or self._process.poll() is not None:
+            self._end()
+            command, pipe = [*COMMAND, str(Path(__file__).parents[1])], subprocess.PIPE
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+            self._replies = _inbox(self._process.stdout, lambda: None)
+        return self._process
+
+    def _end(self) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            process.wait()
+            with suppress(OSError):
+                assert process.stdin
+                process.stdin.close()
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for a reply.
+    jobs = _inbox(sys.stdin.buffer, lambda: os._exit(0))
+    while job := jobs.get():
+        work, *arguments = job
+        try:
+            _send(replies, ("done", work(*arguments)))
+        except ValueError as refusal:
+            _send(replies, ("refused", str(refusal)))
+
+
+def _send(pipe: IO[bytes] | None, value: object) -> None:
+    assert pipe
+    pickle.dump(value, pipe)
+    pipe.flush()
+
+
+def _inbox(pipe: IO[bytes] | None, closed: Callable[[], None]) -> queue.SimpleQueue[Any]:
+    """What comes through a pipe, and None once the other process has gone."""
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def receive() -> None:
+        assert pipe
+        with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                inbox.put(pickle.load(pipe))
+        closed()
+        inbox.put(None)
+
+    threading.Thread(target=receive, name="switchboard-pipe", daemon=True).start()
+    return inbox

@@ -1,0 +1,53 @@
+"""What one file, or a folder of them, may cost everybody else."""
+
+import threading
+
+import pytest
+
+from knowledge import files, library
+from knowledge.phrases import worded
+from knowledge.reading import MEGABYTE, read
+from knowledge.worker import Worker
+from tests.support.servers import eventually
+
+
+@pytest.mark.parametrize(
+    ("bounds", "cause"),
+    [({"seconds": 0.2}, "longer than the limit of 0.2 seconds"), ({"memory": MEGABYTE}, "1 MB of memory")],
+)
+def test_a_file_past_a_bound_is_refused_by_name(bounds, cause):
+    with pytest.raises(ValueError, match=f"long.md: .*{cause}"):
+        Worker(**bounds).run(read, b"* an item\n" * 500_000, "long.md")
+
+
+def test_a_refusal_is_worded_in_both_languages_and_spoils_no_other_file():
+    worker = Worker()
+    with pytest.raises(ValueError, match="the file is damaged") as refusal:
+        worker.run(read, b"not a PDF", "lease.pdf")
+    assert worded(refusal.value, "zh").startswith("lease.pdf: 文件已损坏")
+    assert worker.run(read, b"The rent is due.", "lease.txt")[0].text == "The rent is due."
+    worker.close()
+
+
+def test_a_visitors_quota_is_checked_before_the_file_is_read(assistant, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "VISITOR_DOCUMENTS", 0)
+    (tmp_path / "broken.pdf").write_text("not a PDF")
+    with pytest.raises(ValueError, match="quota"):
+        assistant.knowledge.add(tmp_path / "broken.pdf", user="ada")
+
+
+def test_while_a_folder_is_indexed_a_person_is_told_and_a_program_waits(make_assistant, tmp_path, monkeypatch):
+    (folder := tmp_path / "shared").mkdir()
+    (folder / "boat.txt").write_text("The dinghy Marigold is moored at berth 61.")
+    assistant, gate = make_assistant(documents_dir=folder), threading.Event()
+    assistant.router.prepare()
+    embed_all = assistant.encoder.embed_all
+    monkeypatch.setattr(assistant.encoder, "embed_all", lambda *given: gate.wait(60) and embed_all(*given))
+    monkeypatch.setattr(library, "PATIENCE", 0)
+    assistant.start()
+    eventually(lambda: assistant.knowledge.status.progress is not None)
+    program = assistant.begin("Where is the dinghy moored?")
+    assert "busy indexing the documents" in assistant.ask("Where is the dinghy moored?", waits=False).answer
+    assert assistant.ask("17*23", documents=["boat.txt"], waits=False).results[0].value == "391"
+    gate.set()
+    assert "berth 61" in program.result().answer
