@@ -22,7 +22,8 @@ def listing(visit: Visiting) -> Reply:
 def resume(visit: Visiting, running: Running, conversation: Id) -> Reply:
     """The browser's open conversation, which may have no turns yet."""
     under_way = _under_way(visit, running, conversation)
-    return {"conversation": conversation, **_shown(visit, _as_asked(visit, conversation)), "running": under_way}
+    shown = _shown(visit, _as_asked(visit, conversation))
+    return shown | ({"conversation": conversation, "running": under_way} if under_way else {})
 
 
 @routes.post("/open")

@@ -75,7 +75,7 @@ export function attend(turn) {
 export function resume() {
   showPanel(null);
   const loading = call("conversations/resume", { conversation: conversation() }).then((reply) => {
-    if (reply.turns || reply.running.length) show(reply);
+    if (reply.conversation) show(reply);
   });
   resumed = loading.catch(() => {});
   return loading;
