@@ -68,6 +68,9 @@ class Source(Record):
     marks: tuple[Span, ...] = ()
     """The sentences of `text` that support the answer."""
     score: float = 0
+    address: str = ""
+    pages: tuple[int, ...] = ()
+    """Of a PDF or a picture, which `address` finds again until the document changes."""
 
 
 class Evidence(Record):

@@ -69,7 +69,7 @@ def library_in(folder: Path, encoder: Encoder) -> Iterator[Knowledge]:
 
 def indexing(folder: Path, prose: Prose, bare: SentenceTransformer) -> None:
     paths = [prose.file(FILE_PASSAGES) for _ in range(REAL_FILES)]
-    pieces = {path: split(read(path.read_bytes(), path.name)) for path in paths}
+    pieces = {path: split(read(path.read_bytes(), path.name).sections) for path in paths}
     with library_in(folder / "real", Encoder()) as library:
         library.add(prose.file(1))
         ours, baseline = medians(paths, library.add, lambda path: bare.encode([piece.text for piece in pieces[path]]))

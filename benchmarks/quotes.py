@@ -59,7 +59,7 @@ def our_quote(assistant: Assistant, finder: Finder, asked: Asked) -> str:
 
 def plain_chroma(paths: list[Path], encoder: Encoder) -> Quoter:
     """It gets the same passages and encoder, and a follow-up's earlier messages. It quotes the nearest passage."""
-    texts = [chunk.text for path in paths for chunk in split(read(path.read_bytes(), path.name))]
+    texts = [chunk.text for path in paths for chunk in split(read(path.read_bytes(), path.name).sections)]
     client = chromadb.EphemeralClient(ChromaSettings(anonymized_telemetry=False))
     passages = client.create_collection(uuid.uuid4().hex, embedding_function=None)
     for number, vector in enumerate(encoder.embed_all(texts)):

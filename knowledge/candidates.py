@@ -37,7 +37,8 @@ class Located:
 
     def passage(self, score: float = 0, text: str = "") -> Passage:
         place = ", ".join(filter(None, (self.chunk.heading, self.chunk.place)))
-        return Passage(self.record.name, text or self.chunk.text, place, score, f"{self.record.version}:{self.number}")
+        address, pages = f"{self.record.version}:{self.number}", self.chunk.pages if self.record.files else ()
+        return Passage(self.record.name, text or self.chunk.text, place, score, address, pages)
 
 
 @dataclass(frozen=True)

@@ -64,10 +64,10 @@ class Catalogue:
             with self._lock:
                 self._load()
 
-    def save(self, record: Entry, chunks: Sequence[Chunk], vectors: Vectors) -> None:
+    def save(self, record: Entry, chunks: Sequence[Chunk], vectors: Vectors, blobs: Mapping[str, bytes]) -> None:
         """Writing the passages is slow, so it holds up neither searches nor removals."""
         with self._saving:
-            self.store.write(record, chunks, vectors)
+            self.store.write(record, chunks, vectors, blobs)
             with self._changing():
                 old = self.records.get(record.key)
                 self.store.commit(record)

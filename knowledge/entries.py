@@ -1,11 +1,13 @@
 """The catalogue's record of a document."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
+from knowledge.reading import UNCHANGED, VERSION
 from knowledge.records import Document
 from knowledge.users import LOCAL
 
@@ -32,6 +34,11 @@ class Entry:
     """The Chroma collection that holds its passages. There is one for each format and encoder."""
     collection: str | None = None
     """The user's own grouping."""
+    reader: int = 1
+    """The version of the readers that made its passages."""
+    files: str = ""
+    """Names its blobs. 0.1.0 kept none."""
+    unread: Sequence[int] = field(default=(), compare=False)
 
     @property
     def key(self) -> str:
@@ -42,12 +49,15 @@ class Entry:
         return self.id.startswith(FOLDER) and self.digest in _sample_digests()
 
     @property
+    def is_outdated(self) -> bool:
+        return bool(self.version) and self.reader < VERSION and not self.name.lower().endswith(UNCHANGED)
+
+    @property
     def document(self) -> Document:
         added = datetime.fromtimestamp(self.added, UTC)
         shared, in_folder = self.owner == LOCAL, self.id.startswith(FOLDER)
-        return Document(
-            self.id, self.name, self.size, self.passages, added, shared, in_folder, self.collection, self.is_sample
-        )
+        stored = (self.id, self.name, self.size, self.passages, added, shared, in_folder, self.collection)
+        return Document(*stored, self.is_sample, self.is_outdated, tuple(self.unread))
 
 
 def key_of(owner: str, id: str) -> str:

@@ -1,4 +1,4 @@
-"""The one fault that is not the user's. Bad input raises ValueError, and a full queue `Busy`."""
+"""What callers tell apart. Bad input raises ValueError, and a full queue `Busy`."""
 
 
 class Unavailable(RuntimeError):
@@ -7,3 +7,7 @@ class Unavailable(RuntimeError):
 
 class Emptied(Unavailable):
     """The store no longer has the collections that were opened, as when a server comes back on a new disk."""
+
+
+class NameTaken(ValueError):
+    """A different file has this name, and the caller did not want it replaced unasked."""

@@ -19,7 +19,11 @@ MAX_PASSAGES = 50_000
 """In one file."""
 VISITOR_DOCUMENTS = 20
 VISITOR_PASSAGES = 2_000
+VISITOR_BYTES = 100 * MEGABYTE
+VISITOR_SCANNED = 30
+"""Pages of one file. Each holds up everybody's files for seconds."""
 ALL_VISITORS_PASSAGES = 100_000
+ALL_VISITORS_BYTES = 5000 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,10 @@ def check_quota(file: SourceFile, passages: int, records: Collection[Entry]) -> 
     if len(own) >= VISITOR_DOCUMENTS or sum(own) + passages > VISITOR_PASSAGES:
         limits = {"documents": VISITOR_DOCUMENTS, "passages": VISITOR_PASSAGES}
         raise refused(file.name, "quota", **limits, own=len(own), own_passages=sum(own))
-    if sum(record.passages for record in others) + passages > ALL_VISITORS_PASSAGES:
+    if file.size + sum(record.size for record in others if record.owner == file.owner) > VISITOR_BYTES:
+        raise refused(file.name, "too_much_room", limit=VISITOR_BYTES // MEGABYTE)
+    is_full = sum(record.size for record in others) + file.size > ALL_VISITORS_BYTES
+    if is_full or sum(record.passages for record in others) + passages > ALL_VISITORS_PASSAGES:
         raise refused(file.name, "no_room")
 
 

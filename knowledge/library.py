@@ -12,30 +12,30 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from knowledge import finder
+from knowledge import finder, pages
 from knowledge.candidates import Located, Scope
 from knowledge.catalogue import Catalogue
+from knowledge.copies import copies_of
 from knowledge.encoder import Encoder
 from knowledge.entries import FOLDER, Entry, key_of
-from knowledge.errors import Emptied, Unavailable
-from knowledge.files import SourceFile, check_quota, files_in, named, upload_name
+from knowledge.errors import Emptied, NameTaken, Unavailable
+from knowledge.files import SourceFile, files_in, named, upload_name
 from knowledge.finder import Finder
+from knowledge.indexing import Indexer
 from knowledge.overview import overview
+from knowledge.pages import MarkedPage
 from knowledge.phrases import in_both, lines, refusal
 from knowledge.question import Question
-from knowledge.queue import Queue
 from knowledge.rarity import frequencies
-from knowledge.reading import read
+from knowledge.reading import page_picture
 from knowledge.records import Coverage, Document, Findings, Passage, Quote
 from knowledge.scopes import collection_name, in_scope
 from knowledge.search import Search
 from knowledge.sections import section
-from knowledge.splitting import split
 from knowledge.status import Busy, Status
 from knowledge.users import LOCAL
 from knowledge.worker import Worker
 
-MAX_WAITING_FILES = 32
 ABSENT_REMEMBERED = 1024
 PATIENCE = 15
 """The seconds of indexing that a person is kept waiting for."""
@@ -72,9 +72,8 @@ class Knowledge:
         self._status = Status(NAME, "idle")
         self._catalogue: Catalogue | None = None
         self._opening, self._loading = threading.Lock(), threading.Lock()
-        self._changes = Queue("files", MAX_WAITING_FILES)
         self._absent: OrderedDict[tuple[str, str], str] = OrderedDict()
-        self._worker = Worker()
+        self._indexer, self._drawer = Indexer(encoder), Worker()
         self._indexing_since = 0.0
         self._closed = False
 
@@ -110,7 +109,8 @@ class Knowledge:
     def close(self) -> None:
         """Stop any indexing and release the data folder. What was not yet confirmed is not added."""
         self._closed = True
-        self._worker.close()
+        self._indexer.close()
+        self._drawer.close()
         with self._opening, self._loading:
             if self._catalogue:
                 self._catalogue.close()
@@ -124,23 +124,39 @@ class Knowledge:
         *,
         collection: str | None = None,
         name: str | None = None,
+        replaces: bool = True,
         progress: Callable[[float], None] | None = None,
+        turned: Callable[[int, int], None] | None = None,
         user: str = LOCAL,
     ) -> Document:
         """Index a file in place of its earlier version, whose collection it keeps unless it is given another.
 
-        With `name` it is an upload, known by owner and name.
+        With `name` it is an upload, known by owner and name. `progress` is told the share that is done, and `turned`
+        the pages that are read and in all. Either may raise, to cancel.
         """
         catalogue = self._ready()
         collection = collection_name(collection, catalogue.snapshot.visible(user))
         self.expire()
         source = Path(path) if isinstance(path, str | PathLike) else path
+
+        def report(share: float, done: int, count: int) -> None:
+            self._check_open()
+            if progress:
+                progress(share)
+            if turned:
+                turned(done, count)
+
         try:
             file = SourceFile.at(source, self._documents_dir, name=name, owner=user)
-            record = self._add(catalogue, file, collection, progress or (lambda _: None))
+            namesakes = [r for r in catalogue.snapshot.visible(user) if (r.owner, r.name) == (user, file.name)]
+            if not replaces and namesakes and all(other.digest != file.digest for other in namesakes):
+                raise NameTaken(refusal("named", name=file.name, cause=refusal("name_taken")))
+            record = self._indexer.add(catalogue, file, collection, self._clock().timestamp(), report)
         except ValueError as error:
             self._note_absent(user, name or str(source), str(error))
             raise
+        if progress:
+            progress(1)
         self._absent.pop((user, record.name), None)
         return record.document
 
@@ -222,6 +238,23 @@ class Knowledge:
         record = next((record for record in snapshot.visible(user) if record.version == version), None)
         return section(Located(record, snapshot.chunks[version], int(number))) if record else None
 
+    def page(self, address: str, number: int, quoted: Sequence[str], *, user: str = LOCAL) -> MarkedPage | None:
+        """A page of a passage's file, with the quoted lines; None if its document has changed or gone."""
+        catalogue, version = self._for(user), address.partition(":")[0]
+        record = next((record for record in catalogue.snapshot.visible(user) if record.version == version), None)
+        file, layouts = (record and catalogue.store.blob(record, kind) for kind in ("file", "layout"))
+        if not (record and isinstance(file, bytes) and isinstance(layouts, bytes)):
+            return None
+        jpeg = self._drawer.run(page_picture, file, record.name, number)
+        return MarkedPage(number, jpeg, pages.marks(layouts, number, quoted))
+
+    def copies(self, document: Document, among: Sequence[Document], *, user: str = LOCAL) -> list[Document]:
+        """Those that are other versions of a document."""
+        snapshot = self._for(user).snapshot
+        records = {record.document: record for record in snapshot.visible(user)}
+        others = [records[other] for other in among if other in records]
+        return _listed(copies_of(records[document], others, snapshot)) if document in records else []
+
     def expire(self) -> None:
         """Remove the visitors' uploads that are past their time."""
         catalogue = self._ready()
@@ -284,7 +317,7 @@ class Knowledge:
                 catalogue = Catalogue(store)
                 catalogue.refresh()
                 store.sweep()
-                skipped = self._follow_folder(catalogue)
+                skipped = self._follow_folder(catalogue) + self._read_again(catalogue)
             except BaseException:
                 store.close()
                 raise
@@ -307,45 +340,35 @@ class Knowledge:
         refused = []
         for done, path in enumerate(paths):
 
-            def report(fraction: float, done: int = done, name: str = path.name) -> None:
+            def report(fraction: float, *_: int, done: int = done, name: str = path.name) -> None:
                 self._report(name, (done + fraction) / len(paths))
 
             try:
                 report(0)
                 file = SourceFile.at(path, self._documents_dir)
                 known = catalogue.records.get(key_of(LOCAL, file.id))
-                if not known or known.digest != file.digest:
-                    self._add(catalogue, file, None, report)
+                if not known or known.digest != file.digest or known.is_outdated:
+                    self._indexer.add(catalogue, file, None, self._clock().timestamp(), report)
             except ValueError as error:
                 log.warning("Not indexed: %s", error)
                 refused.append(str(error))
                 self._note_absent(LOCAL, path.name, str(error))
         return refused
 
-    def _add(
-        self, catalogue: Catalogue, file: SourceFile, collection: str | None, progress: Callable[[float], None]
-    ) -> Entry:
-        from knowledge.store import new_version
+    def _read_again(self, catalogue: Catalogue) -> list[str]:
+        """Read again what an earlier reader read, where the file is at hand. Gives the reasons for any refused."""
+        outdated, refused = [record for record in catalogue.records.values() if record.is_outdated], []
+        for done, record in enumerate(outdated):
 
-        def report(fraction: float) -> None:
-            self._check_open()
-            progress(0.05 + 0.9 * fraction)
+            def report(fraction: float, *_: int, done: int = done, name: str = record.name) -> None:
+                self._report(name, (done + fraction) / len(outdated))
 
-        with self._changes.turn():
-            record = catalogue.records.get(key_of(file.owner, file.id))
-            collection = collection or (record.collection if record and record.version else None)
-            if not (record and record.version and record.digest == file.digest):
-                check_quota(file, 1, catalogue.records.values())
-                chunks = split(self._worker.run(read, file.content(), file.name, lambda: report(0)))
-                check_quota(file, len(chunks), catalogue.records.values())
-                vectors = self._encoder.embed_all([chunk.text for chunk in chunks], report)
-                identity, added = (file.owner, file.id, file.name, file.digest, file.size), self._clock().timestamp()
-                record = Entry(*identity, added, len(chunks), new_version(), catalogue.store.index, collection)
-                catalogue.save(record, chunks, vectors)
-            elif collection != record.collection:
-                record = catalogue.move(record, collection)
-        progress(1)
-        return record
+            try:
+                if file := self._indexer.at_hand(catalogue, record):
+                    self._indexer.add(catalogue, file, None, record.added, report)
+            except ValueError as error:
+                refused.append(str(error))
+        return refused
 
     def _check_open(self) -> None:
         if self._closed:

@@ -22,6 +22,10 @@ class Document:
     collection: str | None = None
     sample: bool = False
     """It came with Switchboard, and is searched only while there are no others."""
+    outdated: bool = False
+    """An earlier version read it, and may have misread it. The file is not at hand, so it has to be added again."""
+    unread: tuple[int, ...] = ()
+    """The pages that show something in which no text could be read."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Passage:
     """How well it fits the query beside the other passages, from 0 to 1."""
     address: str = ""
     """Finds it again, until its document changes."""
+    pages: tuple[int, ...] = ()
+    """Of a PDF or a picture."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from knowledge.reading import Section
-from knowledge.reading.sections import CODE
+from knowledge.reading.sections import CODE, OCR
 from knowledge.reading.text import LIST_ITEM, SENTENCE_END, WIDE, joined
 from knowledge.sentences import sentences
 from knowledge.words import phrases, scaled
@@ -24,7 +24,7 @@ ARTICLE = re.compile(
     r"(?=[.:]?\s+(?:[A-Z(\u3400-\u9fff]))"
 )
 """The number with which an article or a clause begins."""
-PAGES = re.compile(r"pages? (\d+)(?:–(\d+))?")
+PAGES = re.compile(rf"pages? (\d+)(?:–(\d+))?(?:{re.escape(OCR)})?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,11 @@ class Chunk:
     @property
     def text(self) -> str:
         return f"{self.heading}\n\n{self.body}" if self.heading else self.body
+
+    @property
+    def pages(self) -> tuple[int, ...]:
+        ends = _pages(self)
+        return tuple(range(int(ends[0]), int(ends[-1]) + 1)) if ends else ()
 
 
 def split(sections: Iterable[Section]) -> list[Chunk]:
@@ -102,7 +107,10 @@ def _pages(chunk: Chunk) -> list[str]:
 
 def _merged(first: Chunk, last: Chunk, body: str) -> Chunk:
     pages = _pages(first) + _pages(last)
-    return replace(first, body=body, place=f"pages {pages[0]}–{pages[-1]}" if len(set(pages)) > 1 else first.place)
+    mark = OCR * (OCR in first.place + last.place)
+    return replace(
+        first, body=body, place=f"pages {pages[0]}–{pages[-1]}{mark}" if len(set(pages)) > 1 else first.place
+    )
 
 
 def _as_one(unit: list[Chunk]) -> Iterator[Chunk]:

@@ -10,15 +10,16 @@ import math
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import httpx
 import numpy as np
 from chromadb.errors import NotFoundError
 
+from knowledge.blobs import Blobs, ChromaBlobs, FolderBlobs
 from knowledge.chroma import FORMAT, ChromaServer, Folder, check_format
 from knowledge.encoder import Vectors
 from knowledge.entries import FOLDER, FORMAT_1_INDEX, Entry
@@ -29,6 +30,7 @@ from knowledge.splitting import Chunk
 
 CATALOGUE = "switchboard-catalogue"
 PASSAGES = "switchboard-passages-"
+FILES = "switchboard-files"
 FORMAT_ROW, REVISION_ROW = "format", "revision"
 BATCH = 500
 ROW_BYTES = 30_000
@@ -60,6 +62,9 @@ class DocumentStore:
                 check_format(stored["format"] if stored else 0, home)
                 self._put({FORMAT_ROW: ours, REVISION_ROW: new_version()})
             self._passages = self._collection(self.index)
+            self._blobs: Blobs = (
+                FolderBlobs(home.path / "files") if isinstance(home, Folder) else ChromaBlobs(self._collection(FILES))
+            )
             self._open = opening.pop_all()
 
     def close(self) -> None:
@@ -106,12 +111,20 @@ class DocumentStore:
             rows = _read(self._passages, [f"{version}:{number}" for number in numbers], "embeddings")
             return {_address(id)[1]: vector.astype(np.float32) for id, vector in rows}
 
-    def write(self, record: Entry, chunks: Sequence[Chunk], vectors: Vectors) -> None:
-        """Store a version's passages. They do not count until `commit`."""
+    def blob(self, record: Entry, kind: str) -> bytes | None:
+        with self._explained():
+            return self._blobs.get(record.files, kind) if record.files else None
+
+    def write(
+        self, record: Entry, chunks: Sequence[Chunk], vectors: Vectors, blobs: Mapping[str, bytes] | None = None
+    ) -> None:
+        """Store a version's passages and files. They do not count until `commit`."""
         ids = _ids(record)
         try:
             with self._explained():
-                self.home.check_room(len(chunks) * ROW_BYTES)
+                self.home.check_room(len(chunks) * ROW_BYTES + sum(map(len, (blobs or {}).values())))
+                for kind, data in (blobs or {}).items():
+                    self._blobs.put(record.files, kind, data)
                 for start in range(0, len(chunks), BATCH):
                     batch = slice(start, start + BATCH)
                     self._passages.upsert(
@@ -121,7 +134,7 @@ class DocumentStore:
                         metadatas=[_metadata(record, chunk) for chunk in chunks[batch]],
                     )
         except Unavailable:
-            self.discard(record)
+            self.discard(record if blobs else replace(record, files=""))
             raise
 
     def commit(self, record: Entry) -> None:
@@ -138,6 +151,7 @@ class DocumentStore:
     def discard(self, record: Entry) -> None:
         """Delete passages that no longer count. If that fails, the next sweep will do as well."""
         with suppress(Unavailable), self._explained():
+            self._blobs.delete([record.files] if record.files else [])
             self._delete(_ids(record))
 
     def sweep(self) -> None:
@@ -148,6 +162,8 @@ class DocumentStore:
             named = {record.version for record in records}
             before = time.time_ns() - WRITING_SECONDS * 10**9 if self.home.is_shared else math.inf
             self._delete([id for id in ids if _address(id)[0] not in named and int(id.split("-")[0]) <= before])
+            unnamed = self._blobs.versions() - {record.files for record in records if record.version}
+            self._blobs.delete([version for version in unnamed if int(version.split("-")[0]) <= before])
             if gone := [record.key for record in records if not record.version and not record.id.startswith(FOLDER)]:
                 self._catalogue.delete(gone)
             in_use = {self.index, *(record.index for record in records if record.version)}

@@ -12,15 +12,18 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeVar
 
 import psutil
 
 from knowledge.phrases import refused
-from knowledge.reading import MEGABYTE
+from knowledge.reading import MEGABYTE, Job
 
 T = TypeVar("T")
+Watch = Callable[[int, int], None]
+"""Is told now and then how many pages are done, and of how many: 0 for a file that has none."""
 
 MAX_SECONDS = 120
 """For a file, or for each of its pages."""
@@ -43,13 +46,13 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._idle: threading.Timer | None = None
 
-    def run(self, work: Callable[..., T], data: bytes, name: str, watch: Callable[[], None] = lambda: None) -> T:
-        """What `work(data, name)` gives or raises there. `watch` is called now and then, and may raise to end it."""
+    def run(self, work: Callable[..., T], data: bytes, name: str, *more: object, watch: Watch = lambda *_: None) -> T:
+        """What `work(data, name, *more)` gives or raises there. `watch` may raise, to end it."""
         with self._lock:
             if self._idle:
                 self._idle.cancel()
             try:
-                kind, outcome = self._outcome((work, data, name), name, watch)
+                kind, outcome = self._outcome((work, data, name, *more), name, watch)
             except BaseException:
                 self._end()
                 raise
@@ -65,16 +68,19 @@ class Worker:
         with self._lock:
             self._end()
 
-    def _outcome(self, job: tuple[Any, ...], name: str, watch: Callable[[], None]) -> tuple[str, Any]:
+    def _outcome(self, job: tuple[Any, ...], name: str, watch: Watch) -> tuple[str, Any]:
         process, deadline = self._started(), time.monotonic() + self._seconds
+        pages = (0, 0)
         with suppress(OSError):  # Its end of the replies says that it has died.
             _send(process.stdin, job)
         while True:
             with suppress(queue.Empty):
                 if (reply := self._replies.get(timeout=WATCH_SECONDS)) is None:
                     raise refused(name, "damaged", suffix=PurePath(name).suffix.lower())
-                return reply[0], reply[1]
-            watch()
+                if reply[0] != "turned":
+                    return reply[0], reply[1]
+                pages, deadline = reply[1], time.monotonic() + self._seconds
+            watch(*pages)
             if time.monotonic() > deadline:
                 raise refused(name, "too_slow", limit=self._seconds)
             with suppress(psutil.Error):
@@ -103,8 +109,12 @@ def serve() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for a reply.
     jobs = _inbox(sys.stdin.buffer, lambda: os._exit(0))
+
+    def turned(done: int, pages: int) -> None:
+        _send(replies, ("turned", (done, pages)))
+
     while job := jobs.get():
-        work, *arguments = job
+        work, *arguments = (replace(each, turned=turned) if isinstance(each, Job) else each for each in job)
         try:
             _send(replies, ("done", work(*arguments)))
         except ValueError as refusal:

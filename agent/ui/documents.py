@@ -1,22 +1,30 @@
-"""The page's routes for documents: listing, adding, moving, removing and searching."""
+"""The page's routes for documents: listing, adding, moving, removing, searching, and showing a cited page."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from functools import partial
+import threading
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter, Body, Depends, Request
 
 from agent.text import check_message
-from agent.ui.visit import FAULTS, Reply, Text, Visiting, received, streamed
+from agent.threads import in_thread
+from agent.ui.uploads import Choice, Upload, Uploads
+from agent.ui.visit import Id, Names, Reply, Text, Visit, Visiting, received
 from knowledge.phrases import worded
 from knowledge.reading import MAX_BYTES
 
 RESULTS = 8
 SEARCHES_PER_MESSAGE = 2
-PROGRESS_SECONDS = 0.2
+MOST_PAGES = 3
 
 routes = APIRouter(prefix="/documents")
+
+
+async def _uploads(request: Request) -> Uploads:
+    uploads: Uploads = request.app.state.uploads
+    return uploads
+
+
+Uploading = Annotated[Uploads, Depends(_uploads)]
 
 
 @routes.post("/list")
@@ -31,20 +39,45 @@ def listing(visit: Visiting) -> Reply:
 
 
 @routes.post("/add")
-async def add(visit: Visiting, request: Request, name: str, collection: str = "") -> Response:
-    await run_in_threadpool(visit.admit, "uploads")
-    file, fractions = await received(request, visit, name, MAX_BYTES), [0.0]
+async def add(visit: Visiting, uploads: Uploading, request: Request, name: str, collection: str = "") -> Reply:
+    await in_thread(visit.admit, "uploads")
+    uploads.add(upload := Upload(visit.user, name, collection, await received(request, visit, name, MAX_BYTES)))
+    _begin(visit, upload)
+    return {"upload": upload.id}
 
-    async def index() -> Reply:
-        with file:  # It outlives a browser that leaves, until the indexing is over.
-            try:
-                add = partial(visit.assistant.knowledge.add, name=name, collection=collection, user=visit.user)
-                document = await run_in_threadpool(add, file, progress=fractions.append)
-            except tuple(FAULTS) as fault:
-                return {"error": worded(fault, visit.language)}
-        return {"added": visit.say("added", passages=document.passages)}
 
-    return streamed(visit, _reports(asyncio.create_task(index()), fractions))
+@routes.post("/uploads")
+async def progress(visit: Visiting, uploads: Uploading, ids: Names) -> Reply:
+    found = (upload for id in ids or () if (upload := uploads.get(visit.user, id)))
+    return {"uploads": {u.id: {"state": u.state, "html": visit.render("upload", upload=u)} for u in found}}
+
+
+@routes.post("/choose")
+async def choose(visit: Visiting, uploads: Uploading, upload: Id, choice: Annotated[Choice, Body()]) -> Reply:
+    if (found := uploads.get(visit.user, upload)) and found.state == "asks":
+        found.state = "working"
+        _begin(visit, found, choice)
+    return {}
+
+
+@routes.post("/cancel")
+def cancel(visit: Visiting, uploads: Uploading, upload: Id) -> Reply:
+    if found := uploads.get(visit.user, upload):
+        found.cancel(visit.assistant.knowledge)
+    return {}
+
+
+@routes.post("/page")
+def page(visit: Visiting, turn: Id, result: Annotated[int, Body(ge=0)], source: Annotated[int, Body(ge=0)]) -> Reply:
+    """The pages that one of an answer's sources stands on."""
+    visit.admit("searches", SEARCHES_PER_MESSAGE)
+    results = visit.assistant.turns.find(visit.user, turn).results[result : result + 1]
+    [cited] = [each for own in results for each in own.sources[source : source + 1]]
+    quoted = [cited.text[start:end] for start, end in cited.marks]
+    pages = (
+        visit.assistant.knowledge.page(cited.address, n, quoted, user=visit.user) for n in cited.pages[:MOST_PAGES]
+    )
+    return {"html": visit.render("pages", pages=list(filter(None, pages)), name=cited.source)}
 
 
 @routes.post("/move")
@@ -69,8 +102,6 @@ def search(visit: Visiting, query: Text) -> Reply:
     return {"fill": {"found": visit.render("found", passages=passages)}}
 
 
-async def _reports(indexing: asyncio.Task[Reply], fractions: list[float]) -> AsyncIterator[Reply]:
-    while not indexing.done():
-        yield {"progress": fractions[-1]}
-        await asyncio.wait([indexing], timeout=PROGRESS_SECONDS)
-    yield indexing.result()
+def _begin(visit: Visit, upload: Upload, choice: Choice | None = None) -> None:
+    arguments = (visit.assistant.knowledge, choice)
+    threading.Thread(target=upload.index, args=arguments, name="switchboard-upload", daemon=True).start()

@@ -15,6 +15,7 @@ from agent.text import MAX_MESSAGE
 from agent.ui import chat, conversations, documents, insights
 from agent.ui.callers import Refused
 from agent.ui.tickets import Tickets
+from agent.ui.uploads import Uploads
 from agent.ui.view import WORDS, View
 from agent.ui.visit import FAULTS, Reply, Visiting, page_language
 from knowledge.phrases import worded
@@ -41,6 +42,7 @@ class DeclaredSize:
 def build_page(assistant: Assistant) -> FastAPI:
     page = FastAPI(openapi_url=None)
     page.state.assistant, page.state.view, page.state.running = assistant, View(assistant), Tickets()
+    page.state.uploads = Uploads()
     page.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     page.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BYTES + MEGABYTE)
     page.add_middleware(DeclaredSize)

@@ -1,5 +1,6 @@
 """Renders the templates, in the browser's language."""
 
+from base64 import b64encode
 from datetime import datetime
 from functools import cache, partial
 from hashlib import sha256
@@ -60,7 +61,9 @@ class View:
             "excerpt": excerpt,
             "marked": marked,
             "seen": seen,
+            "worded": partial(worded, language=language),
         }
+        environment.filters["base64"] = lambda data: b64encode(data).decode()
         environment.filters |= {"duration": _duration, "percent": _percent, "moment": partial(_moment, language)}
         environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
         return environment

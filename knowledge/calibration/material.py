@@ -112,7 +112,10 @@ def indexed(library: Library, finder: Finder) -> Iterator[tuple[Knowledge, dict[
         try:
             yield (
                 knowledge,
-                {path.name: " ".join(part.text for part in read(path.read_bytes(), path.name)) for path in paths},
+                {
+                    path.name: " ".join(part.text for part in read(path.read_bytes(), path.name).sections)
+                    for path in paths
+                },
             )
         finally:
             knowledge.close()

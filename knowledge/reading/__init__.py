@@ -7,61 +7,93 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from knowledge.phrases import refusal, refused
-from knowledge.reading import markup, pdf, rst, slides, tables, text
-from knowledge.reading.sections import Block, Section, Unreadable, sections
+from knowledge.reading import delimited, markdown, ocr, pdf, rst, sheets, slides, text, web, word
+from knowledge.reading.sections import Block, Job, Layout, Section, Unreadable, sections
+from knowledge.reading.tables import Table
 
-__all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "MEGABYTE", "SUFFIXES", "Section", "read"]
+__all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "MEGABYTE", "SUFFIXES", "Content", "Job", "Section", "read"]
 
+VERSION = 2
+"""Raise it when files come out otherwise. Documents that an earlier one read are then read again."""
+UNCHANGED = (".txt",)
+"""The formats that come out as they did in version 1."""
 MEGABYTE = 1024 * 1024
 MAX_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 250 * MEGABYTE
 """DOCX, PPTX and XLSX files are archives, and this limits what they hold."""
 
-READERS: dict[str, Callable[[bytes], Iterable[Block]]] = {
+PAGED: dict[str, Callable[[bytes, Job], Iterable[Block | Layout]]] = {
     ".pdf": pdf.read_pdf,
-    ".docx": markup.read_docx,
+    **dict.fromkeys((".png", ".jpg", ".jpeg"), ocr.read_picture),
+}
+READERS: dict[str, Callable[[bytes], Iterable[Block | Table]]] = {
+    ".docx": word.read_docx,
     ".pptx": slides.read_pptx,
-    ".xlsx": tables.read_xlsx,
-    ".html": markup.read_html,
-    ".htm": markup.read_html,
-    ".md": markup.read_markdown,
-    ".markdown": markup.read_markdown,
+    ".xlsx": sheets.read_xlsx,
+    ".html": web.read_html,
+    ".htm": web.read_html,
+    ".md": markdown.read_markdown,
+    ".markdown": markdown.read_markdown,
     ".rst": rst.read_rst,
     ".txt": text.read_text,
-    ".csv": tables.read_csv,
-    ".tsv": tables.read_csv,
+    ".csv": delimited.read_csv,
+    ".tsv": delimited.read_csv,
 }
-SUFFIXES = tuple(READERS)
+SUFFIXES = (*PAGED, *READERS)
+SCREEN_PIXELS = 1600
 ARCHIVES = (".docx", ".pptx", ".xlsx")
 # Office wraps an encrypted file in the container that its formats of before 2007 used.
 OLD_OFFICE = bytes.fromhex("d0cf11e0")
 
 
-def read(data: bytes, name: str) -> list[Section]:
-    """The sections of a file, whose `name` gives its format.
+@dataclass(frozen=True)
+class Content:
+    sections: list[Section]
+    layouts: list[Layout]
 
-    A file that is unsupported, empty, damaged, cut short, password-protected or scanned, or whose text comes out as
-    scraps, raises a ValueError that gives the name and the cause.
-    """
+    @property
+    def unread(self) -> tuple[int, ...]:
+        """The pages that show something in which no text could be read."""
+        return tuple(layout.page for layout in self.layouts if not layout.lines)
+
+
+def read(data: bytes, name: str, job: Job | None = None) -> Content:
+    """`name` gives the format. A file that cannot be read raises a ValueError with the name and the cause."""
     suffix = PurePath(name).suffix.lower()
-    if suffix not in READERS:
+    if suffix not in SUFFIXES:
         raise refused(name, "unsupported", suffixes=", ".join(SUFFIXES))
     if not data:
         raise refused(name, "empty")
     try:
         if suffix in ARCHIVES:
             _check_archive(data)
-        found = sections(READERS[suffix](data))
+        parts = list(PAGED[suffix](data, job or Job()) if suffix in PAGED else READERS[suffix](data))
+        content = Content(sections(_blocks(parts)), [part for part in parts if isinstance(part, Layout)])
     except Unreadable as error:
         raise ValueError(refusal("named", name=name, cause=error)) from None
     except Exception as error:  # The libraries raise all kinds of errors on a broken file.
         raise refused(name, "damaged", suffix=suffix) from error
-    if not any(re.search(r"[^\W_]", section.text) for section in found):
-        raise refused(name, "no_text")
-    return found
+    if not any(re.search(r"[^\W_]", section.text) for section in content.sections):
+        raise refused(name, "illegible" if content.unread else "no_text")
+    return content
+
+
+def page_picture(data: bytes, name: str, number: int) -> bytes:
+    """A page of a PDF, or a picture, as a JPEG for the screen."""
+    is_pdf = PurePath(name).suffix.lower() == ".pdf"
+    (pdf.picture(data, number, SCREEN_PIXELS) if is_pdf else ocr.opened(data)).save(
+        saved := io.BytesIO(), "JPEG", quality=80
+    )
+    return saved.getvalue()
+
+
+def _blocks(parts: Iterable[Block | Layout | Table]) -> Iterable[Block]:
+    for part in parts:
+        yield from part.blocks() if isinstance(part, Table) else [part] if isinstance(part, Block) else []
 
 
 def _check_archive(data: bytes) -> None:

@@ -5,8 +5,9 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from knowledge.reading.numbering import numeral
 from knowledge.reading.sections import BULLET, Block, labelled
-from knowledge.reading.tables import rows
+from knowledge.reading.tables import rows, spread
 from knowledge.reading.text import decoded, joined
 
 SETTINGS = {
@@ -35,6 +36,8 @@ UNSEEN = (
     "todo",
 )
 """Directives that show a reader no text of this file."""
+NUMERALS = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
+STRUCK = re.compile(r"strike|\b(?:del|s)\b")
 LABELS = {"versionadded": "New in version", "versionchanged": "Changed in version", "deprecated": "Deprecated since"}
 
 
@@ -66,7 +69,8 @@ def _blocks(node: Any, depth: int) -> Iterator[Block]:
                 yield from labelled(BULLET, _children(item, depth))
         case "enumerated_list":
             for number, item in enumerate(node, node.get("start", 1)):
-                yield from labelled(f"{number}.", _children(item, depth))
+                label = node["prefix"] + numeral(number, NUMERALS.get(node["enumtype"], "1")) + node["suffix"]
+                yield from labelled(label, _children(item, depth))
         case "definition_list_item" | "field" | "option_list_item":
             term = " ".join(map(_prose, node.children[:-1]))
             yield from labelled(f"{term.rstrip(':')}:", _children(node[-1], depth))
@@ -74,8 +78,8 @@ def _blocks(node: Any, depth: int) -> Iterator[Block]:
             yield from labelled(f"{node.tagname.capitalize()}:", _children(node, depth))
         case "tgroup":
             lines = (row for part in node if part.tagname in ("thead", "tbody") for row in part)
-            cells = ([" ".join(block.text for block in _children(cell, depth)) for cell in row] for row in lines)
-            yield from rows(cells, headed=any(part.tagname == "thead" for part in node))
+            cells = spread([_spanning(cell, depth) for cell in row] for row in lines)
+            yield from rows(cells, headed=sum(len(part) for part in node if part.tagname == "thead"))
         case "system_message":
             for source in node.children[1:]:
                 yield from _unknown(source.astext(), depth)
@@ -83,6 +87,11 @@ def _blocks(node: Any, depth: int) -> Iterator[Block]:
             return
         case _:
             yield from _children(node, depth)
+
+
+def _spanning(cell: Any, depth: int) -> tuple[str, int, int]:
+    text = " ".join(block.text for block in _children(cell, depth))
+    return text, 1 + cell.get("morecols", 0), 1 + cell.get("morerows", 0)
 
 
 def _unknown(source: str, depth: int) -> Iterator[Block]:
@@ -103,7 +112,9 @@ def _prose(node: Any) -> str:
 
 def _inline(node: Any) -> str:
     if node.tagname == "problematic" and (role := ROLE.fullmatch(node.astext())):
-        return role[1] or role[2] or role[3] or ""
+        return "" if role[1] and STRUCK.match(role[0][1:]) else role[1] or role[2] or role[3] or ""
+    if node.tagname == "inline" and any(map(STRUCK.match, node["classes"])):
+        return ""
     if node.tagname in ("#text", "option_group"):
         return str(node.astext())
     return "".join(map(_inline, node.children))

@@ -1,13 +1,18 @@
 """What every reader gives, and how that is gathered under its headings."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from knowledge.phrases import refusal
+from knowledge.reading.glyphs import as_seen
 
 BULLET = "•"
+UNTICKED, TICKED = "☐", "☒"
+OCR = " (OCR)"
+"""Ends the place of text that was read from a picture."""
+MAX_SCANNED = 500
 CODE = "\t"
 """Begins each line of a command or a listing."""
 
@@ -47,6 +52,30 @@ class Block:
         return "\n".join(CODE + line.rstrip() for line in textwrap.dedent(self.text).strip("\n").rstrip().split("\n"))
 
 
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of a page's width and height."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a page's lines and cells stand, so that a quote can be marked on it. With none it could not be read."""
+
+    page: int
+    lines: tuple[tuple[str, Box], ...]
+
+
+def unheard(done: int, pages: int) -> None:
+    """Stands in where nobody follows the progress."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a reader of pages is told."""
+
+    most_scanned: int = MAX_SCANNED
+    turned: Callable[[int, int], None] = field(default_factory=lambda: unheard)
+
+
 def labelled(label: str, blocks: Iterable[Block]) -> Iterator[Block]:
     """A list's item or a term's definition: the blocks, with the marker or the term before the first."""
     for block in blocks:
@@ -74,4 +103,4 @@ def _paragraphs(blocks: Iterable[Block]) -> Iterator[Section]:
         bare = 0 < following.level <= block.level
         if block.text.strip() and (bare or not block.level):
             heading = " › ".join(" ".join(heading.text.split()) for heading in above if heading.text.strip())
-            yield Section(block.written, heading, block.place)
+            yield Section(as_seen(block.written), as_seen(heading), block.place)

@@ -1,54 +1,146 @@
-"""Tables, as one paragraph a row; and the formats that hold nothing else, CSV and XLSX."""
+"""Finds the tables in a grid of cells, and writes each row as a paragraph with its columns' names."""
 
-import csv
-import io
 import re
-import warnings
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time
-from itertools import islice, zip_longest
-from typing import Any
+from dataclasses import dataclass
+from itertools import zip_longest
 
-from knowledge.reading.sections import Block, Unreadable
-from knowledge.reading.text import decoded, joined
+from knowledge.reading.sections import Block
+from knowledge.reading.text import joined
+from knowledge.words import vocabulary
 
-# Where two split equally well the first wins, since commas also stand in numbers and sentences.
-DELIMITERS = "\t;|,"
-FIGURE = re.compile(r"[-+(]?[$€£¥￥]?\s?\d[\d.,:/' -]*[%€)]?")
+FIGURE = re.compile(r"[-+(]?(?:[A-Z]{0,2}[$€£¥￥₹]|[A-Z]{3} )?\s?-?\d[\d.,:/' \xa0-]*(?:[%€)元]|(?<= )\w{1,3})?")
 YEAR = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:-\d\d)?)?")
 UNIT = re.compile(r"[(\[（].{1,12}[)\]）]|(?![-–—?]|(?i:n/?a|tb[acd]|none)$)[^\d\s]{1,4}")
+MAX_SPAN = 200
+"""The most rows or columns that one cell is spread over."""
+FORM_ROWS = 40
+"""A longer table is no form, whatever its first column holds."""
+
+Row = list[str]
 
 
-def rows(table: Iterable[Sequence[str]], place: str = "", *, headed: bool = False) -> Iterator[Block]:
-    """Each row with its columns' names. Unless the format marks it (`headed`), the header is looked for."""
-    cleaned = [[joined(cell.splitlines()) for cell in row] for row in table]
-    for part in _stacked(cleaned):
-        start = 0 if headed else _header_row(part)
-        if _has_units(part[start : start + 3]):
-            units = zip_longest(part[start], part.pop(start + 1), fillvalue="")
+class Merged(str):
+    """A further column of a merged cell. Equal cells are all kept, but a merged one is told once."""
+
+
+@dataclass(frozen=True)
+class Table:
+    titles: list[Row]
+    """What stands above the header."""
+    header: Row
+    """Empty where it has none."""
+    rows: list[Row]
+    place: str = ""
+    is_form: bool = False
+    """Each row is labels and their values in turn."""
+
+    def blocks(self) -> Iterator[Block]:
+        for row in self.titles:
+            yield Block(_line([], row), place=self.place)
+        for row in self.rows:
+            yield Block(self.line(row), place=self.place)
+        if not self.rows:
+            yield Block(_line([], self.header), place=self.place)
+
+    def line(self, row: Row) -> str:
+        if not self.is_form:
+            return _line(self.header, row)
+        cells = _once(row)
+        return "; ".join(_named(*pair) for pair in zip_longest(cells[::2], cells[1::2], fillvalue="") if any(pair))
+
+
+def rows(grid: Iterable[Sequence[str]], place: str = "", *, headed: int = 0, sideways: bool = False) -> Iterator[Block]:
+    return (block for table in tables(grid, place, headed=headed, sideways=sideways) for block in table.blocks())
+
+
+def tables(
+    grid: Iterable[Sequence[str]], place: str = "", *, headed: int = 0, sideways: bool = False
+) -> Iterator[Table]:
+    """Unless the format marks the header's rows (`headed`) or labels in a column (`sideways`), they are looked for."""
+    for part in _stacked([[_cleaned(cell) for cell in row] for row in grid]):
+        if not headed and (form := _as_form(part, place, is_marked=sideways)):
+            yield form
+            continue
+        start, end = (0, min(headed, len(part))) if headed else _header_rows(part)
+        if end - start == 1 and _has_units(part[start : end + 2]):
+            units = zip_longest(part[start], part.pop(end), fillvalue="")
             part[start] = [f"{name} ({unit.strip('()[]（）')})" if unit else name for name, unit in units]
-        for row in part[:start]:
-            yield Block("; ".join(dict.fromkeys(filter(None, row))), place=place)
-        for row in part[start + 1 :]:
-            cells = zip_longest(part[start], row, fillvalue="")
-            named = (f"{name.rstrip(':：')}: {cell}" if name else cell for name, cell in cells if cell)
-            yield Block("; ".join(dict.fromkeys(named)), place=place)
-        if start == len(part) - 1:
-            yield Block("; ".join(filter(None, part[start])), place=place)
+        heads = part[start:end]
+        yield Table(part[:start], _names(heads), [row for row in part[end:] if row not in heads], place)
+        headed = 0
 
 
-def _has_units(top: list[list[str]]) -> bool:
+def spread(lines: Iterable[Iterable[tuple[str, int, int]]]) -> list[Row]:
+    """A grid from cells, each with the columns and rows that it spans, and its text in every place that it covers."""
+    given = list(lines)
+    grid: list[dict[int, str]] = [{} for _ in given]
+    for top, line in enumerate(given):
+        left = 0
+        for text, across, down in line:
+            while left in grid[top]:
+                left += 1
+            covered = dict.fromkeys(range(left, left + min(across, MAX_SPAN)), Merged(text)) | {left: text}
+            for row in grid[top : top + min(max(down, 1), MAX_SPAN)]:
+                row.update(covered)
+    return [[row.get(column, "") for column in range(max(row, default=-1) + 1)] for row in grid]
+
+
+def is_label(cell: str) -> bool:
+    """Whether it is worded as the name of a field: "Start date", "Caterer:", 负责人."""
+    text = re.sub(r"\s*[(（].*", "", cell).casefold()
+    if not text or len(text) > 40 or text.endswith((":", "：")):
+        return 0 < len(text) <= 40
+    words = re.findall(r"[a-z]+", text)
+    is_english = bool(words) and len(words) < 5 and {words[-1], words[-1].removesuffix("s")} & vocabulary("field", "en")
+    return bool(is_english) or (len(text) < 9 and text.endswith(tuple(vocabulary("field", "zh"))))
+
+
+def _cleaned(cell: str) -> str:
+    text = joined(cell.splitlines()) if "\n" in cell else cell.strip()
+    return text if type(cell) is str else cell if text == cell else Merged(text) if isinstance(cell, Merged) else text
+
+
+def _once(row: Row) -> Row:
+    return [cell for cell in row if not isinstance(cell, Merged)]
+
+
+def _named(name: str, cell: str) -> str:
+    return f"{name.rstrip(':：')}: {cell}" if name and cell else name or cell
+
+
+def _line(header: Row, row: Row) -> str:
+    if header and len(row) > 2 and _width(row) == 1 and isinstance(row[-1], Merged):
+        return row[0]  # a heading across the table
+    cells = list(zip_longest(header, row, fillvalue=""))
+    kept = (
+        pair
+        for before, pair in zip([("", ""), *cells], cells, strict=False)
+        if pair[1] and not (isinstance(pair[1], Merged) and pair[0] == before[0])
+    )
+    return "; ".join(_named(*pair) for pair in kept)
+
+
+def _names(heads: list[Row]) -> Row:
+    """A header's rows as one: "2026" over "Sales" is "2026 Sales". A blank after a group's name is that group's."""
+    for upper in heads[:-1]:
+        upper += [""] * (len(heads[-1]) - len(upper))
+        for at in range(1, len(heads[-1])):
+            upper[at] = upper[at] or (upper[at - 1] if heads[-1][at] and heads[-1][at - 1] else "")
+    return [" ".join(dict.fromkeys(filter(None, column))) for column in zip_longest(*heads, fillvalue="")]
+
+
+def _has_units(top: list[Row]) -> bool:
     """Whether the row under the header has no label, and only such as "kg" or "$", each above a figure."""
     if len(top) < 3 or top[1][0]:
         return False
-    pairs = [(unit, below) for unit, below in zip_longest(top[1], top[2], fillvalue="") if unit]
-    return all(UNIT.fullmatch(unit) and FIGURE.fullmatch(below) for unit, below in pairs)
+    triples = [each for each in zip_longest(*top, fillvalue="") if each[1]]
+    return all(name and UNIT.fullmatch(unit) and FIGURE.fullmatch(below) for name, unit, below in triples)
 
 
-def _stacked(table: list[list[str]]) -> Iterator[list[list[str]]]:
+def _stacked(table: list[Row]) -> Iterator[list[Row]]:
     """The tables on a sheet, without empty rows. Another begins after a gap, with words where figures stood."""
-    part: list[list[str]] = []
+    part: list[Row] = []
     after_gap = False
     for row in table:
         if not any(row):
@@ -64,92 +156,65 @@ def _stacked(table: list[list[str]]) -> Iterator[list[list[str]]]:
     yield part
 
 
-def _width(row: Sequence[str]) -> int:
-    return len(set(row) - {""})
+def _width(row: Row) -> int:
+    return sum(map(bool, _once(row)))
 
 
-def _header_row(table: list[list[str]]) -> int:
-    """The first row of names that is about as wide as the table, so below any titles; past the end if none is."""
+def _is_names(row: Row) -> bool:
+    return not any(FIGURE.fullmatch(cell) and not YEAR.fullmatch(cell) for cell in row)
+
+
+def _header_rows(table: list[Row]) -> tuple[int, int]:
+    """From the first row of names that is about as wide as the table, so below any titles; none, if none is."""
     width = max(map(_width, table[:50]), default=0)
-    for number, row in enumerate(table[:20]):
-        wide = _width(row) > max(1, width / 2) or _width(row) == width - 1 > 1
-        if wide and not any(FIGURE.fullmatch(cell) and not YEAR.fullmatch(cell) for cell in row):
-            return number
+    for start, row in enumerate(table[:20]):
+        end = start + 1
+        while end < min(start + 3, len(table) - 1) and _groups(table[end - 1], table[end]):
+            end += 1
+        wide = _width(row) > max(1, width / 2) or _width(row) == width - 1 > 1 or end - start > 1
+        if wide and _is_names(row):
+            return start, end
         if _width(row) == width > 1:
             break
-    return len(table)
+    has_one_column = width == 1 and len(table) > 2 and all(FIGURE.fullmatch(max(row)) for row in table[1:20])
+    return 0, int(has_one_column and _is_names(table[0]))
 
 
-def read_csv(data: bytes) -> Iterator[Block]:
-    text = decoded(data)
-    if stated := re.match(r"sep=(.)\n", text):  # Excel's way to name the delimiter
-        text, delimiter = text[stated.end() :], stated[1]
-    else:
-        delimiter = max(DELIMITERS, key=lambda candidate: _even_rows(text[:100_000], candidate))
-    try:
-        return rows(list(_cells(text, delimiter)))
-    except csv.Error as error:
-        raise Unreadable("bad_csv", cause=error) from None
+def _groups(upper: Row, lower: Row) -> bool:
+    """Whether a row names groups of the columns that the next one names."""
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    first = next((at for at, (above, _) in enumerate(pairs) if above), len(pairs))
+    is_merged = any(isinstance(above, Merged) and below and not isinstance(below, Merged) for above, below in pairs)
+    is_spaced = any(below and not above for above, below in pairs[first:])
+    is_plain = not (upper[0] and lower[0]) or len(set(filter(None, lower))) < _width(lower)
+    is_title = first == 0 and _width(upper) == 1
+    return _is_names(lower) and _width(lower) > 1 and not is_title and (is_merged or (is_spaced and is_plain))
 
 
-def _cells(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def _as_form(table: list[Row], place: str, *, is_marked: bool) -> Table | None:
+    """A table whose labels run down its first column, and perhaps its third."""
+    start = next((at for at, row in enumerate(table) if len(_once(row)) > 1 and _width(row) > 1), len(table))
+    body = [_once(row) for row in table[start:]] if len(table) <= FORM_ROWS else []
+    if is_marked or not body:
+        return Table([], [], table, place, is_form=True) if is_marked else None
+    first, width = body[0], max(len(row) - next((at for at, c in enumerate(reversed(row)) if c), 0) for row in body)
 
+    def share(cells: Iterable[str]) -> float:
+        flags = [is_label(cell) for cell in cells if cell]
+        return sum(flags) / max(len(flags), 1)
 
-def _even_rows(text: str, delimiter: str) -> int:
-    """How many rows this delimiter splits alike. `csv.Sniffer` is misled by titles and by decimal commas."""
-    widths = Counter(len(row) for row in islice(_cells(text, delimiter), 200) if len(row) > 1)
-    return max(widths.values(), default=0)
-
-
-def read_xlsx(data: bytes) -> Iterator[Block]:
-    from openpyxl import load_workbook
-
-    # openpyxl warns of each feature that it could not write back, and nothing is written here.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets = {sheet.title: _grid(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible"}
-    for title, grid in sheets.items():
-        yield from rows(grid, f"sheet {title}")
-
-
-def _grid(sheet: Any) -> list[list[str]]:
-    from openpyxl.utils import range_boundaries
-
-    sheet.reset_dimensions()  # Many programs state a wrong size.
-    grid = [[_shown(cell.value, cell.number_format or "") for cell in row] for row in sheet.iter_rows()]
-    # A cell that is merged downwards belongs to each of its rows. The streaming reader does not list merges.
-    with sheet._get_source() as source:
-        merges = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', source.read())
-    for left, top, _, bottom in (range_boundaries(merge.decode()) for merge in merges):
-        for row in grid[top:bottom]:
-            row.extend([""] * (left - len(row)))
-            row[left - 1] = "".join(grid[top - 1][left - 1 : left])
-    return grid
-
-
-def _shown(value: object, number_format: str) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return str(value).upper()
-        case datetime() if value.time() == time():
-            return value.date().isoformat()
-        case datetime():
-            return value.isoformat(" ", "seconds").removesuffix(":00")
-        case time():
-            return value.isoformat("seconds").removesuffix(":00")
-        case int() | float():
-            return _number(value, number_format)
-    return str(value)
-
-
-def _number(value: float, number_format: str) -> str:
-    """A number with what its format adds to its meaning. Excel keeps 15 digits."""
-    if "%" in re.sub(r'"[^"]*"|\\.', "", number_format):
-        return f"{value * 100:.15g}%"
-    if re.fullmatch("00+", number_format):
-        return f"{value:0{len(number_format)}.0f}"
-    currency = re.search("[$€£¥￥]", number_format.replace("[$", "["))
-    return (currency[0] if currency else "") + (str(value) if isinstance(value, int) else f"{value:.15g}")
+    if share(first[1::2]) > 0.5 or any(map(YEAR.fullmatch, first[2:])):
+        return None
+    figures = [bool(FIGURE.fullmatch(row[1])) for row in body[1:] if len(row) > 1]
+    is_mixed = width == 2 and 0 < sum(figures) <= len(figures) / 2
+    columns = [share(row[at] for row in body if at < len(row)) for at in range(0, width, 2)]
+    if (
+        width % 2 == 0
+        and (min(columns) >= 0.5 or is_mixed)
+        and (len(body) > 2 or not (figures and all(figures)) or columns[0] == 1)
+    ):
+        return Table(table[:start], [], table[start:], place, is_form=True)
+    if len(body) > 1 and columns[0] > 0.7 and not share(first[1:]) and not all(figures) and is_label(first[0]):
+        names, *records = map(list, zip_longest(*table[start:], fillvalue=""))  # a record in each column
+        return Table(table[:start], names, records, place)
+    return None

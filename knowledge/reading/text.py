@@ -12,7 +12,7 @@ COLOUR = re.compile(r"\x1b\[[\d;]*m")
 """What a terminal leaves in a saved log."""
 WIDE = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 LIST_ITEM = re.compile(
-    r"\s*(?:[-*+–]\s|[•·▪●◦■\uf0b7]|\(?\d{1,2}[.)]\s|\(?[a-z]\)\s|[(（]?[\d一二三四五六七八九十]{1,3}[、）)])"
+    r"\s*(?:[-*+–]\s|[•·▪●◦■☐☑☒\uf0b7]|\(?\d{1,2}[.)]\s|\(?(?:[a-z]|[ivx]{2,4})\)\s|[a-z]\.\s|[(（]?[\d一二三四五六七八九十]{1,3}[、）)])"
 )
 SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"'”’)）]*\s*$")
 NARROWEST_WRAP = 36
@@ -33,6 +33,11 @@ def decoded(data: bytes) -> str:
     if len(CONTROL.findall(text)) + text.count("\ufffd") > max(2, len(text) / 20):
         raise Unreadable("encoding")
     return re.sub(r"\r+\n|\r", "\n", CONTROL.sub("", text).removeprefix("\ufeff"))
+
+
+def raised(text: str) -> str:
+    """A superscript number in its own characters, or 10² would read 102."""
+    return text.translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")) if re.fullmatch(r"-?\d+", text) else text
 
 
 def joined(lines: Iterable[str]) -> str:

@@ -25,7 +25,7 @@ def test_a_refusal_is_worded_in_both_languages_and_spoils_no_other_file():
     with pytest.raises(ValueError, match="the file is damaged") as refusal:
         worker.run(read, b"not a PDF", "lease.pdf")
     assert worded(refusal.value, "zh").startswith("lease.pdf: 文件已损坏")
-    assert worker.run(read, b"The rent is due.", "lease.txt")[0].text == "The rent is due."
+    assert worker.run(read, b"The rent is due.", "lease.txt").sections[0].text == "The rent is due."
     worker.close()
 
 

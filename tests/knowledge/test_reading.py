@@ -2,7 +2,6 @@ import textwrap
 import zipfile
 from datetime import date, datetime
 
-import openpyxl
 import pptx
 import pytest
 from pptx.util import Inches
@@ -10,6 +9,7 @@ from pptx.util import Inches
 from knowledge import reading
 from knowledge.files import SourceFile
 from knowledge.reading import Section, read
+from tests.support.files import pdf, typed, workbook
 
 PROSE = (
     "The gate at the north end of the yard is locked every evening at seven, and the key hangs in the "
@@ -30,48 +30,13 @@ def saved(tmp_path):
             content.save(path)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read(path.read_bytes(), name)
+        return read(path.read_bytes(), name).sections
 
     return saved
 
 
 def paragraphs(sections):
     return [paragraph for section in sections for paragraph in section.text.split("\n\n")]
-
-
-def pdf(*pages, trailer=""):
-    """A PDF whose pages are lists of drawing commands."""
-    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 612 792] >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-    ]
-    for page in map("\n".join, pages):
-        resources = "/Resources << /Font << /F 3 0 R >> >>"
-        objects.append(f"<< /Type /Page /Parent 2 0 R /Contents {len(objects) + 2} 0 R {resources} >>")
-        objects.append(f"<< /Length {len(page)} >>\nstream\n{page}\nendstream")
-    body, offsets = "%PDF-1.4\n", ""
-    for number, content in enumerate(objects, start=1):
-        offsets += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{content}\nendobj\n"
-    size = len(objects) + 1
-    return (
-        f"{body}xref\n0 {size}\n0000000000 65535 f \n{offsets}"
-        f"trailer\n<< /Size {size} /Root 1 0 R {trailer} >>\nstartxref\n{len(body)}\n%%EOF\n"
-    )
-
-
-def typed(lines, *, left=72, top=700, size=10):
-    return [f"BT /F {size} Tf {left} {top - 12 * number} Td ({line}) Tj ET" for number, line in enumerate(lines)]
-
-
-def workbook(title, rows):
-    book = openpyxl.Workbook()
-    book.active.title = title
-    for row in rows:
-        book.active.append(row)
-    return book
 
 
 def test_plain_text_stays_as_written(saved):
@@ -136,7 +101,9 @@ def test_a_word_document_keeps_headings_and_table_headers(tmp_path):
     namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     with zipfile.ZipFile(tmp_path / "a", "w") as archive:
         archive.writestr("word/document.xml", f'<w:document xmlns:w="{namespace}">{body}</w:document>')
-    assert read(tmp_path / "a", "a.docx") == [Section(f"{PROSE}\n\nCity: Oslo; Rate: 120", "Hotels")]
+    assert read((tmp_path / "a").read_bytes(), "a.docx").sections == [
+        Section(f"{PROSE}\n\nCity: Oslo; Rate: 120", "Hotels")
+    ]
 
 
 def test_slides_keep_their_number_title_tables_and_notes(saved):
@@ -160,7 +127,7 @@ def test_a_sheet_reads_as_it_looks(saved):
     book.active["C4"].number_format = "0%"
     book.active["D4"].number_format = "[$€-407] 0.00"
     book.active.merge_cells("A4:A5")
-    text = "Spring\n\nTeam: Red; Day: 2026-03-01; Share: 7%; Sum: €0.3\n\nTeam: Red; Day: 2026-03-02 09:30"
+    text = "Spring\n\nTeam: Red; Day: 2026-03-01; Share: 7%; Sum: € 0.30\n\nTeam: Red; Day: 2026-03-02 09:30"
     assert saved("a.xlsx", book) == [Section(text, place="sheet Costs")]
 
 
@@ -236,10 +203,10 @@ REFUSED = {
     "blank.md": (" \n\n---\n", "no text"),
     "old.doc": ("text", "not supported"),
     "picture.txt": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
-    "scan.pdf": (pdf(["0 0 612 792 re f"]), "scanned"),
+    "black.pdf": (pdf(["0 0 612 792 re f"]), "no text"),
+    "long.pdf": (pdf(*[[]] * 2001), "2,001 pages are past the limit of 2,000"),
     "cut.pdf": (pdf(typed([PROSE]))[:-200], "cut short"),
     "locked.pdf": (pdf(typed([PROSE]), trailer=LOCKED), "password"),
-    "scraps.pdf": (pdf(typed([r"\001\002\003\004 a"] * 9)), "scraps"),
     "letters.pdf": (pdf(typed(list(PROSE[:55]))), "scraps"),
     "locked.xlsx": (bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600), "password"),
     "cut.docx": (b"PK\x03\x04" + bytes(100), "cut short"),

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from knowledge.reading import MAX_BYTES
+from tests.support.files import photo, saved_as
 
 NOTES = (
     "<h1>Boathouse notes</h1><p>Members may borrow a canoe for up to three hours. "
@@ -70,3 +71,43 @@ def test_a_conversation_stays_pinned_to_a_collection_across_a_reload(visit, publ
     expect(pin).to_have_value("")
     pin.select_option("<b>shed</b>")
     expect(person.ask("What is the code for the padlock?").locator(".source")).to_contain_text(["shed.txt"])
+
+
+def test_a_scan_is_answered_from_and_its_citation_opens_the_marked_page(visit, public_app):
+    person = visit(public_app)
+    scan = saved_as("PDF", photo("Visitors ring twice."), photo("Bins go out on Friday.", "The gate code is 7702."))
+    person.upload("#attach", "yard.pdf", scan)
+    expect(person.page.locator("#attached")).to_contain_text("Reading page")
+    person.page.reload()
+    expect(person.page.locator("#attached")).to_contain_text("yard.pdf")
+    turn = person.ask("What is the gate code?")
+    expect(turn).to_contain_text("7702")
+    expect(turn).to_contain_text("read from a picture")
+    turn.get_by_role("button", name="1", exact=True).first.click()
+    expect(turn.get_by_alt_text("Page 2 of yard.pdf")).to_be_visible()
+    expect(turn.locator(".marked").first).to_be_in_viewport()
+
+
+def test_a_name_in_use_is_asked_about_and_the_cross_takes_a_file_back(visit, public_app):
+    person = visit(public_app)
+    documents, names = person.open("documents"), person.page.locator("#pin option", has_text="shed")
+    person.upload("#add", "shed.txt", "The code is 1150.")
+    for text, choice, count in (("The code is 2260.", "Replace", 1), ("The code is 3370.", "Keep both", 2)):
+        expect(documents.locator("#added li").last).to_contain_text("Added")
+        person.upload("#add", "shed.txt", text)
+        documents.get_by_role("button", name=choice).click()
+        expect(documents.locator("#added li").last).to_contain_text("Added")
+        expect(names).to_have_count(count)
+    expect(documents.locator("#added li").last).to_contain_text("another version of shed.txt")
+
+    person.open("chat")
+    for name, content, sign in (
+        ("shed.md", "Hoes.", "Added"),
+        ("shed.pdf", saved_as("PDF", *[photo("Hoes")] * 25), "page"),
+    ):
+        person.upload("#attach", name, content)
+        expect(person.page.locator("#attached")).to_contain_text(sign)
+        person.page.locator("#attached").get_by_role("button", name="Remove").click()
+    person.upload("#attach", "last.txt", "Rakes.")
+    expect(person.page.locator("#attached")).to_contain_text("Added")
+    expect(names).to_have_count(2)

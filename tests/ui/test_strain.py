@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from knowledge.reading import MAX_BYTES
 from tests.support.app import App
-from tests.support.servers import Redis
+from tests.support.servers import Redis, eventually
 
 TOKEN = {"x_switchboard_token": "t" * 20}
 QUESTION = "How many days of annual leave do I get?"
@@ -64,9 +64,10 @@ def test_ctrl_c_in_the_middle_of_an_upload_ends_cleanly_and_leaves_no_file(strai
         f"Paragraph {number} is about the harbour and its many boats. " * 4 + "\n\n" for number in range(1500)
     )
     url, headers = f"{strained.url}/page/documents/add?name=long.txt", {"x-switchboard-token": "v" * 20}
-    with httpx.stream("POST", url, content=text, headers=headers, timeout=120, trust_env=False) as reply:
-        lines = reply.iter_lines()
-        next(line for line in lines if '"progress": 0.0' in line and not line.endswith(("0.0}", "0.05}")))
-        strained.process.send_signal(signal.SIGINT)
-        assert strained.process.wait(60) == 0
+    ids = [httpx.post(url, content=text, headers=headers, timeout=120, trust_env=False).json()["upload"]]
+    eventually(
+        lambda: "value=" in strained.post("/page/documents/uploads", {"ids": ids}, x_switchboard_token="v" * 20).text
+    )
+    strained.process.send_signal(signal.SIGINT)
+    assert strained.process.wait(60) == 0
     assert not list((strained.folder / "tmp").glob("switchboard-*"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from agent.contract import Request
 from agent.records import Result
 from agent.text import code, literal
-from agent.tools.rag import memory, quoting, wording
+from agent.tools.rag import memory, quoting, remarks, wording
 from agent.tools.rag.grammar import grammar
 from agent.tools.rag.memory import Memo
 from agent.tools.rag.quoting import Citations
@@ -38,6 +38,7 @@ class Found:
     nearest: Passage | None = None
     """Where the subject is there and the answer is not."""
     earlier: str = ""
+    remarks: Sequence[str] = ()
 
     def text(self, request: Request, citations: Citations) -> str:
         if self.nearest:
@@ -55,7 +56,7 @@ class Found:
         return Result(
             tool="rag",
             ok=True,
-            text="\n\n".join(filter(None, (self.preface, text))),
+            text="\n\n".join(filter(None, (self.preface, text, *self.remarks))),
             value="\n".join(quote.text for quote in self.quotes) or None,
             offers=None if self.quotes else "llm",
             sources=citations.sources,
@@ -108,15 +109,18 @@ def _search(knowledge: Knowledge, request: Request, scope: RequestScope) -> Foun
     if answers(findings):
         sources = first if is_confined else [d for d in scope.documents if d.name == findings.passages[0].source]
         memo = Memo(subject=subject, documents=tuple(document.id for document in sources), confined=is_confined)
-        return Found("", findings.quotes, findings.passages, memo, earlier=earlier)
+        noted = list(remarks.on_quotes(knowledge, request, findings, scope.documents))
+        return Found("", findings.quotes, findings.passages, memo, earlier=earlier, remarks=noted)
     if scope.chosen and _is_like_an_overview(knowledge, question.subject):
         return _overview(knowledge, request, scope, scope.chosen)
     memo = Memo(subject=subject, documents=tuple(d.id for d in first) if is_confined else (), confined=is_confined)
     where = _names(first[:3]) if is_confined else ", ".join(map(code, (request.documents or ())[:3]))
+    nearest = [d for d in scope.documents if findings.covered >= COVERED and d.name == findings.passages[0].source]
+    noted = list(remarks.on_no_answer(request, first if is_confined else nearest))
     if findings.covered >= COVERED:
         preface = say("not_answered_in" if where else "not_answered", request.language, name=where)
-        return Found(preface, memo=memo, nearest=findings.passages[0])
-    return Found(say("not_in_file" if where else "not_covered", request.language, name=where), memo=memo)
+        return Found(preface, memo=memo, nearest=findings.passages[0], remarks=noted)
+    return Found(say("not_in_file" if where else "not_covered", request.language, name=where), memo=memo, remarks=noted)
 
 
 def _is_like_an_overview(knowledge: Knowledge, text: str) -> bool:

@@ -32,7 +32,13 @@ class Citations:
     def sources(self) -> tuple[Source, ...]:
         return tuple(
             Source(
-                source=p.source, place=p.place, text=p.text, score=p.score, marks=tuple(sorted(self._marks[address]))
+                source=p.source,
+                place=p.place,
+                text=p.text,
+                score=p.score,
+                marks=tuple(sorted(self._marks[address])),
+                address=address,
+                pages=p.pages,
             )
             for address, p in self._passages.items()
         )

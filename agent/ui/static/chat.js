@@ -1,7 +1,7 @@
 // The conversation and the panel. The server sends one turn at a time, so a long chat costs no more than a short one.
 
 import * as pin from "./pin.js";
-import { $, browser, call, clone, conversation, given, line, randomId, replies, save } from "./wire.js";
+import { $, browser, call, clone, complain, conversation, given, line, randomId, replies, save } from "./wire.js";
 
 const NEAR_END_PX = 120;
 
@@ -72,7 +72,20 @@ export function attend(turn) {
   else turn.focus({ preventScroll: true });
 }
 
+/** A source in a PDF or a picture shows its page once it is folded out. */
+async function showPage({ target }) {
+  const pages = target.open && target.querySelector(".pages:empty");
+  if (!pages) return;
+  const { result, source } = pages.dataset;
+  pages.innerHTML = (await call("documents/page", { turn: turnOf(pages).dataset.turn, result, source })).html;
+  await Promise.all(Array.from(pages.querySelectorAll("img"), (image) => image.decode()));
+  const centre = () => pages.querySelector(".marked")?.scrollIntoView({ block: "center", inline: "start" });
+  pages.onclick = () => (pages.classList.toggle("zoomed"), centre());
+  centre();
+}
+
 export function resume() {
+  $("chat").addEventListener("toggle", (event) => showPage(event).catch(complain), true);
   showPanel(null);
   const loading = call("conversations/resume", { conversation: conversation() }).then((reply) => {
     if (reply.conversation) show(reply);
@@ -117,8 +130,7 @@ export async function append(route, body, after) {
   mark(turn);
   scrollToEnd();
   try {
-    await after;
-    await watch(turn, route, body);
+    await watch(turn, route, { ...body, ...(await after) });
   } finally {
     if (!turn.dataset.turn) {
       turn.remove();

@@ -1,7 +1,7 @@
 // The message box: sending, the hint, and keeping what was typed.
 
 import { append, attend } from "./chat.js";
-import { attached, takeAttachments } from "./documents.js";
+import { attached, takeAttachments } from "./uploads.js";
 import * as pin from "./pin.js";
 import { $, call, complain, conversation, dismiss, given, tab } from "./wire.js";
 

@@ -4,6 +4,7 @@ import * as chat from "./chat.js";
 import * as composer from "./composer.js";
 import * as documents from "./documents.js";
 import * as pin from "./pin.js";
+import * as uploads from "./uploads.js";
 import { $, browser, call, complain, dismiss, given, line, signedOut, tab } from "./wire.js";
 
 const POLL_MS = { loading: 1500, settled: 10_000 };
@@ -15,6 +16,7 @@ const actions = {
   ...chat.actions,
   ...composer.actions,
   ...documents.actions,
+  ...uploads.actions,
   dismiss,
   async signOut() {
     await fetch(new URL("logout", document.baseURI), { redirect: "manual" });

@@ -1,0 +1,76 @@
+"""From a file to its stored passages, one file at a time."""
+
+import io
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from knowledge import pages
+from knowledge.catalogue import Catalogue
+from knowledge.encoder import Encoder
+from knowledge.entries import FILE, Entry, key_of
+from knowledge.files import VISITOR_SCANNED, SourceFile, check_quota
+from knowledge.queue import Queue
+from knowledge.reading import VERSION, Job, read
+from knowledge.splitting import split
+from knowledge.users import LOCAL
+from knowledge.worker import Worker
+
+MAX_WAITING_FILES = 32
+READING = 0.4
+"""The share of the progress that a file's pages stand for."""
+
+Report = Callable[[float, int, int], None]
+"""Is told the share that is done and, while they are read, the pages done and in all. It may raise, to cancel."""
+
+
+class Indexer:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder, self._worker = encoder, Worker()
+        self._turns = Queue("files", MAX_WAITING_FILES)
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def add(
+        self, catalogue: Catalogue, file: SourceFile, collection: str | None, added: float, report: Report
+    ) -> Entry:
+        with self._turns.turn():
+            record = catalogue.records.get(key_of(file.owner, file.id))
+            collection = collection or (record.collection if record and record.version else None)
+            if not (record and record.version and record.digest == file.digest and not record.is_outdated):
+                return self._index(catalogue, file, collection, added, report)
+            return record if collection == record.collection else catalogue.move(record, collection)
+
+    def at_hand(self, catalogue: Catalogue, record: Entry) -> SourceFile | None:
+        """A document's file, if it was kept or still lies unchanged where it was added from."""
+        source: Path | io.BytesIO = Path(record.id.removeprefix(FILE))
+        if kept := catalogue.store.blob(record, "file"):
+            source = io.BytesIO(kept)
+        elif not (record.id.startswith(FILE) and Path(record.id.removeprefix(FILE)).is_file()):
+            return None
+        file = replace(SourceFile.at(source, Path(), name=record.name), owner=record.owner, id=record.id)
+        return file if file.digest == record.digest else None
+
+    def _index(
+        self, catalogue: Catalogue, file: SourceFile, collection: str | None, added: float, report: Report
+    ) -> Entry:
+        from knowledge.store import new_version
+
+        def watch(done: int, count: int) -> None:
+            report(READING * done / max(count, 1), done, count)
+
+        watch(0, 0)
+        check_quota(file, 1, catalogue.records.values())
+        data, job = file.content(), Job() if file.owner == LOCAL else Job(VISITOR_SCANNED)
+        content = self._worker.run(read, data, file.name, job, watch=watch)
+        chunks, done = split(content.sections), READING if content.layouts else 0.05
+        check_quota(file, len(chunks), catalogue.records.values())
+        texts = [chunk.text for chunk in chunks]
+        vectors = self._encoder.embed_all(texts, lambda share: report(done + (0.95 - done) * share, 0, 0))
+        identity, version = (file.owner, file.id, file.name, file.digest, file.size), new_version()
+        record = Entry(*identity, added, len(chunks), version, catalogue.store.index, collection)
+        record = replace(record, reader=VERSION, files=version, unread=content.unread)
+        blobs = {"file": data} | ({"layout": pages.packed(content.layouts)} if content.layouts else {})
+        catalogue.save(record, chunks, vectors, blobs)
+        return record

@@ -1,0 +1,189 @@
+"""A page holds only placed text, so its paragraphs, headings and tables are read from its geometry."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+from knowledge.reading.sections import OCR, Block, Box, Layout
+from knowledge.reading.tables import Table, is_label, tables
+from knowledge.reading.text import LIST_ITEM, SENTENCE_END, joined
+
+UNMAPPED = re.compile(r"\(cid:\d+\)|[\ufffd\ue000-\uf8ff\x00-\x08]")
+BROKEN_WORD = re.compile(r"\b([A-Za-z]+)-\n([a-z]+)")
+PAGE_NUMBER = re.compile(r"[-– ]*(?:page |第 ?)?\d{1,4}(?: ?(?:of|/) ?\d+| ?页)?[-– ]*", re.IGNORECASE)
+CLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?(?= [A-Z(\u3400-\u9fff]|$)")
+COLUMN_GAP = 1.2
+"""As a multiple of the type's size."""
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    cells: tuple[str, ...]
+    """Its text, split where a gap is wide enough to part columns."""
+    left: float
+    right: float
+    top: float
+    bottom: float
+    size: float
+    bold: bool = False
+    first_word: float = 0
+    """The room that its start would have needed on the line above."""
+    is_row: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.cells)
+
+
+@dataclass
+class Page:
+    number: int
+    width: float
+    height: float
+    lines: list[Line]
+    is_scan: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"page {self.number}{OCR * self.is_scan}"
+
+    def box(self, line: Line) -> Box:
+        shares = (line.left / self.width, line.top / self.height, line.right / self.width, line.bottom / self.height)
+        left, top, right, bottom = (round(share, 4) for share in shares)
+        return left, top, right, bottom
+
+
+def is_marker(text: str) -> bool:
+    """A bullet, a tick box or a number, which stays with its item however wide the gap."""
+    return bool(CLAUSE.fullmatch(text)) or not LIST_ITEM.sub("", UNMAPPED.sub("•", text) + " ", count=1).strip()
+
+
+def page_blocks(pages: Sequence[Page]) -> Iterator[Block | Layout]:
+    for page in pages:
+        if page.lines or page.is_scan:
+            yield Layout(page.number, tuple((line.text, page.box(line)) for line in page.lines))
+    _drop_running_lines(pages)
+    typed_size = _usual_size([line for page in pages if not page.is_scan for line in page.lines])
+    words = {word for page in pages for word in _whole_words(page)}
+    open_table: Table | None = None
+    for page in pages:
+        body_size = _usual_size(page.lines) if page.is_scan else typed_size
+        runs = groupby(_aligned(page.lines, open_table), key=lambda line: line.is_row and len(line.cells))
+        for number, (columns, run) in enumerate(runs):
+            before, open_table = open_table if number == 0 else None, None
+            if columns:
+                for open_table in _tables([list(line.cells) for line in run], page.place, before):
+                    yield from open_table.blocks()
+                continue
+            for paragraph in _paragraphs(list(run)):
+                text = _mended("\n".join(line.text for line in paragraph), words)
+                yield Block(text, _level(text, paragraph[0], body_size), page.place)
+
+
+def _whole_words(page: Page) -> list[str]:
+    return re.findall("[a-z]+", BROKEN_WORD.sub(" ", "\n".join(line.text for line in page.lines)).lower())
+
+
+def _usual_size(lines: Sequence[Line]) -> float:
+    sizes = Counter[float]()
+    for line in lines:
+        sizes[line.size] += len(line.text) * bool(line.size)
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
+def _drop_running_lines(pages: Sequence[Page]) -> None:
+    """Page numbers go. A header or footer that most pages repeat is kept once, at the start."""
+
+    def edges(page: Page) -> dict[str, Line]:
+        ends = (page.lines[:2], page.lines[-2:])
+        in_tables = [
+            line for end in ends if len(end) == 2 and len(end[0].cells) == len(end[1].cells) > 1 for line in end
+        ]
+        lines = (line for end in ends for line in end if not (line.is_row or line in in_tables))
+        return {_unnumbered(line, page): line for line in lines if not 0.1 < line.top / page.height < 0.88}
+
+    counts = Counter(text for page in pages for text in edges(page))
+    kept: dict[str, Line] = {}
+    for page in pages:
+        for text, line in edges(page).items():
+            is_number = len(page.lines) > 1 and PAGE_NUMBER.fullmatch(line.text)
+            if is_number or counts[text] > max(1, len(pages) / 2):
+                page.lines.remove(line)
+                kept |= {} if is_number or text in kept else {text: replace(line, cells=(line.text,))}
+    pages[0].lines[:0] = kept.values()
+
+
+def _unnumbered(line: Line, page: Page) -> str:
+    """A heading such as "Step 2" on page 2 is no running line."""
+    is_paged = line.top > page.height / 2 or re.search("(?i)page|页", line.text)
+    return re.sub(rf"(?<!\d){page.number}(?!\d)", "#", line.text) if is_paged else line.text
+
+
+def _tables(grid: list[list[str]], place: str, before: Table | None) -> Iterator[Table]:
+    """One that opens a page, with the columns of the one that closed the last, goes on under its header."""
+    own = list(tables(grid, place))
+    if not (before and before.header and len(before.header) == len(grid[0])):
+        return iter(own)
+    is_new = own[0].header and (own[0].header == before.header or sum(map(is_label, own[0].header)) > len(grid[0]) / 2)
+    return iter(own if is_new else [Table([], before.header, grid, place)])
+
+
+def _aligned(lines: list[Line], open_table: Table | None) -> Iterator[Line]:
+    """The lines, marked as rows where several in a run have as many columns: a table without rules."""
+    for number, (columns, group) in enumerate(groupby(lines, key=lambda line: len(line.cells))):
+        run = list(group)
+        goes_on = number == 0 and open_table and len(open_table.header) == columns
+        is_table = columns > 1 and (len(run) > 1 or goes_on) and not run[0].cells[0].endswith((":", "："))
+        yield from (replace(line, is_row=True) if is_table else line for line in run)
+
+
+def _paragraphs(lines: list[Line]) -> list[list[Line]]:
+    steps = sorted(below.top - line.top for line, below in pairwise(lines) if below.top - line.top > line.size / 2)
+    leading = steps[len(steps) // 4] if steps else 0
+    paragraphs = [[lines[0]]]
+    for line, below in pairwise(lines):
+        margin = max(other.right for other in lines if abs(other.left - line.left) <= 4 * line.size)
+        if _continues(line, below, margin, leading):
+            paragraphs[-1].append(below)
+        else:
+            paragraphs.append([below])
+    return paragraphs
+
+
+def _continues(line: Line, below: Line, margin: float, leading: float) -> bool:
+    if (
+        abs(line.size - below.size) > 0.6
+        or LIST_ITEM.match(below.text)
+        or CLAUSE.match(below.text)
+        or len(below.cells) > 1
+    ):
+        return False
+    step = below.top - line.top
+    ends = bool(SENTENCE_END.search(line.text))
+    if below.text[0].islower() and not ends:
+        return step < 3 * line.size  # It may also go on at the top of the next column.
+    is_close = 0 < step <= min(1.25 * leading, 2.6 * line.size)
+    is_full = line.right + below.first_word + (1 if ends else 4) * line.size >= margin > line.left + 12 * line.size
+    is_indented = ends and below.left > line.left + line.size
+    return is_close and is_full and line.bold == below.bold and not is_indented
+
+
+def _mended(text: str, words: set[str]) -> str:
+    """Lines as one. A hyphen at a line's end stays if the document has its sides as words, but not the whole."""
+
+    def mend(broken: re.Match[str]) -> str:
+        head, tail = broken[1].lower(), broken[2]
+        is_compound = head + tail not in words and any(len(side) > 3 and side in words for side in (head, tail))
+        return broken[1] + ("-" if is_compound else "") + tail
+
+    return joined(UNMAPPED.sub("", BROKEN_WORD.sub(mend, text)).split("\n"))
+
+
+def _level(text: str, line: Line, body_size: float) -> int:
+    if len(text) > 120 or text.endswith((".", "。", ",", "，")) or not re.search(r"[^\W\d_]{2}", text):
+        return 0
+    if line.size >= 1.15 * body_size:
+        return 1 if line.size >= 1.5 * body_size else 2
+    return 3 if line.bold and line.size >= body_size else 0

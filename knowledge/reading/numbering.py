@@ -1,0 +1,41 @@
+"""A list's automatic numbers, as they are printed."""
+
+ROMAN = dict(
+    zip(
+        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
+        ["m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"],
+        strict=True,
+    )
+)
+DIGITS = "〇一二三四五六七八九"
+STEMS = "甲乙丙丁戊己庚辛壬癸"
+
+
+def numeral(number: int, style: str) -> str:
+    """`style` is the first of its series: 1, 01, a, A, i, I, 一, 甲 or ①."""
+    if not 0 < number < 1000:
+        return str(number)
+    match style:
+        case "a" | "A":
+            return chr(ord(style) + (number - 1) % 26) * ((number + 25) // 26)
+        case "i" | "I":
+            return _roman(number).upper() if style == "I" else _roman(number)
+        case "一":
+            return _chinese(number)
+        case "甲" if number <= len(STEMS):
+            return STEMS[number - 1]
+        case "①" if number <= 20:
+            return chr(ord(style) + number - 1)
+    return f"{number:02}" if style == "01" else str(number)
+
+
+def _roman(number: int) -> str:
+    value = next((value for value in ROMAN if value <= number), 0)
+    return ROMAN[value] + _roman(number - value) if value else ""
+
+
+def _chinese(number: int) -> str:
+    hundreds, tens, ones = number // 100, number // 10 % 10, number % 10
+    middle = f"{DIGITS[tens]}十" if tens else "零" if hundreds and ones else ""
+    written = (f"{DIGITS[hundreds]}百" if hundreds else "") + middle + (DIGITS[ones] if ones else "")
+    return written.removeprefix("一") if 10 <= number < 20 else written
