@@ -104,6 +104,8 @@ class Relevance:
     """The probability that the message goes on from this tool's last answer, if it gave the last."""
     reason: str = "relevant"
     """Where there is no source: a key of `router/reasons.toml`."""
+    is_weak: bool = False
+    """It takes the message from the fallback alone."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.probability <= 1:

@@ -32,6 +32,7 @@ class Options(TypedDict, total=False):
     relevance: Callable[[Request], Relevance | float | None]
     parse: Callable[[Request], Reading | None]
     parses_all: bool
+    refines: str
 
 
 @overload

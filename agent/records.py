@@ -127,6 +127,14 @@ class File(Record):
     content: str
 
 
+class Bar(Record):
+    """One bar of a chart."""
+
+    label: str
+    size: float
+    text: str
+
+
 class Result(Record):
     """What a tool gave. `value` is for programs and later steps; `text` is Markdown, for people."""
 
@@ -149,6 +157,7 @@ class Result(Record):
     """The passages that `text` cites as [1], [2] and so on."""
     steps: tuple[Step, ...] = ()
     files: tuple[File, ...] = ()
+    chart: tuple[Bar, ...] = ()
     waiting: tuple[Action, ...] = ()
     paused: str | None = Field(default=None, exclude=True, repr=False)
     """What the tool needs to go on after `waiting` is answered. It is stored apart and never shown."""

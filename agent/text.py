@@ -1,7 +1,10 @@
 """Text in two languages, and users' text inside Markdown."""
 
+import csv
+import io
 import re
 import tomllib
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,7 @@ MAX_MESSAGE = 20_000
 HAN = re.compile(r"[\u3400-\u9fff]")
 LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
 QUOTED = re.compile(r"\"[^\"]{1,500}\"|“[^“”]{1,500}”|「[^「」]{1,500}」|《[^《》]{1,500}》")
+FORMULA = re.compile(r"[\t\r]|\s*(?!-[\d.,]+$)[=+@＝＋－＠-]")
 # Marks that mean something anywhere, then those that do only at the start of a line.
 MARKUP = re.compile(r"[\\`*_~\[\]<>&|]|^( *)(?:[#+=-]|\d+[.)](?= |$))", re.MULTILINE)
 
@@ -44,6 +48,19 @@ def code(text: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     padding = " " if "`" in text else ""
     return f"{fence}{padding}{' '.join(text.splitlines())}{padding}{fence}"
+
+
+def as_csv(rows: Iterable[Sequence[object]]) -> str:
+    """For a spreadsheet, in which no cell can pass for a formula."""
+
+    def inert(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+    content = io.StringIO()
+    content.write("\ufeff")  # Without it, Excel misreads Chinese.
+    # With every text quoted, a spreadsheet that splits at semicolons finds no new cell inside one.
+    csv.writer(content, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
+    return content.getvalue()
 
 
 def toml_beside(module: str, name: str) -> dict[str, Any]:

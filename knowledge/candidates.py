@@ -10,6 +10,7 @@ from knowledge.encoder import Encoder
 from knowledge.entries import Entry
 from knowledge.keywords import Address
 from knowledge.question import Question
+from knowledge.reading.tables import PROSE
 from knowledge.records import Passage
 from knowledge.splitting import Chunk
 from knowledge.words import is_chinese
@@ -38,7 +39,10 @@ class Located:
     def passage(self, score: float = 0, text: str = "") -> Passage:
         place = ", ".join(filter(None, (self.chunk.heading, self.chunk.place)))
         address, pages = f"{self.record.version}:{self.number}", self.chunk.pages if self.record.files else ()
-        return Passage(self.record.name, text or self.chunk.text, place, score, address, pages)
+        is_row = (
+            self.record.tables and "; " in self.chunk.body and max(map(len, self.chunk.body.split("; "))) < 2 * PROSE
+        )
+        return Passage(self.record.name, text or self.chunk.text, place, score, address, pages, is_row)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from knowledge.encoder import Vectors
 from knowledge.entries import Entry
 from knowledge.errors import Unavailable
@@ -74,6 +76,14 @@ class Catalogue:
                 self._show(self.records | {record.key: record}, {record.version: chunks})
             if old:
                 self.store.discard(old)
+
+    def attach(self, record: Entry, blobs: Mapping[str, bytes]) -> None:
+        """Give blobs to a version that had none."""
+        self.store.write(record, [], np.empty((0, 0), np.float32), blobs)
+        with self._changing():
+            if (current := self.records.get(record.key)) and current.version == record.version:
+                self.store.commit(record)
+                self._show(self.records | {record.key: record}, {})
 
     def move(self, record: Entry, collection: str | None) -> Entry:
         with self._changing():

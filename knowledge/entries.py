@@ -38,6 +38,7 @@ class Entry:
     """The version of the readers that made its passages."""
     files: str = ""
     """Names its blobs. 0.1.0 kept none."""
+    tables: bool = False
     unread: Sequence[int] = field(default=(), compare=False)
 
     @property
@@ -57,7 +58,7 @@ class Entry:
         added = datetime.fromtimestamp(self.added, UTC)
         shared, in_folder = self.owner == LOCAL, self.id.startswith(FOLDER)
         stored = (self.id, self.name, self.size, self.passages, added, shared, in_folder, self.collection)
-        return Document(*stored, self.is_sample, self.is_outdated, tuple(self.unread))
+        return Document(*stored, self.is_sample, self.is_outdated, tuple(self.unread), self.tables)
 
 
 def key_of(owner: str, id: str) -> str:

@@ -11,8 +11,9 @@ from knowledge.encoder import Encoder
 from knowledge.entries import FILE, Entry, key_of
 from knowledge.files import VISITOR_SCANNED, SourceFile, check_quota
 from knowledge.queue import Queue
-from knowledge.reading import VERSION, Job, read
+from knowledge.reading import SPREADSHEETS, VERSION, Content, Job, read
 from knowledge.splitting import split
+from knowledge.tables import packing
 from knowledge.users import LOCAL
 from knowledge.worker import Worker
 
@@ -52,6 +53,13 @@ class Indexer:
         file = replace(SourceFile.at(source, Path(), name=record.name), owner=record.owner, id=record.id)
         return file if file.digest == record.digest else None
 
+    def recover_tables(self, catalogue: Catalogue, record: Entry) -> None:
+        """A spreadsheet that is no longer at hand still has its rows, in its passages."""
+        if record.files or not record.name.lower().endswith(SPREADSHEETS):
+            return
+        blobs = packing.packed(list(packing.from_passages(catalogue.snapshot.chunks[record.version])), record.name)
+        catalogue.attach(replace(record, files=record.version, tables=bool(blobs)), blobs)
+
     def _index(
         self, catalogue: Catalogue, file: SourceFile, collection: str | None, added: float, report: Report
     ) -> Entry:
@@ -63,7 +71,7 @@ class Indexer:
         watch(0, 0)
         check_quota(file, 1, catalogue.records.values())
         data, job = file.content(), Job() if file.owner == LOCAL else Job(VISITOR_SCANNED)
-        content = self._worker.run(read, data, file.name, job, watch=watch)
+        content, blobs = self._worker.run(_read_and_pack, data, file.name, job, watch=watch)
         chunks, done = split(content.sections), READING if content.layouts else 0.05
         check_quota(file, len(chunks), catalogue.records.values())
         texts = [chunk.text for chunk in chunks]
@@ -71,6 +79,13 @@ class Indexer:
         identity, version = (file.owner, file.id, file.name, file.digest, file.size), new_version()
         record = Entry(*identity, added, len(chunks), version, catalogue.store.index, collection)
         record = replace(record, reader=VERSION, files=version, unread=content.unread)
-        blobs = {"file": data} | ({"layout": pages.packed(content.layouts)} if content.layouts else {})
-        catalogue.save(record, chunks, vectors, blobs)
+        record = replace(record, tables=packing.SCHEMAS in blobs)
+        catalogue.save(record, chunks, vectors, blobs | {"file": data})
         return record
+
+
+def _read_and_pack(data: bytes, name: str, job: Job) -> tuple[Content, dict[str, bytes]]:
+    """All that is slow or may be large is done in the worker. A table's rows come back packed."""
+    content = read(data, name, job)
+    layouts = {"layout": pages.packed(content.layouts)} if content.layouts else {}
+    return replace(content, tables=[]), layouts | packing.packed(content.tables, name)

@@ -33,6 +33,8 @@ from knowledge.scopes import collection_name, in_scope
 from knowledge.search import Search
 from knowledge.sections import section
 from knowledge.status import Busy, Status
+from knowledge.tables import Outcome, Plan, Schema
+from knowledge.tables.shelf import Shelf
 from knowledge.users import LOCAL
 from knowledge.worker import Worker
 
@@ -74,6 +76,7 @@ class Knowledge:
         self._opening, self._loading = threading.Lock(), threading.Lock()
         self._absent: OrderedDict[tuple[str, str], str] = OrderedDict()
         self._indexer, self._drawer = Indexer(encoder), Worker()
+        self._shelf = Shelf()
         self._indexing_since = 0.0
         self._closed = False
 
@@ -111,6 +114,7 @@ class Knowledge:
         self._closed = True
         self._indexer.close()
         self._drawer.close()
+        self._shelf.close()
         with self._opening, self._loading:
             if self._catalogue:
                 self._catalogue.close()
@@ -166,6 +170,7 @@ class Knowledge:
         record = named(str(name_or_path), catalogue.snapshot.visible(user), self._documents_dir, user)
         catalogue.remove(record, remember=record.id.startswith(FOLDER))
         self._note_absent(user, record.name)
+        self._shelf.schemas(catalogue, [])  # which lets go of its tables
 
     def move(self, name_or_path: Path | str, collection: str | None, *, user: str = LOCAL) -> Document:
         """Put one of the user's own documents in a collection, or in none."""
@@ -247,6 +252,17 @@ class Knowledge:
             return None
         jpeg = self._drawer.run(page_picture, file, record.name, number)
         return MarkedPage(number, jpeg, pages.marks(layouts, number, quoted))
+
+    def tables(self, documents: Sequence[str] | None = None, *, user: str = LOCAL) -> list[Schema]:
+        """Those of the spreadsheets that a question would be put to, newest first."""
+        catalogue = self._for(user)
+        records = in_scope(documents, catalogue.snapshot.visible(user), self._documents_dir, user)
+        return self._shelf.schemas(catalogue, sorted(records, key=lambda record: record.version, reverse=True))
+
+    def query(self, table: Schema, plan: Plan, *, user: str = LOCAL) -> Outcome:
+        """Raises ValueError if the plan does not fit the table."""
+        catalogue = self._for(user)
+        return self._shelf.query(catalogue, catalogue.snapshot.visible(user), table, plan)
 
     def copies(self, document: Document, among: Sequence[Document], *, user: str = LOCAL) -> list[Document]:
         """Those that are other versions of a document."""
@@ -366,6 +382,8 @@ class Knowledge:
             try:
                 if file := self._indexer.at_hand(catalogue, record):
                     self._indexer.add(catalogue, file, None, record.added, report)
+                else:
+                    self._indexer.recover_tables(catalogue, record)
             except ValueError as error:
                 refused.append(str(error))
         return refused

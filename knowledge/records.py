@@ -26,6 +26,7 @@ class Document:
     """An earlier version read it, and may have misread it. The file is not at hand, so it has to be added again."""
     unread: tuple[int, ...] = ()
     """The pages that show something in which no text could be read."""
+    has_tables: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Passage:
     """Finds it again, until its document changes."""
     pages: tuple[int, ...] = ()
     """Of a PDF or a picture."""
+    is_row: bool = False
+    """Of a spreadsheet that is a table too."""
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,7 @@ class DocumentStore:
                         metadatas=[_metadata(record, chunk) for chunk in chunks[batch]],
                     )
         except Unavailable:
-            self.discard(record if blobs else replace(record, files=""))
+            self.discard(replace(record, passages=len(chunks), files=record.files if blobs else ""))
             raise
 
     def commit(self, record: Entry) -> None:

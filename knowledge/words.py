@@ -63,12 +63,12 @@ def keywords_of(run: str) -> list[str]:
         return [*run, *(run[at : at + 2] for at in range(len(run) - 1))]
     parts = PART.findall(run)
     if len(parts) < 2:
-        return [_stem(run)]
+        return [stem(run)]
     # "XK-42" is found as "xk42" and by its parts; "1,250" as "1250", but not by "250".
     joined = "".join(parts)
     if joined.isdigit() and "-" not in run and "/" not in run:
         return [run.replace(",", "")]
-    return [_stem(joined), *(_stem(part) for part in parts if part not in vocabulary("stop", "en"))]
+    return [stem(joined), *(stem(part) for part in parts if part not in vocabulary("stop", "en"))]
 
 
 def numbered(words: Iterable[str]) -> NDArray[np.uint32]:
@@ -77,7 +77,7 @@ def numbered(words: Iterable[str]) -> NDArray[np.uint32]:
 
 
 @lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     # A stemmer must not be shared between threads, and costs little to make.
     return str(Stemmer("english", 0).stemWord(word))
 

@@ -114,7 +114,8 @@ def serve() -> None:
         _send(replies, ("turned", (done, pages)))
 
     while job := jobs.get():
-        work, *arguments = (replace(each, turned=turned) if isinstance(each, Job) else each for each in job)
+        work, *given = job
+        arguments = [replace(each, turned=turned) if isinstance(each, Job) else each for each in given]
         try:
             _send(replies, ("done", work(*arguments)))
         except ValueError as refusal:

@@ -24,6 +24,8 @@ def write(folder: Path) -> None:
         assistant.knowledge.add(upload, name="蜂场.txt")
         upload.write_text("The combination of my locker is 5204.")
         assistant.knowledge.add(upload, name="locker.txt", user="ada")
+        upload.write_text("Boat,Catch\nTern,5\nSkua,10\nTern,35\n")
+        assistant.knowledge.add(upload, name="catch.csv", user="ada")
         for message in ("Where is the dinghy moored?", "Set up a meeting tomorrow at 3pm", "time in Tokyo", "6*7"):
             assistant.ask(message, conversation="first", timezone="Europe/Berlin")
         assistant.correct(

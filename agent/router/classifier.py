@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 SURE = 0.93
 """N-grams this sure of an exact tool need no embedding."""
+CERTAIN = 0.98
+"""A tool that is this sure of its relevance spares the other checks."""
 PULL = 0.85
 """How much of an exact tool's probability a certain claim takes: "how many days of leave..." is the documents'."""
 EVERYDAY, EVERYDAY_SLOPE = 0.65, 6
@@ -82,10 +84,11 @@ class ToolClassifier:
             return found
         try:
             found = self._with_embedding(found, self._encoder.embed(text))
-            for tool in self._tools.checked:
-                found = self._with_relevance(
-                    found, tool, replace(request, attached=()) if is_courtesy(text) else request
-                )
+            request = replace(request, attached=()) if is_courtesy(text) else request
+            for tool in reversed(self._tools.checked):  # The later is the more particular, as among parsers.
+                found = self._with_relevance(found, tool, request)
+                if tool.name in found.relevance and found.relevance[tool.name].probability >= CERTAIN:
+                    break
         except (Unavailable, Busy) as error:
             return replace(found, trouble=worded(error, request.language))
         return found
@@ -124,6 +127,8 @@ class ToolClassifier:
             excess = max(0.0, float(found.prediction.likenesses[background].max()) - EVERYDAY)
             claim /= claim + (1 - claim) * math.exp(EVERYDAY_SLOPE * excess)
         kept = self._left_by(claim, {name: score for name, score in found.scores.items() if name != tool.name})
+        if relevance.is_weak:
+            kept = {name: kept[name] if name == self._tools.fallback else found.scores[name] for name in kept}
         source = relevance.source and relevance.source.model_copy(update={"score": claim})
         relevances = {**found.relevance, tool.name: replace(relevance, probability=claim, source=source)}
         return replace(found, scores=kept | {tool.name: max(0.0, 1 - sum(kept.values()))}, relevance=relevances)

@@ -1,8 +1,8 @@
 """The default tools. The router, the graph, the diagram and the panel are all built from a list such as this."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from agent.contract import Tool, examples_beside
 from agent.models.base import Model
 from agent.router.fitting import Dataset
 from agent.settings import Settings
-from agent.tools import calculator, llm, meeting, rag, time, translate, weather, workflows
+from agent.tools import calculator, llm, meeting, rag, table, time, translate, weather, workflows
 from knowledge import Knowledge
 
 PREFITTED = Path(__file__).with_name("prefitted")
@@ -22,6 +22,8 @@ class Services:
     settings: Settings
     model: Model
     knowledge: Knowledge
+    beside: Collection[str] = ()
+    """The names of all the assistant's tools."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ Listed = Tool | DefaultTool | workflows.Workflow  # type: ignore[type-arg]
 def default_tools() -> list[Listed]:
     """Any part of this list makes a working assistant. A workflow is left out if one of its steps' tools is."""
     return [
-        DefaultTool("rag", lambda services: rag.tool(services.knowledge, services.model)),
+        DefaultTool("rag", lambda services: rag.tool(services.knowledge, services.model, "table" in services.beside)),
         DefaultTool("calculator", lambda _: calculator.tool()),
         DefaultTool("time", lambda _: time.tool()),
         DefaultTool("weather", lambda services: weather.tool(services.settings)),
@@ -47,11 +49,14 @@ def default_tools() -> list[Listed]:
         DefaultTool("llm", lambda services: llm.tool(services.model)),
         workflows.WEATHER_THEN_MEETING,
         workflows.LOOK_UP_THEN_CALCULATE,
+        DefaultTool("table", lambda services: table.tool(services.knowledge, services.model)),
     ]
 
 
 def build_tools(listed: Iterable[Listed], services: Services) -> list[Tool]:
     """With the specialists that the settings name."""
+    listed = list(listed)
+    services = replace(services, beside=[getattr(entry, "name", "") for entry in listed])
     built = [entry.build(services) if isinstance(entry, DefaultTool) else entry for entry in listed]
     if strays := [entry for entry in built if not isinstance(entry, Tool | workflows.Workflow)]:
         raise ValueError(f"{strays[0]!r} is not a Switchboard tool. Make it one with `tool(..., examples=[...])`.")

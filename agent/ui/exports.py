@@ -1,16 +1,13 @@
 """Records as files. The browser saves them from the reply, so none is ever left on the server."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Sequence
 
 from agent.records import Correction, File, Turn
-from agent.text import literal
+from agent.text import as_csv, literal
 
 JSON_LINES = "application/jsonl"
 COLUMNS = ("created", "conversation", "id", "text", "tool", "stage", "confidence", "route_ms", "total_ms", "answer")
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def lines(turns: Iterable[Turn]) -> File:
@@ -25,18 +22,14 @@ def labelled(corrections: Iterable[Correction]) -> File:
 
 
 def table(turns: Iterable[Turn]) -> File:
-    content = io.StringIO()
-    content.write("\ufeff")  # Without it, Excel misreads Chinese.
-    # With every text quoted, a spreadsheet that splits at semicolons finds no new cell inside one.
-    writer = csv.writer(content, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(COLUMNS)
+    rows: list[Sequence[object]] = [COLUMNS]
     for turn in turns:
         decision = turn.decision
         tools = "+".join(call.tool for call in decision.calls)
         texts = (turn.created.isoformat(), turn.conversation or "", turn.id, turn.query, tools, decision.stage)
         numbers = (decision.confidence, decision.elapsed_ms, sum(turn.timings.values()))
-        writer.writerow([*map(_as_text, texts), *(round(number, 3) for number in numbers), _as_text(turn.answer)])
-    return File(name="switchboard-turns.csv", media_type="text/csv", content=content.getvalue())
+        rows.append([*texts, *(round(number, 3) for number in numbers), turn.answer])
+    return File(name="switchboard-turns.csv", media_type="text/csv", content=as_csv(rows))
 
 
 def transcript(turns: Sequence[Turn]) -> File:
@@ -49,8 +42,3 @@ def transcript(turns: Sequence[Turn]) -> File:
         parts.append(f"{heading}\n\n> {asked}\n\n{turn.answer}\n")
     name = f"switchboard-{turns[0].created:%Y-%m-%d-%H%M}.md"
     return File(name=name, media_type="text/markdown", content="\n".join(parts))
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet takes a leading apostrophe to mean that no formula follows."""
-    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell

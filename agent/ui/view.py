@@ -22,7 +22,7 @@ from knowledge.phrases import Bilingual, worded
 
 HERE = Path(__file__).parent
 WORDS = Phrases(HERE / "words.toml")
-HUES = (155, 262, 62, 220, 15, 335, 298, 190, 115)
+HUES = (155, 262, 62, 220, 15, 335, 298, 190, 115, 40)
 """The tools' colours, in the order of their list. Further tools go round the colour wheel by the golden angle."""
 
 

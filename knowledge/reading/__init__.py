@@ -43,6 +43,7 @@ READERS: dict[str, Callable[[bytes], Iterable[Block | Table]]] = {
     ".csv": delimited.read_csv,
     ".tsv": delimited.read_csv,
 }
+SPREADSHEETS = (".xlsx", ".csv", ".tsv")
 SUFFIXES = (*PAGED, *READERS)
 SCREEN_PIXELS = 1600
 ARCHIVES = (".docx", ".pptx", ".xlsx")
@@ -54,6 +55,8 @@ OLD_OFFICE = bytes.fromhex("d0cf11e0")
 class Content:
     sections: list[Section]
     layouts: list[Layout]
+    tables: list[Table]
+    """Of a spreadsheet."""
 
     @property
     def unread(self) -> tuple[int, ...]:
@@ -72,7 +75,8 @@ def read(data: bytes, name: str, job: Job | None = None) -> Content:
         if suffix in ARCHIVES:
             _check_archive(data)
         parts = list(PAGED[suffix](data, job or Job()) if suffix in PAGED else READERS[suffix](data))
-        content = Content(sections(_blocks(parts)), [part for part in parts if isinstance(part, Layout)])
+        layouts, tables = [p for p in parts if isinstance(p, Layout)], [p for p in parts if isinstance(p, Table)]
+        content = Content(sections(_blocks(parts)), layouts, tables)
     except Unreadable as error:
         raise ValueError(refusal("named", name=name, cause=error)) from None
     except Exception as error:  # The libraries raise all kinds of errors on a broken file.
@@ -93,7 +97,7 @@ def page_picture(data: bytes, name: str, number: int) -> bytes:
 
 def _blocks(parts: Iterable[Block | Layout | Table]) -> Iterable[Block]:
     for part in parts:
-        yield from part.blocks() if isinstance(part, Table) else [part] if isinstance(part, Block) else []
+        yield from part.outline().blocks() if isinstance(part, Table) else [part] if isinstance(part, Block) else []
 
 
 def _check_archive(data: bytes) -> None:

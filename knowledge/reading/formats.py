@@ -64,7 +64,7 @@ def _holds(section: str, number: float) -> bool:
 def _digits(size: float, slots: list[str]) -> list[str]:
     """What goes in each of a format's runs of digits. There are several in such as 000-0000."""
     if len(slots) > 1:
-        left, filled = f"{size:.0f}".zfill("".join(slots).count("0")), []
+        left, filled = f"{size:.0f}".zfill("".join(slots).count("0")), list[str]()
         for slot in reversed(slots[1:]):
             left, filled = left[: -len(slot)], [left[-len(slot) :], *filled]
         return [left, *filled]

@@ -53,7 +53,7 @@ def _markdown(node: Any, label: str = "") -> Iterator[Block]:
 
 
 def _prose(node: Any) -> str:
-    text = "\n".join(re.sub(r"(?<=\S)  +", " ", joined(line.split("\n"))) for line in _inline(node).split("\r"))
+    text = "\n".join(re.sub("  +", " ", joined(line.split("\n"))) for line in _inline(node).split("\r"))
     # CommonMark leaves the stars in **注意：**请, where no space follows the punctuation.
     return re.sub(r"\*\*([^*\n]+[：，。！？）”])\*\*", r"\1", text)
 

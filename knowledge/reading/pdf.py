@@ -93,7 +93,7 @@ def _is_scan(page: Any, lines: list[Line]) -> bool:
 
 def _lines(page: Any) -> list[Line]:
     """A page's lines in the order in which they were written, which keeps columns of prose apart."""
-    from pdfplumber.utils import extract_words
+    from pdfplumber.utils.text import extract_words
 
     notes = page.annots
     words = extract_words(characters(page, notes), use_text_flow=True, x_tolerance_ratio=SPACE, return_chars=True)

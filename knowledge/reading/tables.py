@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from knowledge.reading.sections import Block
@@ -12,8 +12,11 @@ from knowledge.words import vocabulary
 FIGURE = re.compile(r"[-+(]?(?:[A-Z]{0,2}[$€£¥￥₹]|[A-Z]{3} )?\s?-?\d[\d.,:/' \xa0-]*(?:[%€)元]|(?<= )\w{1,3})?")
 YEAR = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:-\d\d)?)?")
 UNIT = re.compile(r"[(\[（].{1,12}[)\]）]|(?![-–—?]|(?i:n/?a|tb[acd]|none)$)[^\d\s]{1,4}")
+UNTIDY = re.compile(r"\n|\0\s|\s\0")
 MAX_SPAN = 200
 """The most rows or columns that one cell is spread over."""
+PROSE = 70
+INDEXED_ROWS, SAMPLE_ROWS = 300, 20
 FORM_ROWS = 40
 """A longer table is no form, whatever its first column holds."""
 
@@ -34,6 +37,16 @@ class Table:
     place: str = ""
     is_form: bool = False
     """Each row is labels and their values in turn."""
+
+    @property
+    def is_data(self) -> bool:
+        """Records under a header, and not prose in cells, such as a list of questions and answers."""
+        longest = [max(map(len, row)) * (1 if "".join(row).isascii() else 2) for row in self.rows[:50]]
+        return bool(self.header and longest) and sorted(longest)[len(longest) // 2] < PROSE
+
+    def outline(self) -> "Table":
+        """What is indexed as passages. A long table's rows are for queries alone."""
+        return replace(self, rows=self.rows[:SAMPLE_ROWS]) if self.is_data and len(self.rows) > INDEXED_ROWS else self
 
     def blocks(self) -> Iterator[Block]:
         for row in self.titles:
@@ -58,7 +71,7 @@ def tables(
     grid: Iterable[Sequence[str]], place: str = "", *, headed: int = 0, sideways: bool = False
 ) -> Iterator[Table]:
     """Unless the format marks the header's rows (`headed`) or labels in a column (`sideways`), they are looked for."""
-    for part in _stacked([[_cleaned(cell) for cell in row] for row in grid]):
+    for part in _stacked(list(map(_cleaned_row, grid))):
         if not headed and (form := _as_form(part, place, is_marked=sideways)):
             yield form
             continue
@@ -94,6 +107,11 @@ def is_label(cell: str) -> bool:
     words = re.findall(r"[a-z]+", text)
     is_english = bool(words) and len(words) < 5 and {words[-1], words[-1].removesuffix("s")} & vocabulary("field", "en")
     return bool(is_english) or (len(text) < 9 and text.endswith(tuple(vocabulary("field", "zh"))))
+
+
+def _cleaned_row(row: Sequence[str]) -> Row:
+    """Most rows need nothing, and a large table has millions of cells."""
+    return list(map(_cleaned, row)) if UNTIDY.search(f"\0{chr(0).join(row)}\0") else list(row)
 
 
 def _cleaned(cell: str) -> str:

@@ -87,9 +87,9 @@ class PageReader:
                 return _equation(node)
             case "select":
                 return f" {', '.join(each.text() for each in node.css('[selected]') or node.css('option')[:1])} "
-            case "input" if (kind := (node.attributes.get("type") or "").lower()) in ("checkbox", "radio"):
-                return f" {TICKED if 'checked' in node.attributes else UNTICKED} "
             case "input":
+                if (kind := (node.attributes.get("type") or "").lower()) in ("checkbox", "radio"):
+                    return f" {TICKED if 'checked' in node.attributes else UNTICKED} "
                 return "" if kind in UNREAD_INPUTS else f" {node.attributes.get('value') or ''} "
         return "" if (node.tag or "-").startswith(("-", "_", "!")) else None
 

@@ -23,3 +23,11 @@ def test_the_history_corrections_and_documents_are_all_there(archive, tmp_path, 
     assert {document.name for document in assistant.knowledge.documents()} == {"harbour.md", "蜂场.txt"}
     assert assistant.knowledge.search("蜂王是什么颜色")[0].source == "蜂场.txt"
     assert "5204" in assistant.knowledge.search("locker", user="ada")[0].text
+
+
+@pytest.mark.parametrize("archive", RELEASED, ids=lambda archive: archive.stem)
+def test_a_spreadsheet_whose_file_is_gone_answers_as_a_table(archive, tmp_path, make_assistant):
+    shutil.unpack_archive(archive, tmp_path)
+    assistant = make_assistant(documents_dir=tmp_path / "documents")
+    [result] = assistant.ask("what is the total catch of the Tern?", user="ada").results
+    assert (result.tool, result.value) == ("table", "40")

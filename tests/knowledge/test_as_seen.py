@@ -194,7 +194,8 @@ def test_a_number_reads_as_its_format_shows_it(number, format, text):
 
 def test_a_cell_in_the_last_column_costs_what_any_cell_does():
     book = workbook("A", [{"A": "Item", "XFD": "Price"}, *({"A": f"Tent {n}", "XFD": n} for n in range(3000))])
-    assert lines("a.xlsx", book)[-1] == "Item: Tent 2999; Price: 2999"
+    book.save(saved := io.BytesIO())
+    assert read(saved.getvalue(), "a.xlsx").tables[0].rows[-1] == ["Tent 2999", "2999"]
 
 
 @pytest.mark.parametrize("second", [[["Ida", "Oslo"]], [["Name", "City"], ["Ida", "Oslo"]]])

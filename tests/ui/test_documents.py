@@ -111,3 +111,16 @@ def test_a_name_in_use_is_asked_about_and_the_cross_takes_a_file_back(visit, pub
     person.upload("#attach", "last.txt", "Rakes.")
     expect(person.page.locator("#attached")).to_contain_text("Added")
     expect(names).to_have_count(2)
+
+
+def test_a_grouped_sum_is_drawn_and_its_rows_can_be_downloaded(visit, public_app):
+    person = visit(public_app)
+    documents = person.open("documents")
+    person.upload("#add", "catch.csv", "Boat,Catch\nTern,5\n<b>Skua</b>,10\nTern,35\n")
+    expect(documents.get_by_label("Collection: catch.csv")).to_be_visible()
+    person.open("chat")
+    turn = person.ask("total catch by boat")
+    expect(turn.locator(".chart li")).to_contain_text(["Tern", "<b>Skua</b>"])
+    longer, shorter = (bar.bounding_box()["width"] for bar in turn.locator(".chart i").all())
+    assert round(longer / shorter) == 4
+    assert "Tern,40" in person.download(turn.get_by_text("catch-rows.csv"))

@@ -1,5 +1,6 @@
 """Answers from the user's documents, with the words that prove them."""
 
+from dataclasses import replace
 from functools import partial
 
 from agent.contract import Reading, Request, Tool, examples_beside
@@ -18,14 +19,15 @@ from knowledge import Knowledge, Unavailable
 from knowledge.status import Busy
 
 
-def tool(knowledge: Knowledge, model: Model) -> Tool:
+def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
+    """With `leaves_rows`, a spreadsheet's rows are the `table` tool's: a quoted row seldom answers a question."""
     return Tool(
         name="rag",
         description="Questions about the user's own documents, notes, handbooks and uploads, and summaries of them.",
         icon="📚",
-        answer=partial(answer, knowledge, model),
+        answer=partial(answer, knowledge, model, leaves_rows),
         parse=partial(parse, knowledge),
-        relevance=partial(relevance, knowledge),
+        relevance=partial(relevance, knowledge, leaves_rows),
         prepare=grammar,
         examples=examples_beside(__file__),
         showcase={"en": "How many days of annual leave do I get?", "zh": "出差住宿标准是每晚多少？"},
@@ -55,7 +57,7 @@ def parse(knowledge: Knowledge, request: Request) -> Reading | None:
     return None
 
 
-async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result:
+async def answer(knowledge: Knowledge, model: Model, leaves_rows: bool, request: Request) -> Result:
     try:
         if not request.waits and knowledge.status.state != "ready":
             await in_thread(knowledge.wait_briefly)
@@ -65,6 +67,10 @@ async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result
     except (Unavailable, Busy) as error:
         text = say("unavailable", request.language, cause=literal(str(error)))
         return Result(tool="rag", ok=False, text=text, offers="llm")
+    if leaves_rows and found.quotes and found.quotes[0].passage.is_row and not (request.forced or found.is_overview):
+        return _quoted(request, replace(found, preface=say("only_a_row", request.language))).model_copy(
+            update={"value": None, "offers": "table"}
+        )
     return await _written(model, request, found) if model.is_server and found.quotes else _quoted(request, found)
 
 

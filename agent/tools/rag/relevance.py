@@ -11,11 +11,13 @@ ATTACHED = 0.9
 """The chance that a message is about its attachment."""
 UNSEEN = 0.6
 """While the documents cannot be searched yet, an open question had better wait for them than get a guess."""
+ROW = 0.3
+"""What is left of the claim where the best passage is a spreadsheet's rows."""
 CHOSEN = 4
 """Where the user chose the documents, the odds that a question is about them are so many times better."""
 
 
-def relevance(knowledge: Knowledge, request: Request) -> Relevance | None:
+def relevance(knowledge: Knowledge, leaves_rows: bool, request: Request) -> Relevance | None:
     if request.attached:
         return Relevance(ATTACHED, reason="attached")
     if request.is_draft and knowledge.status.state != "ready":
@@ -30,7 +32,7 @@ def relevance(knowledge: Knowledge, request: Request) -> Relevance | None:
     )
     if not (best := coverage.passage):
         return None
-    covered = coverage.probability
+    covered = coverage.probability * (ROW if leaves_rows and best.is_row else 1)
     covered /= covered + (1 - covered) / (CHOSEN if request.documents else 1)
     source = Source(source=best.source, place=best.place, text=best.text, score=covered)
     return Relevance(covered, source, coverage.elliptical)

@@ -1,0 +1,125 @@
+"""Cuts a question into mentions: each is a run of words, with all that it may mean in one table."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from agent.language.numbers import NumberReader
+from agent.tools.table.lexicon import LONGEST_VALUE, Lexicon
+from agent.tools.table.periods import TablePeriod
+from agent.tools.table.words import Phrase, Token, vocabulary
+
+COMPARING = (">", ">=", "<", "<=", "between")
+YIELDING = ("row", "single", "list", "latest", "earliest")
+"""Cues that give way to a header of the same words."""
+NAMES = {"year": "year annual 年", "quarter": "quarter 季度", "month": "month 月 月份", "day": "day daili 天"}
+GRAINS = {word: grain for grain, words in NAMES.items() for word in words.split()}
+CODE = re.compile(r"[A-Za-z]{1,6}[-_]?\d{2,}[\w-]*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Mention:
+    text: str
+    cue: str = ""
+    columns: Mapping[int, float] = field(default_factory=dict)
+    """How well it names each."""
+    cells: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    is_fragment: bool = False
+    """It is only a part of those cells."""
+    number: Decimal | None = None
+    period: TablePeriod | None = None
+    grain: str = ""
+    is_own: bool = False
+    """It names the table, or its rows."""
+    is_filler: bool = False
+    is_neutral: bool = False
+    """It need not end up in the plan."""
+    clause: int = field(default=0, compare=False)
+
+    @property
+    def word(self) -> str:
+        return self.text.lower()
+
+    def names(self, among: Collection[int]) -> float:
+        """How well it names the best of these columns."""
+        return max((score for column, score in self.columns.items() if column in among), default=0)
+
+    @property
+    def is_unknown(self) -> bool:
+        return self == Mention(self.text)
+
+
+def mentions(text: str, tokens: Sequence[Token], periods: Sequence[TablePeriod], lexicon: Lexicon) -> list[Mention]:
+    """The cut that explains most, in the longest runs."""
+    best: list[tuple[float, list[tuple[Mention, int, int]]]] = [(0, [])] + [(-1, [])] * len(tokens)
+    for at in range(len(tokens)):
+        for end, weight, mention in _from(text, tokens, at, periods, lexicon):
+            score = best[at][0] + weight * (end - at) ** 1.3
+            if score > best[end][0]:
+                best[end] = (score, [*best[at][1], (mention, tokens[at].start, tokens[end - 1].end)])
+    found: list[Mention] = []
+    for number, (mention, start, end) in enumerate(cut := best[-1][1]):
+        if found and mention.is_unknown and found[-1].is_unknown and cut[number - 1][2] == start:
+            found[-1] = Mention(found[-1].text + text[start:end])  # the characters of one Chinese word
+        else:
+            found.append(replace(mention, clause=len(re.findall("[，；。？]|[,;.?] ", text[:start]))))
+    return found
+
+
+def _from(
+    text: str, tokens: Sequence[Token], at: int, periods: Sequence[TablePeriod], lexicon: Lexicon
+) -> Iterator[tuple[int, float, Mention]]:
+    words, stems = vocabulary(), [token.stem for token in tokens]
+
+    def until(end: int) -> str:
+        return text[tokens[at].start : tokens[end - 1].end]
+
+    yield at + 1, 0, Mention(until(at + 1))
+    if (amount := NumberReader([each.replace(",", "") for each in stems] + [""] * 4).cardinal(at)) and stems[at] != "a":
+        is_compared = any(words.cues.get(tuple(stems[max(at - n, 0) : at])) in (*COMPARING, "most") for n in (1, 2, 3))
+        if stems[at][0].isdecimal() or is_compared or stems[at - 1] == "前" or stems[at] not in ("one", "一"):
+            cells = lexicon.cells.get(tuple(stems[at : amount[1]]), {})
+            yield amount[1], 1.25 if is_compared else 1.02, Mention(until(amount[1]), number=amount[0], cells=cells)
+    for period in periods:
+        if period.span[0] <= tokens[at].start and not (at and tokens[at - 1].start >= period.span[0]):
+            end = sum(token.start < period.span[1] for token in tokens)
+            if end > at:
+                yield end, 1.15 if lexicon.dates else 0.9, Mention(until(end), period=period)
+    if code := CODE.match(text, tokens[at].start):
+        unlisted = [column for column in lexicon.identifiers if not lexicon.columns[column].values]
+        end = sum(token.start < code.end() for token in tokens)
+        yield end, 0.95 if unlisted else 0.8, Mention(code[0], cells=dict.fromkeys(unlisted, (code[0],)))
+    for end in range(at + 1, min(len(tokens), at + LONGEST_VALUE) + 1):
+        yield from ((end, *each) for each in _meanings(tuple(stems[at:end]), until(end), lexicon))
+
+
+def _meanings(said: Phrase, text: str, lexicon: Lexicon) -> Iterator[tuple[float, Mention]]:
+    words = vocabulary()
+    cue, columns = lexicon.superlatives.get(said) or (words.cues.get(said, ""), lexicon.names.get(said, {}))
+    named, is_own, is_neutral = max(columns.values(), default=0), said in lexicon.own, said in words.neutral
+    is_in_table = is_own or named > 0.7 or said in lexicon.cells or said in lexicon.fragments
+    is_filler, is_named = said in words.filler or (is_neutral and not is_in_table), named >= 0.99
+    if is_named and ((len(said) > 1 and text.isascii()) or cue in YIELDING):
+        cue = ""
+    if not (cue or columns or is_filler) and len(said) == 1 and text.isascii() and said not in lexicon.fragments:
+        columns = lexicon.abbreviated(said[0])
+    grain = GRAINS.get("".join(said), "")
+    word = Mention(text, cue, columns, grain=grain, is_own=is_own, is_filler=is_filler, is_neutral=is_neutral)
+    if not word.is_unknown:
+        yield 1.1 if is_named else 1 if cue or columns or is_filler else 0.95 if is_own else 0.85, word
+    is_common = all((each,) in words.filler or (each,) in words.cues for each in said) and text.isascii()
+    if len(said) == 1 and said[0].isdecimal():
+        return  # it is a number, which may yet turn out to be a cell
+    if cells := lexicon.cells.get(said):
+        # A cell such as "A", "IT" or "Open" is meant only where it is written so, or nothing else can be.
+        is_exact = any(text in own for own in cells.values()) and not text.islower()
+        if not is_common or is_exact or (len(text) > 3 and not cue):
+            yield 1.05 if is_named else 1.2, replace(word, cue="", is_filler=False, cells=cells)
+    elif cells := lexicon.fragments.get(said):
+        is_edged = text.isascii() and {said[:1], said[-1:]} & words.filler
+        if not (is_common or is_edged or cue or is_filler or "".join(said).isdecimal()):
+            yield 0.9, Mention(text, cells=cells, is_fragment=True)
+    negated = lexicon.names.get((said[0].removeprefix("un"), *said[1:]), {}) if said[0].startswith("un") else {}
+    if negated.keys() & lexicon.flags:
+        yield 1, Mention(text, "not", negated)

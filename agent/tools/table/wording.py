@@ -1,0 +1,127 @@
+"""The answer: the value, how the question was read, the rows, and a chart."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Context, Decimal
+from pathlib import Path, PurePath
+
+from agent.records import Bar, File, Result
+from agent.text import Language, Phrases, as_csv, literal
+from knowledge.tables import Filter, Outcome, Plan, Schema
+
+say = Phrases(Path(__file__).with_name("phrases.toml"))
+SHOWN_ROWS, SHOWN_GROUPS, SHOWN_COLUMNS, SHOWN_VALUES = 5, 24, 12, 5
+LONGEST_CELL = 60
+
+
+def result(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> Result:
+    value, headline = _answer(table, plan, outcome, language)
+    count = say("row" if outcome.matched == 1 else "rows", language, count=outcome.matched)
+    parts = [headline, say("read", language, plan=described(table, plan, language), rows=count, table=origin(table))]
+    if outcome.skipped and plan.column is not None:
+        parts.append(say("skipped", language, count=outcome.skipped, column=_name(table, plan.column)))
+    header, rows, bars = [column.name for column in table.columns], outcome.rows, list[Bar]()
+    if plan.group is not None:
+        header = [table.columns[plan.group].name, _operation(table, plan, language).replace("\\", "")]
+        rows = [(label or say("blank", language), _plain(size)) for label, size in outcome.results]
+        sizes = [(row[0] or "", size) for row, (_, size) in zip(rows, outcome.results, strict=True)]
+        bars = [
+            Bar(label=label, size=float(size), text=_shown(size)) for label, size in sizes if isinstance(size, Decimal)
+        ]
+    if len(bars) > 1:
+        parts.append(_grid(header, [(bar.label, bar.text) for bar in bars], SHOWN_GROUPS, len(bars), language))
+    elif rows and plan.group is None:
+        parts.append(_grid(header, rows, SHOWN_ROWS, outcome.matched, language))
+    file = File(name=f"{PurePath(table.name).stem}-rows.csv", media_type="text/csv", content=as_csv([header, *rows]))
+    chart = tuple(bars[:SHOWN_GROUPS]) if len(bars) > 1 else ()
+    return Result(text="\n\n".join(filter(None, parts)), value=value, files=(file,) if rows else (), chart=chart)
+
+
+def origin(table: Schema) -> str:
+    return literal(" · ".join(filter(None, (table.name, table.place))))
+
+
+def described(table: Schema, plan: Plan, language: Language) -> str:
+    """Such as "sum of Amount where Department is Sales"."""
+    text = _operation(table, plan, language)
+    if plan.group is not None:
+        group = say(plan.period, language, column=_name(table, plan.group)) if plan.period else _name(table, plan.group)
+        text = say("grouped", language, plan=text, group=group)
+    if plan.rank:
+        by = "" if plan.by is None else _name(table, plan.by)
+        text = say(f"{plan.rank}_{'rows' if by else 'groups'}", language, plan=text, by=by, limit=plan.limit)
+    conditions = say("and", language).join(_condition(table, each, language) for each in plan.filters)
+    return say("where", language, plan=text, conditions=conditions) if conditions else text
+
+
+def _answer(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> tuple[str | None, str]:
+    found = [(label, size) for label, size in outcome.results if size is not None or label is not None]
+    if not found or (not outcome.matched and plan.operation not in ("count", "distinct")):
+        return None, say("no_rows" if not outcome.matched else "no_cells", language)
+    if plan.group is not None and not (plan.rank and len(found) == 1):
+        return None, say("tie", language) if plan.rank and len(found) > plan.limit else ""
+    if plan.operation == "lookup" and (plan.column is None or len(found) > 1 or plan.limit > 1):
+        cells = say("comma", language).join(literal(label or "") for label, _ in found[: max(SHOWN_VALUES, plan.limit)])
+        return None, say(
+            "several", language, cells=cells + "…" * (len(found) > max(SHOWN_VALUES, plan.limit))
+        ) if cells else ""
+    [(label, size)] = found
+    if plan.group is not None:
+        return label, f"**{literal(label or '')}** ({_shown(size)})"
+    column = None if plan.column is None else table.columns[plan.column]
+    if plan.operation == "lookup":
+        is_code = (label or "").startswith("0") and (label or "").isdecimal()
+        return label if size is None or is_code else _plain(size), f"**{literal(label or '')}**"
+    unit = column.unit if column and plan.operation != "distinct" else ""
+    shown = f"{unit}{_shown(size)}" if unit and unit[-1] in "$€£¥₹" else f"{_shown(size)}{' ' * (len(unit) > 1)}{unit}"
+    return _plain(size), f"**{literal(shown)}**"
+
+
+def _plain(size: Decimal | str | None) -> str | None:
+    """As the calculator writes a number: exact where it is whole, and else to 12 significant digits."""
+    if not isinstance(size, Decimal):
+        return size
+    return str(int(size)) if size == int(size) else f"{Context(max(12, size.adjusted() + 3)).normalize(size):f}"
+
+
+def _shown(size: Decimal | str | None) -> str:
+    if not isinstance(size, Decimal):
+        return size or ""
+    if size == int(size) or abs(size) < 1:
+        return f"{int(size):,}" if size == int(size) else f"{size:.4g}".rstrip("0")
+    return f"{size:,.2f}"
+
+
+def _name(table: Schema, column: int) -> str:
+    return literal(table.columns[column].name)
+
+
+def _operation(table: Schema, plan: Plan, language: Language) -> str:
+    if plan.column is None:
+        return say("count" if plan.operation == "count" else "whole_rows", language)
+    return say(plan.operation, language, column=_name(table, plan.column))
+
+
+def _condition(table: Schema, test: Filter, language: Language) -> str:
+    values = [literal(value) for value in test.values[:SHOWN_VALUES]] + ["…"] * (len(test.values) > SHOWN_VALUES)
+    key = test.test if test.test.isalpha() else "compares"
+    text = say(
+        f"test_{key}",
+        language,
+        column=_name(table, test.column),
+        sign=literal(test.test),
+        values=say("and" if key == "between" else "or", language).join(values),
+    )
+    return say("not", language, condition=text) if test.negated else text
+
+
+def _grid(
+    header: Sequence[str], rows: Sequence[Sequence[str | None]], shown: int, count: int, language: Language
+) -> str:
+    def cells(row: Sequence[str | None]) -> Iterator[str]:
+        for cell in row[:SHOWN_COLUMNS]:
+            yield literal(cell[:LONGEST_CELL] + "…" * (len(cell) > LONGEST_CELL)) if cell else ""
+
+    lines = [f"| {' | '.join(cells(row))} |" for row in (header, *rows[:shown])]
+    lines.insert(1, "|---" * len(header[:SHOWN_COLUMNS]) + "|")
+    more = say("more", language, shown=shown, count=count, download=len(rows)) if count > shown else ""
+    return "\n".join(lines) + (more and f"\n\n{more}")

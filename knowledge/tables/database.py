@@ -1,0 +1,182 @@
+"""Turns a plan into SQL with bound values, and runs it in a DuckDB that can reach no file and no network."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Collection
+from decimal import Context, Decimal
+from typing import Any
+
+from knowledge.errors import Unavailable
+from knowledge.phrases import refusal
+from knowledge.queue import Queue
+from knowledge.tables.packing import columns_in
+from knowledge.tables.plan import MOST_ROWS, Filter, Outcome, Plan
+from knowledge.tables.schema import Schema
+
+MAX_SECONDS = 10
+MAX_WAITING = 64
+CELLS_IN_MEMORY = 20_000_000
+CONFIG: dict[str, Any] = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "memory_limit": "2GB",
+    "temp_directory": "",
+    "threads": 2,
+    "lock_configuration": True,
+}
+TYPES = {"number": "DECIMAL(38, 9)", "date": "DATE"}
+AGGREGATES = {
+    "sum": "sum({v})",
+    "mean": "sum({v})",
+    "min": "min({v})",
+    "max": "max({v})",
+    "distinct": "count(DISTINCT {t})",
+}
+PERIODS = {
+    "year": "strftime({v}, '%Y')",
+    "quarter": "year({v}) || '-Q' || quarter({v})",
+    "month": "strftime({v}, '%Y-%m')",
+    "day": "{v}::VARCHAR",
+}
+
+
+class Database:
+    """Each column is there twice: `t0` has the cells as they stand, and `v0` their values."""
+
+    def __init__(self, seconds: float = MAX_SECONDS) -> None:
+        self._seconds, self._turns = seconds, Queue("questions", MAX_WAITING)
+        self._connection: Any = None
+        self._loaded: OrderedDict[str, tuple[str, int]] = OrderedDict()
+        self._count = 0
+
+    def run(self, schema: Schema, plan: Plan, blob: Callable[[], bytes]) -> Outcome:
+        """`blob` fetches the table, if it is not in memory."""
+        import duckdb
+
+        plan.check(schema)
+        with self._turns.turn():
+            self._connection = self._connection or duckdb.connect(config=CONFIG)
+            timer = threading.Timer(self._seconds, self._connection.interrupt)
+            try:
+                table = self._table(schema, blob)
+                timer.start()
+                return Query(schema, plan, table).run(self._connection)
+            except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+                raise Unavailable(refusal("costly_query", seconds=self._seconds)) from None
+            finally:
+                timer.cancel()
+
+    def keep_only(self, versions: Collection[str]) -> None:
+        if gone := [key for key in self._loaded.copy() if key.partition(":")[0] not in versions]:
+            with self._turns.turn():
+                for key in gone:
+                    self._drop(key)
+
+    def close(self) -> None:
+        with self._turns.turn():
+            self._loaded.clear()
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
+    def _drop(self, key: str) -> None:
+        if loaded := self._loaded.pop(key, None):
+            self._connection.execute(f"DROP TABLE {loaded[0]}")
+
+    def _table(self, schema: Schema, blob: Callable[[], bytes]) -> str:
+        import pandas
+
+        if schema.key not in self._loaded:
+            cells, self._count = schema.rows * len(schema.columns), self._count + 1
+            while self._loaded and cells + sum(size for _, size in self._loaded.values()) > CELLS_IN_MEMORY:
+                self._drop(next(iter(self._loaded)))
+            given, selected = {}, []
+            for at, (column, (texts, values)) in enumerate(zip(schema.columns, columns_in(blob()), strict=True)):
+                given |= {f"t{at}": texts} | ({f"v{at}": values} if values else {})
+                selected += [f"t{at}::VARCHAR AS t{at}"]
+                selected += [f"TRY_CAST(v{at}::VARCHAR AS {TYPES[column.kind]}) AS v{at}"] if values else []
+            self._connection.register("given", pandas.DataFrame(given, dtype=object))
+            try:
+                self._connection.execute(f"CREATE TABLE table{self._count} AS SELECT {', '.join(selected)} FROM given")
+            finally:
+                self._connection.unregister("given")
+            self._loaded[schema.key] = f"table{self._count}", cells
+        self._loaded.move_to_end(schema.key)
+        return self._loaded[schema.key][0]
+
+
+class Query:
+    def __init__(self, schema: Schema, plan: Plan, table: str) -> None:
+        self._schema, self._plan = schema, plan
+        self.values: list[object] = []
+        self._source = f"{table} WHERE {' AND '.join(map(self._condition, plan.filters)) or 'true'}"
+        self._order = "DESC" if plan.rank == "most" else "ASC"
+        self._rows_order = ""
+        if plan.operation == "lookup" and plan.rank:
+            self._rows_order = f"ORDER BY v{plan.by} {self._order}"
+            ranked = f"v{plan.by} IS NOT NULL QUALIFY rank() OVER ({self._rows_order}) <= {plan.limit}"
+            self._source = f"(SELECT * FROM {self._source} AND {ranked})"
+
+    @property
+    def sql(self) -> str:
+        """For each result: its label, its value, how many cells went into it, and how many rows."""
+        plan = self._plan
+        names = {"t": f"t{plan.column}", "v": self._value(plan.column)}
+        counts = f"count({'*' if plan.column is None else names['v']}), count(*)"
+        if plan.operation == "lookup" and plan.column is not None:
+            order = f"ORDER BY max(v{plan.by}) {self._order}" if plan.rank else "ORDER BY 1"
+            return f"SELECT {names['t']}, {names['v']}, {counts} FROM {self._source} GROUP BY 1, 2 {order}"
+        aggregate = AGGREGATES.get(plan.operation, "count(*)").format(**names)
+        if plan.group is None:
+            return f"SELECT NULL, {aggregate}, {counts} FROM {self._source}"
+        label = (
+            PERIODS[plan.period or "day"].format(v=f"v{plan.group}") if self._is_date(plan.group) else f"t{plan.group}"
+        )
+        size = f"avg({names['v']})" if plan.operation == "mean" else aggregate
+        grouped = f"SELECT {label}, {aggregate}, {counts} FROM {self._source}"
+        if not plan.rank:
+            return f"{grouped} GROUP BY 1 ORDER BY {'1' if self._is_date(plan.group) else f'{size} DESC, 1'}"
+        ranked = f"QUALIFY rank() OVER (ORDER BY {size} {self._order}) <= {plan.limit}"
+        return f"{grouped} AND {label} IS NOT NULL GROUP BY 1 {ranked} ORDER BY {size} {self._order}, 1"
+
+    def run(self, connection: Any) -> Outcome:
+        plan = self._plan
+        counts = "sum(cells) OVER (), sum(lines) OVER ()"
+        sql = f"SELECT *, {counts} FROM ({self.sql}) AS results (label, value, cells, lines) LIMIT {MOST_ROWS}"
+        found = connection.execute(sql, self.values).fetchall()
+        cells, matched = found[0][-2:] if found else (0, 0)
+        results = [(label, self._result(value, used)) for label, value, used, *_ in found]
+        texts = ", ".join(f"t{at}" for at in range(len(self._schema.columns)))
+        rows = connection.execute(
+            f"SELECT {texts} FROM {self._source} {self._rows_order} LIMIT {MOST_ROWS}", self.values
+        )
+        return Outcome(results, matched, 0 if plan.operation == "lookup" else matched - cells, rows.fetchall())
+
+    def _result(self, value: Any, cells: int) -> Decimal | str | None:
+        if not isinstance(value, int | Decimal):
+            return None if value is None else str(value)
+        return Context(50).divide(value, cells) if self._plan.operation == "mean" else Decimal(value)
+
+    def _is_date(self, column: int) -> bool:
+        return self._schema.columns[column].kind == "date"
+
+    def _value(self, column: int | None) -> str:
+        return f"t{column}" if column is None or self._schema.columns[column].kind == "text" else f"v{column}"
+
+    def _condition(self, test: Filter) -> str:
+        text, value, kind = f"t{test.column}", self._value(test.column), self._schema.columns[test.column].kind
+        bound = f"TRY_CAST(? AS {TYPES.get(kind)})"
+        self.values += [cell.lower() for cell in test.values] if test.test in ("is", "contains") else test.values
+        match test.test:
+            case "is":
+                sql = f"lower({text}) IN ({', '.join('?' * len(test.values))})"
+            case "contains":
+                sql = " AND ".join([f"contains(lower({text}), ?)"] * len(test.values))
+            case "filled":
+                sql = f"{value} <> 0" if kind == "number" else f"{text} IS NOT NULL"
+            case "between":
+                sql = f"{value} BETWEEN {bound} AND {bound}"
+            case comparison:
+                sql = f"{value} {comparison} {bound}"
+        return f"NOT coalesce({sql}, false)" if test.negated else f"({sql})"

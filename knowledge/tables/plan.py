@@ -1,0 +1,74 @@
+"""A question to a table, as code checks it. Columns go by their number, so no name of a user's reaches the SQL."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+
+from knowledge.tables.schema import Schema
+
+Operation = Literal["lookup", "count", "distinct", "sum", "mean", "min", "max"]
+Test = Literal["is", "contains", "filled", "=", ">", ">=", "<", "<=", "between"]
+MOST_ROWS = 1000
+"""In an answer's download, and groups in its list."""
+WANTED = {"filled": 0, "between": 2, **dict.fromkeys(("=", ">", ">=", "<", "<="), 1)}
+
+
+class Filter(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    column: NonNegativeInt
+    test: Test
+    values: tuple[str, ...] = ()
+    """Cells for `is`, words for `contains`, and else plain numbers or dates in ISO 8601."""
+    negated: bool = False
+
+
+class Plan(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    operation: Operation
+    column: NonNegativeInt | None = None
+    """What is looked up or worked on. None for a count of rows, or for whole rows."""
+    filters: tuple[Filter, ...] = ()
+    group: NonNegativeInt | None = None
+    period: Literal["year", "quarter", "month", "day"] | None = None
+    """By which a date is grouped."""
+    rank: Literal["most", "least"] | None = None
+    """Keep the first `limit` groups, or the first rows `by` a column, and any that tie with them."""
+    by: NonNegativeInt | None = None
+    limit: int = Field(default=1, ge=1, le=MOST_ROWS)
+
+    def check(self, schema: Schema) -> None:
+        """Raises ValueError unless it fits the table."""
+        named = [self.column, self.group, self.by, *(each.column for each in self.filters)]
+        if any(number is not None and number >= len(schema.columns) for number in named):
+            raise ValueError("The table has no such column.")
+        kind, group, by = (None if number is None else schema.columns[number].kind for number in named[:3])
+        kinds = {"sum": ["number"], "mean": ["number"], "min": ["number", "date"], "max": ["number", "date"]}
+        faults = [
+            self.operation in kinds and kind not in kinds[self.operation],
+            self.operation == "distinct" and not kind,
+            self.operation == "lookup" and (group or (self.rank and by in (None, "text"))),
+            self.operation != "lookup" and self.rank and not group,
+            self.period and group != "date",
+            *(len(each.values) != WANTED.get(each.test, len(each.values) or 1) for each in self.filters),
+            *(
+                each.test in WANTED and each.values and schema.columns[each.column].kind == "text"
+                for each in self.filters
+            ),
+        ]
+        if any(faults):
+            raise ValueError("The plan does not fit the kinds of the table's columns.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: list[tuple[str | None, Decimal | str | None]]
+    """A label and a value: for each group; for each different cell that was looked up; or one with no label."""
+    matched: int
+    skipped: int
+    """Of the matching rows, those whose cell is blank or of another kind than its column."""
+    rows: list[tuple[str | None, ...]]
+    """The first of the matching rows, as they stand."""

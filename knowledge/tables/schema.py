@@ -1,0 +1,36 @@
+"""What is known of a table without looking at its rows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["text", "number", "date"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    distinct: int
+    filled: int
+    values: tuple[str, ...] = ()
+    """Each different cell as it stands, unless there are too many, or they are amounts or dates."""
+    least: str = ""
+    greatest: str = ""
+    """As a plain number, or in ISO 8601."""
+    unit: str = ""
+    """What stands beside each number, such as $, % or kg."""
+    is_whole: bool = False
+    doubt: str = ""
+    """Why it could not be typed: `units` that differ, or dates whose `order` of day and month nothing shows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    name: str
+    """Its file's."""
+    place: str
+    title: str
+    rows: int
+    columns: tuple[Column, ...]
+    key: str = ""
+    """Its document's version, and its number there."""
