@@ -17,8 +17,9 @@ from tzlocal import get_localzone
 from agent import models
 from agent.contract import Request
 from agent.errors import StoreError
-from agent.graph import build_graph
+from agent.graph import OWN_NODES, build_graph
 from agent.limits import Limits
+from agent.models.connection import Connectable
 from agent.records import Decision, Turn
 from agent.router.arrays import Cache
 from agent.router.cascade import Cascade
@@ -27,13 +28,15 @@ from agent.router.corrections import CorrectionCache
 from agent.router.guard import guarded
 from agent.router.model import ModelStage
 from agent.router.toolset import Toolset
+from agent.routes.book import Routebook
 from agent.run import Event, Run
 from agent.settings import Settings
 from agent.state import TurnState
 from agent.store import open_store
 from agent.text import check_message, say
 from agent.threads import LoopThread, in_thread
-from agent.tools.registry import PREFITTED, Listed, Services, background, build_tools, default_tools
+from agent.tools.prefit import PREFITTED
+from agent.tools.registry import Listed, Services, background, build_tools, default_tools
 from agent.tracing import Tracing
 from agent.turns import Answers, Turns
 from knowledge import Knowledge
@@ -86,6 +89,8 @@ class Assistant:
         self.store = open_store(settings)
         self.limits = Limits(settings, self.store, self.clock)
         self.model = models.choose(settings, self.limits.permit_model_call, model)
+        if model is None and not (settings.public or settings.logins):
+            self.model = Connectable(self.model, settings, self.limits.permit_model_call)
         self.encoder = Encoder()
         self.knowledge = Knowledge(
             settings.data_dir / "documents",
@@ -95,16 +100,17 @@ class Assistant:
             clock=self.clock,
             visitor_days=settings.visitor_days,
         )
-        services = Services(settings, self.model, self.knowledge)
+        services = Services(settings, self.model, self.knowledge, lambda user: self.tools_of(user).values())
         self.tools = Toolset(build_tools(default_tools() if tools is None else tools, services))
         self.router = Cascade(
             self.tools,
             ToolClassifier(self.tools, background(), self.encoder, Cache([PREFITTED, settings.cache_dir])),
-            CorrectionCache(self.store, self.encoder, list(self.tools)),
+            CorrectionCache(self.store, self.encoder),
             ModelStage(self.model, self.tools, settings.model_timeout),
             settings.router,
         )
-        self.graph = build_graph(self.router, self.tools)
+        self.routes = Routebook(self.router, self.store, services, OWN_NODES, self.clock)
+        self.graph = build_graph(self.routes.cascade_of, self.tools)
         self._tracing = Tracing()
         self.turns = Turns(self.graph, self.store, self._tracing, self.tools, log_messages=settings.log_messages)
         self._hinting = threading.Lock()
@@ -119,7 +125,7 @@ class Assistant:
     def route(self, message: str, **context: Unpack[Context]) -> Decision:
         """Choose the tools for a message. Nothing is run and nothing is stored."""
         request = self._with_history(message, context)
-        return guarded(self.router.decide(request, self._own.run), request, self.tools)
+        return guarded(self.routes.cascade_of(request.user).decide(request, self._own.run), request, self.tools)
 
     def ask(self, message: str, *, tool: str | None = None, **context: Unpack[Context]) -> Turn:
         """Answer a message. `tool` forces a tool."""
@@ -139,7 +145,7 @@ class Assistant:
 
     async def aroute(self, message: str, **context: Unpack[Context]) -> Decision:
         request = await in_thread(self._with_history, message, context)
-        return guarded(await self.router.adecide(request), request, self.tools)
+        return guarded(await Cascade.adecide(self.routes.cascade_of, request), request, self.tools)
 
     async def aask(self, message: str, *, tool: str | None = None, **context: Unpack[Context]) -> Turn:
         return await (await self.abegin(message, tool=tool, **context)).finished()
@@ -169,14 +175,15 @@ class Assistant:
         **context: Unpack[Context],
     ) -> Run:
         """Start a turn on a loop, by default the assistant's own. With `keep=False` it is not stored."""
-        state = TurnState(self._request(message, context), context.get("conversation"), tool and self._known(tool))
+        request = self._request(message, context)
+        state = TurnState(request, context.get("conversation"), tool and self._known(tool, request.user))
         return self.turns.begin(state, loop or self._own.loop, keep=keep, reads_history=True)
 
     async def abegin(
         self, message: str, *, tool: str | None = None, keep: bool = True, **context: Unpack[Context]
     ) -> Run:
         loop = asyncio.get_running_loop()
-        if context.get("documents"):  # To check their names, it waits for the index.
+        if context.get("documents") or (tool and tool not in self.tools):  # To check these names, it may wait.
             return await in_thread(self.begin, message, tool=tool, keep=keep, loop=loop, **context)
         return self.begin(message, tool=tool, keep=keep, loop=loop, **context)
 
@@ -185,7 +192,7 @@ class Assistant:
     ) -> Run:
         turn = self.turns.find(user, turn_id)
         request = self._request(turn.query, {"timezone": turn.timezone, "user": user})
-        return self.turns.begin(self.turns.correction(turn, request, self._known(tool)), loop or self._own.loop)
+        return self.turns.begin(self.turns.correction(turn, request, self._known(tool, user)), loop or self._own.loop)
 
     def begin_confirmation(
         self, turn_id: str, approve: bool | Answers, *, user: str = LOCAL, loop: asyncio.AbstractEventLoop | None = None
@@ -199,12 +206,17 @@ class Assistant:
     def hint(self, message: str, **context: Unpack[Context]) -> list[str]:
         """The tools that a message would go to, as far as is known without a language model or any waiting."""
         request = replace(self._with_history(message, {**context, "waits": False}), is_draft=True)
+        cascade = self.routes.cascade_of(request.user)
         if not self._hinting.acquire(blocking=False):  # So hints take one place at most in the encoder's queue.
-            return self.router.guess(request, by_rule=True)
+            return cascade.guess(request, by_rule=True)
         try:
-            return self.router.guess(request)
+            return cascade.guess(request)
         finally:
             self._hinting.release()
+
+    def tools_of(self, user: str = LOCAL) -> Toolset:
+        """The tools, then the routes that this user has."""
+        return self.routes.cascade_of(user).tools
 
     @property
     def statuses(self) -> dict[str, Status]:
@@ -273,9 +285,9 @@ class Assistant:
         now, attached = self.clock().astimezone(zone), tuple(context.get("attached", ()))
         return Request(message, now, user, documents=documents, attached=attached, waits=waits)
 
-    def _known(self, tool: str) -> str:
-        if tool not in self.tools:
-            raise ValueError(say.both("no_tool", name=tool, tools=", ".join(self.tools)))
+    def _known(self, tool: str, user: str) -> str:
+        if tool not in self.tools and tool not in (tools := self.tools_of(user)):
+            raise ValueError(say.both("no_tool", name=tool, tools=", ".join(tools)))
         return tool
 
     def _settle(self) -> None:
@@ -294,9 +306,10 @@ class Assistant:
                     tool.prepare()
             except Exception as error:  # It may yet answer, and the other tools must.
                 log.error("%s could not prepare: it raised %s", tool.name, type(error).__name__)
-        for prepare in (self.router.prepare, self.model.start):
-            if not self._closed.is_set():
-                prepare()
+        for prepare in (self.router.prepare, self.routes.prepare, self.model.start):
+            with suppress(Unavailable):  # The status has the cause.
+                if not self._closed.is_set():
+                    prepare()
         while not self._closed.is_set():
             with suppress(StoreError):
                 self.store.expire(self.clock() - timedelta(days=self.settings.visitor_days))

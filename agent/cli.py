@@ -124,6 +124,6 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 
 
 def _eval(assistant: Assistant, options: argparse.Namespace) -> int:
-    report = evaluate(assistant, read_labelled(options.file, assistant.tools))
+    report = evaluate(assistant, read_labelled(options.file, assistant.tools_of()))
     print(report.model_dump_json(indent=2) if options.json else printed(report))
     return 0 if report.accuracy >= options.min_accuracy else 1

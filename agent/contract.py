@@ -12,11 +12,15 @@ from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool, InjectedToolArg
 from pydantic import BaseModel, Field, PlainSerializer, PositiveFloat, SkipValidation
 
+from agent.language.spoken_of import only_one
 from agent.models.base import ignore
 from agent.records import Result, Source, Span, Turn
 from agent.text import Language, language_of
 from agent.threads import on_loop
 from knowledge.users import LOCAL
+
+RECENT = 3
+"""How many turns back "there" and "then" may point at the user's own words."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +80,13 @@ class Request:
         return next((result for result in reversed(results) if result.tool == tool), None)
 
     def recalled(self, role: str) -> Any:
-        """The `place` or the `day` that was last spoken of, whichever tool noted it in its memo."""
-        memos = (result.memo for turn in reversed(self.history) for result in reversed(turn.results))
-        return next((memo[role] for memo in memos if memo.get(role)), None)
+        """The `place` or the `day` that was last spoken of: as a tool noted it in its memo, or as the user said it."""
+        for back, turn in enumerate(reversed(self.history)):
+            if noted := next((result.memo[role] for result in reversed(turn.results) if result.memo.get(role)), None):
+                return noted
+            if back < RECENT and (said := only_one(role, turn.query, self.now)):
+                return said
+        return None
 
 
 @dataclass(frozen=True)
@@ -143,6 +151,8 @@ class Tool(BaseTool):
 
     args_schema: type[BaseModel] = Arguments
     name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")
+    description_zh: str = ""
+    """For the list that answers "what can you do?" in Chinese."""
     answer: Callable[[Request], Awaitable[Result | Sequence[Result]]]
     """Runs on an event loop that turns share, so slow work belongs in a thread."""
     examples: Sequence[str] = ()

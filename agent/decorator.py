@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     examples: Iterable[str]
     name: str
     description: str
+    description_zh: str
     icon: str
     timeout: float | None
     is_fallback: bool

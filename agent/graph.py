@@ -18,28 +18,34 @@ from agent.records import Result
 from agent.router.cascade import Cascade
 from agent.router.guard import guarded
 from agent.state import TurnState
+from agent.text import say
+from agent.threads import in_thread
+from knowledge.errors import Unavailable
 
 Graph = CompiledStateGraph[TurnState, Monitor, TurnState, TurnState]
 Update = dict[str, Any]
-OWN_NODES = ("route", "guard", "compose")
+ROUTES = "your_routes"
+"""The one node that answers for all the routes which users make while the graph runs."""
+OWN_NODES = ("route", "guard", "compose", ROUTES)
 
 
 class Job(TypedDict):
     """One of the decision's calls, on its way to its tool."""
 
     index: int
+    tool: str
     input: str
     request: Request
 
 
-def build_graph(cascade: Cascade, tools: Mapping[str, Tool]) -> Graph:
+def build_graph(cascade_of: Callable[[str], Cascade], tools: Mapping[str, Tool]) -> Graph:
     if taken := tools.keys() & OWN_NODES:
         raise ValueError(f"A tool cannot be named {taken.pop()!r}, which is a step of every turn.")
 
     async def route(state: TurnState) -> Update:
         began = perf_counter()
         # A turn that waited for the user's yes comes back with its decision made.
-        decision = state.decision or await cascade.adecide(state.request, state.forced)
+        decision = state.decision or await Cascade.adecide(cascade_of, state.request, state.forced)
         return {"decision": decision, "timings": {"route": _since(began)}}
 
     async def guard(state: TurnState) -> Update:
@@ -50,8 +56,14 @@ def build_graph(cascade: Cascade, tools: Mapping[str, Tool]) -> Graph:
     async def dispatch(state: TurnState) -> list[Send]:
         assert state.decision
         calls = [(index, call) for index, call in enumerate(state.decision.calls) if index not in state.results]
-        jobs = [Send(call.tool, Job(index=i, input=call.input, request=state.request_for(i))) for i, call in calls]
-        return jobs or [Send("compose", state)]
+        jobs = [Job(index=i, tool=call.tool, input=call.input, request=state.request_for(i)) for i, call in calls]
+        return [Send(job["tool"] if job["tool"] in tools else ROUTES, job) for job in jobs] or [Send("compose", state)]
+
+    async def call(job: Job, request: Request) -> Any:
+        tool = tools.get(job["tool"]) or (await in_thread(cascade_of, request.user)).tools.get(job["tool"])
+        if not tool:
+            raise Unavailable(say.both("route_gone", name=job["tool"]))
+        return await tool.ainvoke({"input": job["input"], "request": request})
 
     async def compose(state: TurnState) -> Update:
         began = perf_counter()
@@ -62,20 +74,20 @@ def build_graph(cascade: Cascade, tools: Mapping[str, Tool]) -> Graph:
     graph = StateGraph(TurnState, context_schema=Monitor)
     graph.add_node(route).add_node(guard).add_node(compose)
     graph.add_edge(START, "route").add_edge("route", "guard").add_edge("compose", END)
-    graph.add_conditional_edges("guard", dispatch, list(tools))
-    for name, tool in tools.items():
-        graph.add_node(name, _node_for(tool), input_schema=Job).add_edge(name, "compose")
+    graph.add_conditional_edges("guard", dispatch, [*tools, ROUTES])
+    for name in (*tools, ROUTES):
+        graph.add_node(name, _node_for(call), input_schema=Job).add_edge(name, "compose")
     return graph.compile(name="turn")
 
 
-def _node_for(tool: Tool) -> Callable[..., Awaitable[Update]]:
+def _node_for(call: Callable[[Job, Request], Awaitable[Any]]) -> Callable[..., Awaitable[Update]]:
     async def run(job: Job, runtime: Runtime[Monitor]) -> Update:
         monitor, index, began = runtime.context, job["index"], perf_counter()
         request = replace(job["request"], emit=partial(monitor.write, index), queued=partial(monitor.queue, index))
         try:
-            outcome = await tool.ainvoke({"input": job["input"], "request": request})
+            outcome = await call(job, request)
         except Exception as error:
-            outcome = failure(tool.name, error, request.language)
+            outcome = failure(job["tool"], error, request.language)
         elapsed_ms = _since(began)
         results = [
             result.model_copy(update={"call": index, "elapsed_ms": result.elapsed_ms or elapsed_ms})

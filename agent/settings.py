@@ -109,6 +109,7 @@ class Settings(BaseSettings):
     weather_url: WebAddress = "https://api.open-meteo.com"
     geocoding_url: WebAddress = "https://geocoding-api.open-meteo.com"
     weather_key: SecretStr | None = None
+    routes: Annotated[FilePath, Expanded] | None = None
     specialists: Annotated[FilePath, Expanded] | None = None
 
     public: bool = False

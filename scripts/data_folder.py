@@ -3,13 +3,20 @@
 python -m scripts.data_folder tests/data/released/VERSION
 """
 
+import json
 import shutil
 import sys
 import tempfile
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
+from typing import Any
+
+import redis
 
 from agent import Assistant, Settings
+from agent.store import open_store
+from tests.support.servers import Redis
 
 NOW = datetime(2026, 5, 12, 9, 0, tzinfo=UTC)
 
@@ -31,6 +38,31 @@ def write(folder: Path) -> None:
         assistant.correct(
             assistant.ask("Where can I get a good lunch?", timezone="UTC", user="ada").id, "rag", user="ada"
         )
+        copy_to_redis(assistant, folder)
+
+
+def copy_to_redis(assistant: Assistant, folder: Path) -> None:
+    """The same history in Redis, kept as the commands that would make it again."""
+    with tempfile.TemporaryDirectory() as own, Redis(Path(own)) as server:
+        store, db = (
+            open_store(Settings(_env_file=None, redis_url=server.url)),
+            redis.from_url(server.url, decode_responses=True),
+        )
+        for user in ("local", "ada"):
+            for turn in assistant.store.turns(user):
+                store.save(user, turn)
+            for correction in assistant.store.corrections(user):
+                store.add_correction(user, correction)
+        (folder / "redis.json").write_text(json.dumps([_command(db, key) for key in db.scan_iter()]))
+
+
+def _command(db: Any, key: str) -> list[object]:
+    match db.type(key):
+        case "hash":
+            return ["HSET", key, *chain(*db.hgetall(key).items())]
+        case "zset":
+            return ["ZADD", key, *chain(*(pair[::-1] for pair in db.zrange(key, 0, -1, withscores=True)))]
+    return ["SET", key, db.get(key)]
 
 
 if __name__ == "__main__":

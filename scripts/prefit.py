@@ -1,22 +1,35 @@
-"""Works out the slow parts of the default router, which the package ships: python -m scripts.prefit
+"""Works out the slow parts of the default router and tools, which the package ships: python -m scripts.prefit
 
-Run it after changing a tool's examples, the validation messages, the encoder or the fitting.
+Run it after changing a tool's examples or stories, the validation messages, the encoder or the fitting.
 """
 
-import shutil
-import tempfile
-from pathlib import Path
+from collections.abc import Callable
 
-from agent.router.arrays import Cache
+from agent.language.roles import Tagger
+from agent.router.arrays import Arrays, Cache
 from agent.router.fitting import Fitter
 from agent.router.router import Router
-from agent.tools.registry import PREFITTED, background
+from agent.tools.calculator.stories import quantities, solving
+from agent.tools.prefit import PREFITTED
+from agent.tools.registry import background
+from agent.tools.time import stories
 from knowledge.encoder import DEFAULT, Encoder
 
+used: set[str] = set()
+
+
+class NotingCache(Cache):
+    def __call__(self, kind: str, inputs: object, make: Callable[[], Arrays]) -> Arrays:
+        if kind == "ngram":  # It is large, and quick to fit.
+            return make()
+        used.add(self.name(kind, inputs))
+        return super().__call__(kind, inputs, make)
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        Router.lazy(Fitter(background(), Encoder(DEFAULT), Cache([Path(folder)]))).prepare()
-        shutil.rmtree(PREFITTED, ignore_errors=True)
-        # The n-grams' classifier is large, and quick to fit.
-        shutil.copytree(folder, PREFITTED, ignore=shutil.ignore_patterns("ngram-*"))
-        PREFITTED.chmod(0o755)
+    cache = NotingCache([PREFITTED])
+    Router.lazy(Fitter(background(), Encoder(DEFAULT), cache)).prepare()
+    Tagger(solving.lessons(), quantities.quantities, cache)
+    Tagger(stories.lessons(), stories.mentions, cache)
+    for stale in (path for path in PREFITTED.iterdir() if path.name not in used):
+        stale.unlink()

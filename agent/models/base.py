@@ -48,6 +48,8 @@ class Model(ABC):
     is_server: bool = False
     is_small: bool = False
     """Too small to be trusted with facts or translations. Known once the model has loaded."""
+    is_english_only: bool = False
+    """It writes noise in any other language. Known once the model has loaded."""
     prompt_tokens: int = 3500
     """What a prompt with its history should fit in: local models slow sharply past about 4,000 tokens."""
 
@@ -62,6 +64,7 @@ class Model(ABC):
         *,
         user: str = LOCAL,
         language: Language = "en",
+        translates: bool = False,
         max_tokens: int | None = None,
         tools: Sequence[BaseTool] = (),
         emit: Callable[[str], None] | None = None,

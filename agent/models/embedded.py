@@ -20,6 +20,7 @@ DEFAULTS = ("Qwen/Qwen2.5-0.5B-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct")
 REPLY_TOKENS = 512
 WAITING = 8
 SMALL_PARAMETERS = 3e9
+ENGLISH_ONLY = "smollm2"
 
 
 class Embedded(StreamingModel):
@@ -42,6 +43,7 @@ class Embedded(StreamingModel):
                 continue
             self._status = Status(name, "loading", f"in place of {self._names[0]}" if faults else "")
             self.is_small = self._chat.network.num_parameters() < SMALL_PARAMETERS
+            self.is_english_only = ENGLISH_ONLY in name.lower()
             return self._chat
         raise faults[-1]
 

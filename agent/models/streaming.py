@@ -74,6 +74,7 @@ class StreamingModel(Model):
         *,
         user: str = LOCAL,
         language: Language = "en",
+        translates: bool = False,
         max_tokens: int | None = None,
         tools: Sequence[BaseTool] = (),
         emit: Callable[[str], None] | None = None,
@@ -82,6 +83,8 @@ class StreamingModel(Model):
         async def in_turn() -> Reply:
             async with self._queue.turn(queued or ignore, refusal=say("busy", language)):
                 chat = await self._loaded(queued or ignore)
+                if self.is_english_only and (translates or language != "en"):
+                    raise Fault("english_only", model=self._status.name)
                 arguments = await self._arguments(user, max_tokens)
                 stream = partial(self._chunks, chat.bind_tools(tools) if tools else chat, messages, **arguments)
                 buffer, fault = await self._try(stream, emit or ignore)

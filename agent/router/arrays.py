@@ -42,7 +42,7 @@ class Cache:
         """Load the arrays, or make them where the file is missing or damaged."""
         if not self.folders:
             return make()
-        name = f"{kind}-{hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:24]}.npz"
+        name = self.name(kind, inputs)
         for folder in self.folders:
             with suppress(Exception):
                 if str((stored := read(folder / name)).pop("name")) == name:  # Another file's content is damage too.
@@ -51,3 +51,7 @@ class Cache:
         with suppress(OSError):  # With no room to keep them, they are made again at the next start.
             write(self.folders[-1] / name, arrays | {"name": np.array(name)})
         return arrays
+
+    @staticmethod
+    def name(kind: str, inputs: object) -> str:
+        return f"{kind}-{hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:24]}.npz"

@@ -1,11 +1,11 @@
 """The cascade: each stage in turn, until one is sure."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
 
-from agent.contract import Request
+from agent.contract import Request, Tool
 from agent.records import Attempt, Call, Decision
 from agent.router import amendments, rules
 from agent.router.classified import ClassifierStage
@@ -14,9 +14,11 @@ from agent.router.clauses import clauses, starts_a_list
 from agent.router.corrections import CorrectionCache, Corrections, context_of
 from agent.router.model import ModelStage
 from agent.router.parts import is_several
+from agent.router.taught import TaughtRoutes
 from agent.router.toolset import NO_TOOL, Toolset
 from agent.router.trail import Trail, with_attempt
 from agent.threads import in_thread
+from knowledge.encoder import Vectors
 from knowledge.errors import Unavailable
 from knowledge.status import Busy, Status
 
@@ -34,9 +36,18 @@ class Cascade:
         corrections: CorrectionCache,
         model_stage: ModelStage,
         mode: Literal["auto", "local", "model"],
+        taught: TaughtRoutes | None = None,
     ) -> None:
-        self._tools, self._classifier, self._corrections = tools, classifier, corrections
+        self.taught = taught
+        self.tools, self._classifier, self._corrections = tools, classifier, corrections
         self._classifier_stage, self._model_stage, self._mode = ClassifierStage(tools, classifier), model_stage, mode
+
+    def with_routes(self, routes: Sequence[Tool], embed: Callable[[Sequence[str]], Vectors]) -> "Cascade":
+        """The cascade of a user who has routes of their own."""
+        tools = Toolset([*self.tools.values(), *routes])
+        taught = TaughtRoutes({route.name: route.examples for route in routes}, self._classifier.router.fitter, embed)
+        classifier, model_stage = self._classifier.with_routes(tools, taught), self._model_stage.among(tools)
+        return Cascade(tools, classifier, self._corrections, model_stage, self._mode, taught)
 
     @property
     def status(self) -> Status:
@@ -50,23 +61,33 @@ class Cascade:
         local = self._locally(request)
         return self._final(wait(self._by_model(request, local)) if self._wants_model(request, local) else local)
 
-    async def adecide(self, request: Request, forced: str | None = None) -> Decision:
-        local = await in_thread(self._locally, request, forced)
-        return self._final(await self._by_model(request, local) if self._wants_model(request, local) else local)
+    @staticmethod
+    async def adecide(of_user: Callable[[str], "Cascade"], request: Request, forced: str | None = None) -> Decision:
+        """`of_user` finds the user's own cascade, in the same thread as its local stages."""
+
+        def locally() -> tuple[Cascade, Decision]:
+            return (own := of_user(request.user)), own._locally(request, forced)
+
+        own, local = await in_thread(locally)
+        return own._final(await own._by_model(request, local) if own._wants_model(request, local) else local)
+
+    def scores(self, request: Request) -> dict[str, float]:
+        """The local stages' view of a draft."""
+        return self._locally(request).scores
 
     def guess(self, request: Request, *, by_rule: bool = False) -> list[str]:
         """The local stages' tools; while they are loading, those of the rule stage, if any."""
         is_ready = not by_rule and self._mode != "model" and self.status.state == "ready"
-        decision = self._locally(request) if is_ready else self._by_rule(request, Trail(self._tools))
+        decision = self._locally(request) if is_ready else self._by_rule(request, Trail(self.tools))
         return [call.tool for call in self._final(decision).calls] if decision else []
 
     def _locally(self, request: Request, forced: str | None = None) -> Decision:
         """Every stage but the model."""
-        trail = Trail(self._tools)
+        trail = Trail(self.tools)
         if forced:
             return trail.decides("user", "picked", forced, [self._call_to(forced, request)], 1.0)
-        corrections = self._corrections.of(request.user)
-        if same := corrections.same(request.message, context_of(request, self._tools)):
+        corrections = self._corrections.of(request.user, self.tools)
+        if same := corrections.same(request.message, context_of(request, self.tools)):
             return trail.decides("correction", "corrected", same.text, [self._call_to(same.tool, request)], 1.0)
         if self._mode == "model":
             decision = self._last_resort(request)
@@ -89,21 +110,21 @@ class Cascade:
         *passed, last = local.evidence.attempts
         if doubt := self._doubt(request, local):
             passed.append(last.model_copy(update={"decided": False, "reason": doubt, "detail": local.calls[0].tool}))
-        return self._refined(request, await self._model_stage.decide(request, local, Trail(self._tools, passed)))
+        return self._refined(request, await self._model_stage.decide(request, local, Trail(self.tools, passed)))
 
     def _final(self, decision: Decision) -> Decision:
         """Where there is no fallback, what would have been its call is dropped, and the record says so."""
         calls = tuple(call for call in decision.calls if call.tool != NO_TOOL)
         if calls == decision.calls:
             return decision
-        attempt = Attempt(stage="fallback", decided=False, reason="no_tool", detail=", ".join(self._tools))
+        attempt = Attempt(stage="fallback", decided=False, reason="no_tool", detail=", ".join(self.tools))
         return with_attempt(decision.model_copy(update={"calls": calls}), attempt)
 
     def _by_rule(self, request: Request, trail: Trail) -> Decision | None:
-        claims = [] if starts_a_list(request.message) else rules.claims(self._tools.values(), request)
+        claims = [] if starts_a_list(request.message) else rules.claims(self.tools.values(), request)
         if not claims and (part := amendments.new_part(request)):
-            request, claims = part, rules.claims(self._tools.values(), part)
-        if not claims or is_several(clauses(request.message), request, self._tools[claims[0].tool]):
+            request, claims = part, rules.claims(self.tools.values(), part)
+        if not claims or is_several(clauses(request.message), request, self.tools[claims[0].tool]):
             trail.passes("rule", "unread")
             return None
         calls, summary = [claim.call(request) for claim in claims], claims[0].reading.summary
@@ -115,12 +136,12 @@ class Cascade:
         """A paraphrase is routed much as the corrected message was, so most messages need no embedding for this."""
         chosen = decision.calls[0].tool
         if len(decision.calls) > 1 or corrections.overruled.isdisjoint(
-            self._tools.open if chosen in self._tools.open else [chosen]
+            self.tools.open if chosen in self.tools.open else [chosen]
         ):
             return None
-        trail = Trail(self._tools)
+        trail = Trail(self.tools)
         with suppress(Unavailable, Busy):
-            if close := corrections.close(request.message, context_of(request, self._tools)):
+            if close := corrections.close(request.message, context_of(request, self.tools)):
                 correction, cosine = close
                 call = self._call_to(correction.tool, request)
                 corrected = trail.decides("correction", "corrected", correction.text, [call], cosine)
@@ -129,16 +150,16 @@ class Cascade:
 
     def _last_resort(self, request: Request) -> Decision:
         """What stands if the model, always asked, gives nothing."""
-        call, even = Call(tool=self._tools.fallback, input=request.message), 1 / len(self._tools)
-        return Trail(self._tools).decides(
-            "fallback", "fell_back", self._tools.fallback, [call], even, dict.fromkeys(self._tools, even)
+        call, even = Call(tool=self.tools.fallback, input=request.message), 1 / len(self.tools)
+        return Trail(self.tools).decides(
+            "fallback", "fell_back", self.tools.fallback, [call], even, dict.fromkeys(self.tools, even)
         )
 
     def _refined(self, request: Request, decision: Decision) -> Decision:
         """Hand each call to a tool that refines its own and can read it, such as a workflow that starts there."""
         for index, call in enumerate(decision.calls):
             part = replace(request, span=call.span)
-            for claim in rules.claims(self._tools.values(), part, refining=call.tool)[:1]:
+            for claim in rules.claims(self.tools.values(), part, refining=call.tool)[:1]:
                 calls = (*decision.calls[:index], claim.call(part), *decision.calls[index + 1 :])
                 scores = decision.scores | {claim.tool: decision.scores.get(call.tool, 0), call.tool: 0.0}
                 decision = decision.model_copy(update={"calls": calls, "scores": scores})
@@ -146,7 +167,7 @@ class Cascade:
 
     def _call_to(self, tool: str, request: Request) -> Call:
         """A call to a tool that the user chose. Its parser still extracts what it can."""
-        claim = rules.claim_of(self._tools[tool], request)
+        claim = rules.claim_of(self.tools[tool], request)
         return claim.call(request) if claim else Call(tool=tool, input=request.message)
 
     def _doubt(self, request: Request, decision: Decision) -> str | None:
@@ -154,9 +175,9 @@ class Cascade:
         if decision.stage != "classifier":
             return None
         # No model knows the documents, so doubt among the tools for open questions is not its to settle.
-        exact = sum(score for tool, score in decision.scores.items() if tool not in self._tools.open)
+        exact = sum(score for tool, score in decision.scores.items() if tool not in self.tools.open)
         if decision.confidence < UNSURE and 1 - exact < UNSURE:
             return "unsure"
-        unread = (self._tools.get(call.tool) for call in decision.calls if call.input == request.message)
+        unread = (self.tools.get(call.tool) for call in decision.calls if call.input == request.message)
         is_possible = any(tool and tool.input_check and tool.input_check.is_possible(request) for tool in unread)
         return "no_expression" if is_possible else None

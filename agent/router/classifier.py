@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from agent.router.fitting import Dataset, Fitter
 from agent.router.ngrams import abridged
 from agent.router.prediction import Prediction, heaviest_words
 from agent.router.router import Router
+from agent.router.taught import TaughtRoutes
 from agent.router.toolset import Toolset
 from agent.router.words import is_courtesy
 from knowledge.encoder import Encoder, Vectors
@@ -61,6 +63,7 @@ class ToolClassifier:
 
     def __init__(self, tools: Toolset, background: Dataset, encoder: Encoder, cache: Cache) -> None:
         self._tools, self._encoder = tools, encoder
+        self._taught: TaughtRoutes | None = None
         known = {tuple(texts): route for route, texts in background.examples.items()}
         self._routes = {name: known[key] for name, tool in tools.items() if (key := tuple(tool.examples)) in known}
         own = {name: list(tool.examples) for name, tool in tools.items() if tool.examples and name not in self._routes}
@@ -72,9 +75,16 @@ class ToolClassifier:
         self._owners = dict.fromkeys(examples, tools.fallback) | {route: name for name, route in self._routes.items()}
         self._few_shot = {name: FewShot(texts, self.router.fitter) for name, texts in own.items() if name not in fitted}
 
+    def with_routes(self, tools: Toolset, taught: TaughtRoutes) -> "ToolClassifier":
+        """For the same tools and one user's routes. Nothing that is fitted is copied."""
+        other = copy(self)
+        other._tools, other._taught = tools, taught
+        return other
+
     def predict_from_ngrams(self, text: str) -> Classification:
         prediction = self.router.predict_from_ngrams(text)
         claims = {name: few.odds(prediction.grams) for name, few in self._few_shot.items()}
+        claims |= self._taught.claims(prediction.grams) if self._taught else {}
         return Classification(self._scores(prediction, claims), prediction)
 
     def predict(self, request: Request) -> Classification:
@@ -84,6 +94,8 @@ class ToolClassifier:
             return found
         try:
             found = self._with_embedding(found, self._encoder.embed(text))
+            if self._is_taught(found.tool) and found.confidence >= SURE and not request.attached:
+                return found
             request = replace(request, attached=()) if is_courtesy(text) else request
             for tool in reversed(self._tools.checked):  # The later is the more particular, as among parsers.
                 found = self._with_relevance(found, tool, request)
@@ -100,6 +112,9 @@ class ToolClassifier:
             likenesses = (prediction.likenesses or {}).get(f"+{found.tool}")
             example = few.examples[int((few.cosines(prediction.grams) if likenesses is None else likenesses).argmax())]
             words = heaviest_words(prediction.grams, few.gram_weights(prediction.grams), text, offset)
+        elif self._taught and self._is_taught(found.tool):
+            vector = None if prediction.likenesses is None else self._encoder.embed(abridged(text))
+            example = self._taught.nearest(found.tool, prediction.grams, vector)
         elif route := self._routes.get(found.tool):
             example = self.router.nearest_example(prediction, route)
             words = self.router.heaviest_words(prediction, route, text, offset)
@@ -108,12 +123,17 @@ class ToolClassifier:
 
     def _is_plain(self, name: str) -> bool:
         """A message that a thorough parser has declined may well be about the documents, however it is worded."""
-        return name not in self._tools.open and name not in self._few_shot and not self._tools[name].parses_all
+        is_fitted = name not in self._few_shot and not self._is_taught(name)
+        return name not in self._tools.open and is_fitted and not self._tools[name].parses_all
+
+    def _is_taught(self, name: str) -> bool:
+        return self._taught is not None and name in self._taught.names
 
     def _with_embedding(self, found: Classification, vector: Vectors) -> Classification:
         prediction = self.router.predict(found.prediction, vector)
         likenesses = {f"+{name}": few.likenesses(vector) for name, few in self._few_shot.items()}
         claims = {name: few.odds(prediction.grams, likenesses[f"+{name}"]) for name, few in self._few_shot.items()}
+        claims |= self._taught.claims(prediction.grams, vector) if self._taught else {}
         prediction = replace(prediction, likenesses={**(prediction.likenesses or {}), **likenesses})
         return Classification(self._scores(prediction, claims), prediction)
 

@@ -78,19 +78,17 @@ class CorrectionStore(Protocol):
 class CorrectionCache:
     """The store holds the text alone, so corrections outlive a change of encoder."""
 
-    def __init__(self, store: CorrectionStore, encoder: Encoder, tools: Sequence[str]) -> None:
-        self.store, self.encoder, self._tools = store, encoder, tools
+    def __init__(self, store: CorrectionStore, encoder: Encoder) -> None:
+        self.store, self.encoder = store, encoder
         self._recent = lru_cache(USERS_IN_MEMORY)(self._read)
         self._embed = lru_cache(VECTORS_IN_MEMORY)(encoder.embed)
 
-    def of(self, user: str) -> Corrections:
+    def of(self, user: str, tools: Toolset) -> Corrections:
         try:
             stamp = self.store.corrections_stamp(user)
-            return self._recent(user, stamp) if stamp else Corrections((), self._embed, self.encoder)
+            return self._recent(user, stamp, tuple(tools)) if stamp else Corrections((), self._embed, self.encoder)
         except StoreError:
             return Corrections((), self._embed, self.encoder)
 
-    def _read(self, user: str, stamp: str) -> Corrections:
-        return Corrections(
-            [c for c in self.store.corrections(user) if c.tool in self._tools], self._embed, self.encoder
-        )
+    def _read(self, user: str, stamp: str, tools: tuple[str, ...]) -> Corrections:
+        return Corrections([c for c in self.store.corrections(user) if c.tool in tools], self._embed, self.encoder)

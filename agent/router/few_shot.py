@@ -23,6 +23,12 @@ BY_NGRAMS = (43.3, -5.9)
 BY_NGRAMS_AND_EMBEDDING = (14.5, 13.6, -9.6)
 
 
+def odds_of(nearest: Sequence[Floats]) -> float:
+    """From the nearest examples' likenesses in n-grams, and then, if known, in the embedding."""
+    *weights, bias = BY_NGRAMS if len(nearest) == 1 else BY_NGRAMS_AND_EMBEDDING
+    return float(np.exp(np.dot(weights, [each.mean() for each in nearest]) + bias))
+
+
 class FewShot:
     def __init__(self, examples: Sequence[str], fitter: Fitter) -> None:
         self.examples, self._fitter = examples, fitter
@@ -30,8 +36,7 @@ class FewShot:
     def odds(self, grams: Ngrams, likenesses: Floats | None = None) -> float:
         """That a message is this tool's."""
         found = [self.cosines(grams), *([] if likenesses is None else [likenesses])]
-        *weights, bias = BY_NGRAMS if likenesses is None else BY_NGRAMS_AND_EMBEDDING
-        return float(np.exp(np.dot(weights, [np.sort(each)[-NEAREST:].mean() for each in found]) + bias))
+        return odds_of([np.sort(each)[-NEAREST:] for each in found])
 
     def likenesses(self, vector: Vectors) -> Floats:
         cosines: Floats = np.vecdot(self._vectors, vector)

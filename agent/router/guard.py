@@ -19,8 +19,8 @@ def guarded(decision: Decision, request: Request, tools: Mapping[str, Tool]) -> 
     """The decision with each call's input made lawful, and a record of whatever was refused."""
     calls, refusals = [], list(decision.evidence.refusals)
     for call in decision.calls[:MAX_CALLS]:
-        tool = tools[call.tool]
-        if not tool.input_check:
+        tool = tools.get(call.tool)  # None for a user's own route
+        if not (tool and tool.input_check):
             input, refusal = request.message, None if call.input == request.message else _refuse(call, "rewritten")
         elif decision.stage == "model":
             input, refusal = _checked(call, replace(request, span=call.span), tool, tool.input_check)

@@ -29,10 +29,17 @@ TRUST = 0.8
 class ModelStage:
     def __init__(self, model: Model, tools: Toolset, timeout: float) -> None:
         self._model, self._timeout = model, min(timeout, TIMEOUT)
-        self._tools, self.has_server = tools, model.is_server
+        self._tools = tools
         self._offered = {name: tool for name, tool in tools.items() if not tool.refines}
         self._thinks = False
         self._prompt = Template(Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8"))
+
+    @property
+    def has_server(self) -> bool:
+        return self._model.is_server
+
+    def among(self, tools: Toolset) -> "ModelStage":
+        return ModelStage(self._model, tools, self._timeout)
 
     async def decide(self, request: Request, local: Decision, trail: Trail) -> Decision:
         """`local` is the choice to fall back on."""

@@ -65,7 +65,17 @@ def is_several(found: list[Clause], request: Request, tool: Tool) -> bool:
     cuts = [index for index, clause in enumerate(found) if index and clause.joint in ("connective", *STOPS)]
     spans = ((found[first].span[0], found[after - 1].span[1]) for first, after in pairwise([0, *cuts, len(found)]))
     reads_each = bool(cuts) and all(claim_of(tool, replace(request, span=span, history=())) for span in spans)
-    return reads_each or _overlooks_the_first(found, request, tool)
+    return reads_each or _overlooks_the_first(found, request, tool) or _overlooks_the_last(found, request, tool)
+
+
+def _overlooks_the_last(found: list[Clause], request: Request, tool: Tool) -> bool:
+    """In "…, what's the tip? And tell me a joke", a parser may take the last request for mere talk."""
+    if len(found) < 2 or found[-1].joint == "comma" or not words().request.match(found[-1].text):
+        return False
+    whole = claim_of(tool, request) if size(found[-1].text) >= 3 else None
+    shorter = replace(request, message=request.message[: found[-2].span[1]], span=None)
+    is_asked = any(words().request.match(clause.text) for clause in found[:-1])
+    return bool(whole and whole.reading.expression and is_asked and claim_of(tool, shorter) == whole)
 
 
 def _overlooks_the_first(found: list[Clause], request: Request, tool: Tool) -> bool:

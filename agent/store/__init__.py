@@ -1,4 +1,4 @@
-"""Where conversations, corrections, waiting confirmations and rate limits are kept."""
+"""Where conversations, corrections, routes, waiting confirmations and rate limits are kept."""
 
 from agent.settings import Settings
 from agent.store.base import Store

@@ -8,7 +8,10 @@ from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
 from agent.text import say
 
-FORMAT = 1
+FORMAT = 2
+"""1 had no routes."""
+VERSIONS = 20
+"""Of a user's routes, so many are kept to go back to."""
 TITLE_LENGTH = 80
 BATCH = 200
 
@@ -65,7 +68,19 @@ class Store(ABC):
 
     @abstractmethod
     def corrections_stamp(self, user: str) -> str | None:
-        """A value that changes whenever the user's corrections do, and is cheap to read."""
+        """A value that changes whenever the user's corrections or routes do, and is cheap to read."""
+
+    @abstractmethod
+    def save_routes(self, user: str, record: str, now: datetime) -> None:
+        """Keep a new version of all the user's routes."""
+
+    @abstractmethod
+    def routes(self, user: str) -> tuple[str, bool]:
+        """The latest version, which is empty before the first, and whether there is one to go back to."""
+
+    @abstractmethod
+    def undo_routes(self, user: str) -> bool:
+        """Go back one version, and say whether there was one."""
 
     @abstractmethod
     def count(self, key: str, seconds: int, now: datetime) -> int:

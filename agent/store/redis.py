@@ -14,7 +14,7 @@ from redis.retry import Retry
 
 from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
-from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, check_format
+from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, VERSIONS, Store, check_format
 from agent.text import say
 from knowledge.users import LOCAL
 
@@ -22,7 +22,18 @@ TIMEOUT = 2
 REST = 2
 """Seconds for which a silent Redis is not tried again, so that a turn pays one time-out and not several."""
 SEEN = "switchboard:seen"
-OF_A_USER = ("turns", "order", "paused", "titles", "updated", "latest", "corrections", "correction-order", "stamp")
+OF_A_USER = (
+    "turns",
+    "order",
+    "paused",
+    "titles",
+    "updated",
+    "latest",
+    "corrections",
+    "correction-order",
+    "stamp",
+    "routes",
+)
 
 
 def _key(user: str, *parts: str) -> str:
@@ -123,6 +134,29 @@ class RedisStore(Store):
             stamp: str | None = db.get(_key(user, "stamp"))
         return stamp
 
+    def save_routes(self, user: str, record: str, now: datetime) -> None:
+        key = _key(user, "routes")
+        with self._connected() as db, db.pipeline() as write:
+            write.lpush(key, *[""] * (not db.exists(key)), record).ltrim(key, 0, VERSIONS - 1)
+            write.zadd(SEEN, {user: now.timestamp()}, gt=True).set(_key(user, "stamp"), uuid4().hex).execute()
+
+    def routes(self, user: str) -> tuple[str, bool]:
+        with self._connected() as db:
+            latest, count = db.pipeline().lindex(_key(user, "routes"), 0).llen(_key(user, "routes")).execute()
+        return latest or "", count > 1
+
+    def undo_routes(self, user: str) -> bool:
+        key = _key(user, "routes")
+
+        def undo(write: Any) -> bool:
+            if can_undo := write.llen(key) > 1:
+                write.multi()
+                write.lpop(key).set(_key(user, "stamp"), uuid4().hex)
+            return bool(can_undo)
+
+        with self._connected() as db:
+            return bool(db.transaction(undo, key, value_from_callable=True))
+
     def count(self, key: str, seconds: int, now: datetime) -> int:
         window = f"switchboard:count:{key}:{int(now.timestamp()) // seconds}"
         with self._connected() as db:
@@ -154,6 +188,8 @@ class RedisStore(Store):
                     self._redis.pipeline().setnx("switchboard:format", FORMAT).get("switchboard:format").execute()
                 )
                 check_format(int(found), "Redis")
+                if int(found) < FORMAT:  # Format 2 only adds keys.
+                    self._redis.set("switchboard:format", FORMAT)
                 self._checked = True
             yield self._redis
         except redis.RedisError as error:

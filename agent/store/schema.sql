@@ -32,6 +32,13 @@ CREATE TABLE IF NOT EXISTS corrections (
     UNIQUE (user, id)
 );
 
+CREATE TABLE IF NOT EXISTS routes (
+    version INTEGER PRIMARY KEY,
+    user TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+    record TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS routes_by_user ON routes (user, version);
+
 CREATE TABLE IF NOT EXISTS counts (
     key TEXT NOT NULL,
     ends INTEGER NOT NULL,

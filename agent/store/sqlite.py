@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from agent.errors import StoreError, StoreLocked
 from agent.records import Conversation, Correction, Turn
-from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, Store, check_format
+from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, VERSIONS, Store, check_format
 from agent.text import say
 from knowledge.users import LOCAL
 
@@ -22,6 +22,7 @@ ADVICE = {
     sqlite3.SQLITE_NOTADB: "history_damaged",
     sqlite3.SQLITE_BUSY: "history_locked",
 }
+LATEST_ROUTES = "FROM routes WHERE user = ? ORDER BY version DESC LIMIT"
 WAIT_SECONDS = 0.3
 """For another program's lock. Requests share one connection, so each would wait for all before it."""
 REST_SECONDS = 1
@@ -118,6 +119,30 @@ class SqliteStore(Store):
         rows = self._rows("SELECT corrections_stamp FROM users WHERE user = ?", user)
         return rows[0][0] if rows else None
 
+    def save_routes(self, user: str, record: str, now: datetime) -> None:
+        with self._transaction() as db:
+            db.execute(
+                "INSERT INTO users VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET corrections_stamp = ?3, seen = ?2",
+                (user, now.timestamp(), uuid4().hex),
+            )
+            is_first = not db.execute(f"SELECT 1 {LATEST_ROUTES} 1", (user,)).fetchone()
+            db.executemany(
+                "INSERT INTO routes VALUES (NULL, ?, ?)", [(user, each) for each in [""] * is_first + [record]]
+            )
+            db.execute(
+                f"DELETE FROM routes WHERE version IN (SELECT version {LATEST_ROUTES} -1 OFFSET ?)", (user, VERSIONS)
+            )
+
+    def routes(self, user: str) -> tuple[str, bool]:
+        rows = self._rows(f"SELECT record {LATEST_ROUTES} 2", user)
+        return rows[0][0] if rows else "", len(rows) > 1
+
+    def undo_routes(self, user: str) -> bool:
+        with self._transaction() as db:
+            db.execute("UPDATE users SET corrections_stamp = ? WHERE user = ?", (uuid4().hex, user))
+            rows = db.execute(f"SELECT version {LATEST_ROUTES} 2", (user,)).fetchall()
+            return len(rows) > 1 and db.execute("DELETE FROM routes WHERE version = ?", rows[0]).rowcount > 0
+
     def count(self, key: str, seconds: int, now: datetime) -> int:
         ends = (int(now.timestamp()) // seconds + 1) * seconds
         with self._transaction() as db:
@@ -172,7 +197,7 @@ class SqliteStore(Store):
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                 "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
             )
-            if found == 0:
+            if found < FORMAT:  # The schema adds only what is missing, so it is the migration too.
                 schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
                 db.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
         except BaseException:

@@ -13,15 +13,14 @@ from agent.settings import Settings
 from agent.tools import calculator, llm, meeting, rag, table, time, translate, weather, workflows
 from knowledge import Knowledge
 
-PREFITTED = Path(__file__).with_name("prefitted")
-"""What `scripts/prefit.py` has worked out ahead, so that a first start need not."""
-
 
 @dataclass(frozen=True)
 class Services:
     settings: Settings
     model: Model
     knowledge: Knowledge
+    tools_of: Callable[[str], Iterable[Tool]] | None = None
+    """A user's tools and routes."""
     beside: Collection[str] = ()
     """The names of all the assistant's tools."""
 
@@ -46,7 +45,7 @@ def default_tools() -> list[Listed]:
         DefaultTool("weather", lambda services: weather.tool(services.settings)),
         DefaultTool("meeting", lambda _: meeting.tool()),
         DefaultTool("translate", lambda services: translate.tool(services.model)),
-        DefaultTool("llm", lambda services: llm.tool(services.model)),
+        DefaultTool("llm", lambda services: llm.tool(services.model, services.tools_of)),
         workflows.WEATHER_THEN_MEETING,
         workflows.LOOK_UP_THEN_CALCULATE,
         DefaultTool("table", lambda services: table.tool(services.knowledge, services.model)),

@@ -46,7 +46,7 @@ def export(visit: Visiting, kind: Annotated[Literal["jsonl", "csv", "corrections
 async def measure(visit: Visiting, request: Request, name: str) -> Reply:
     await run_in_threadpool(visit.admit, "uploads")
     with await received(request, visit, name, MAX_BYTES) as file:
-        rows = await run_in_threadpool(labelled_in, file, name, visit.assistant.tools)
+        rows = await run_in_threadpool(labelled_in, file, name, visit.tools)
     if visit.caller.is_visitor and len(rows) > VISITOR_ROWS:
         raise ValueError(visit.say("too_many_rows", name=name, rows=len(rows), limit=VISITOR_ROWS))
     for _ in range(0, len(rows), ROWS_PER_MESSAGE):

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent.assistant import Assistant
 from agent.text import MAX_MESSAGE
-from agent.ui import chat, conversations, documents, insights
+from agent.ui import chat, connecting, conversations, documents, insights, teaching
 from agent.ui.callers import Refused
 from agent.ui.tickets import Tickets
 from agent.ui.uploads import Uploads
@@ -46,7 +46,15 @@ def build_page(assistant: Assistant) -> FastAPI:
     page.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     page.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BYTES + MEGABYTE)
     page.add_middleware(DeclaredSize)
-    for router in (routes, chat.routes, conversations.routes, documents.routes, insights.routes):
+    for router in (
+        routes,
+        chat.routes,
+        conversations.routes,
+        documents.routes,
+        insights.routes,
+        teaching.routes,
+        connecting.routes,
+    ):
         page.include_router(router)
     for kind in (Refused, RequestValidationError, ClientDisconnect, *FAULTS):
         page.add_exception_handler(kind, _refusal)
@@ -57,7 +65,8 @@ def build_page(assistant: Assistant) -> FastAPI:
 def shell(visit: Visiting) -> Reply:
     days = visit.assistant.settings.visitor_days
     limits = {"message": MAX_MESSAGE, "file": MAX_BYTES, "collection": MAX_COLLECTION, "days": days}
-    return {"html": visit.render("shell", limits=limits, suffixes=SUFFIXES)}
+    visit.assistant.routes.of(visit.user)
+    return {"html": visit.render("shell", limits=limits, suffixes=SUFFIXES, connection=connecting.connection(visit))}
 
 
 @routes.post("/status")
@@ -65,7 +74,8 @@ async def status(visit: Visiting) -> Reply:
     statuses = visit.assistant.statuses
     loading = any(status.state in ("idle", "loading") for status in statuses.values())
     indexed = statuses["documents"].state == "ready"
-    return {"fill": {"status": visit.render("status", statuses=statuses)}, "loading": loading, "indexed": indexed}
+    pill = visit.render("status", statuses=statuses, connection=connecting.connection(visit))
+    return {"fill": {"status": pill}, "loading": loading, "indexed": indexed}
 
 
 async def _refusal(request: Request, error: Exception) -> Response:

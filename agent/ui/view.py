@@ -1,6 +1,8 @@
 """Renders the templates, in the browser's language."""
 
 from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from datetime import datetime
 from functools import cache, partial
 from hashlib import sha256
@@ -13,6 +15,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from agent.assistant import Assistant
+from agent.contract import Tool
+from agent.graph import ROUTES
 from agent.records import Result
 from agent.router.trail import explain, why
 from agent.text import Language, Phrases
@@ -26,18 +30,38 @@ HUES = (155, 262, 62, 220, 15, 335, 298, 190, 115, 40)
 """The tools' colours, in the order of their list. Further tools go round the colour wheel by the golden angle."""
 
 
+class ShownTools(Mapping[str, Tool]):
+    """Those of the user whose page is being rendered. Imported macros see globals alone, so it cannot be passed in."""
+
+    def __init__(self) -> None:
+        self.shown = ContextVar[Mapping[str, Tool]]("tools")
+
+    def __getitem__(self, name: str) -> Tool:
+        return self.shown.get()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.shown.get())
+
+    def __len__(self) -> int:
+        return len(self.shown.get())
+
+
 class View:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant, self._prose = assistant, Prose()
-        self._hues = {
-            name: HUES[index] if index < len(HUES) else (index * 137.5 + 245) % 360
-            for index, name in enumerate(assistant.tools)
-        }
+        self._tools = ShownTools()
         self._diagram = cache(self._lay_out)
         self._environments = {language: self._environment(language) for language in get_args(Language)}
 
-    def render(self, template: str, language: Language, **values: object) -> str:
-        return self._environments[language].get_template(f"{template}.html").render(values).strip()
+    def render(
+        self, template: str, language: Language, tools: Mapping[str, Tool] | None = None, **values: object
+    ) -> str:
+        """`tools` are the user's, if they have routes of their own."""
+        shown = self._tools.shown.set(tools or self._assistant.tools)
+        try:
+            return self._environments[language].get_template(f"{template}.html").render(values).strip()
+        finally:
+            self._tools.shown.reset(shown)
 
     def _environment(self, language: Language) -> Environment:
         environment = Environment(
@@ -54,7 +78,9 @@ class View:
             "t": lambda key, **values: WORDS(key, language, **values),
             "why": partial(why, language=language),
             "explain": partial(explain, language=language),
-            "tools": self._assistant.tools,
+            "tools": self._tools,
+            "fixed": self._assistant.tools,
+            "routes_node": ROUTES,
             "colour": self._colour,
             "diagram": self._diagram,
             "prose": self._prose,
@@ -70,7 +96,10 @@ class View:
 
     def _colour(self, tool: str) -> Markup:
         """The style that gives an element a tool's colour. A tool that is no longer installed is grey."""
-        return Markup(f"--hue:{self._hues[tool]}" if tool in self._hues else "--hue:0;--vivid:0")
+        if tool not in self._tools:
+            return Markup("--hue:0;--vivid:0")
+        index = list(self._tools).index(tool)
+        return Markup(f"--hue:{HUES[index] if index < len(HUES) else (index * 137.5 + 245) % 360}")
 
     def _lay_out(self, workflow: str | None = None) -> Diagram:
         tools = self._assistant.tools

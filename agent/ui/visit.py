@@ -16,6 +16,7 @@ from starlette.background import BackgroundTask
 
 from agent.assistant import Assistant
 from agent.errors import StoreError
+from agent.router.toolset import Toolset
 from agent.text import Language
 from agent.threads import in_thread
 from agent.ui.callers import Caller, Refused
@@ -53,6 +54,11 @@ class Visit:
     def user(self) -> str:
         return self.caller.user
 
+    @property
+    def tools(self) -> Toolset:
+        """With the user's routes, as they were last read."""
+        return self.assistant.routes.known(self.user).cascade.tools
+
     def admit(self, kind: str = "messages", times: int = 1) -> None:
         try:
             self.caller.admit(self.assistant.limits, kind, times)
@@ -63,7 +69,7 @@ class Visit:
         return WORDS(key, self.language, **values)
 
     def render(self, template: str, **values: object) -> str:
-        return self.view.render(template, self.language, zone=self.zone, caller=self.caller, **values)
+        return self.view.render(template, self.language, self.tools, zone=self.zone, caller=self.caller, **values)
 
 
 def page_language(request: Request) -> Language:

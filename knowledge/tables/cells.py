@@ -43,7 +43,8 @@ def typed(name: str, cells: Sequence[str]) -> tuple[Column, list[str | None], li
     counts = Counter(cells)
     for blank in BLANK:
         counts.pop(blank, None)
-    filled, kind, values, unit, doubt = counts.total(), "text", Typed(), "", ""
+    kind: Kind = "text"
+    filled, values, unit, doubt = counts.total(), Typed(), "", ""
     sample = [cell for cell, _ in zip(counts, range(SAMPLE), strict=False)]
     if sum(bool(_is_date(cell)) for cell in sample) > len(sample) / 2:
         kind, (values, doubt) = "date", _dates(counts)

@@ -91,7 +91,7 @@ class Database:
             cells, self._count = schema.rows * len(schema.columns), self._count + 1
             while self._loaded and cells + sum(size for _, size in self._loaded.values()) > CELLS_IN_MEMORY:
                 self._drop(next(iter(self._loaded)))
-            given, selected = {}, []
+            given, selected = dict[str, object](), []
             for at, (column, (texts, values)) in enumerate(zip(schema.columns, columns_in(blob()), strict=True)):
                 given |= {f"t{at}": texts} | ({f"v{at}": values} if values else {})
                 selected += [f"t{at}::VARCHAR AS t{at}"]

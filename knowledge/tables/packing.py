@@ -55,7 +55,7 @@ def from_passages(chunks: Sequence[Chunk]) -> Iterator[Table]:
         lines = [line for chunk in own for line in chunk.body.splitlines() if line]
         rows = [dict(re.findall(r"(?:^|; )([^;:]+): (.*?)(?=; [^;:]+: |$)", line)) for line in lines]
         rows = [row for row in rows if len(row) > 1]
-        header = list(max(rows, key=len, default={}))
+        header = max(map(list, rows), key=len, default=list[str]())
         if len(rows) >= len(lines) - 5 and all(row.keys() <= set(header) for row in rows):
             yield Table([], header, [[row.get(name, "") for name in header] for row in rows], place)
 

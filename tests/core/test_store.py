@@ -12,6 +12,7 @@ from agent.errors import StoreError
 from agent.records import Call, Correction, Decision, Result, Turn
 from agent.settings import Settings
 from agent.store import open_store
+from agent.store.base import VERSIONS
 from tests.support.servers import Redis, eventually
 
 NOW = datetime(2026, 5, 12, tzinfo=UTC)
@@ -113,7 +114,7 @@ def test_only_visitors_who_stayed_away_expire(store):
 
 def newer(path):
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
 
 
 @pytest.mark.parametrize(
@@ -133,7 +134,7 @@ def test_a_newer_or_damaged_history_is_named_and_left_untouched(assistant, spoil
 
 def test_a_newer_format_in_redis_is_refused(server):
     with redis.Redis.from_url(server.url) as db, closing(open_store(Settings(redis_url=server.url))) as store:
-        db.set("switchboard:format", 2)
+        db.set("switchboard:format", 3)
         with pytest.raises(StoreError, match="format 2"):
             store.save("ada", turn("1"))
         assert db.keys() == [b"switchboard:format"]
@@ -148,3 +149,20 @@ def test_while_redis_is_away_answers_go_on_and_say_that_they_were_not_saved(serv
     server.start()
     eventually(lambda: "not saved" not in assistant.ask("1+1").answer)
     assert assistant.ask("now divide that by 2", conversation="c").results[0].value == "21"
+
+
+def test_routes_have_versions_to_go_back_to_and_expire_with_their_visitor(store):
+    assert (store.routes("ann"), store.undo_routes("ann")) == (("", False), False)
+    stamps = set()
+    for record in ("one", "two"):
+        store.save_routes("ann", record, NOW)
+        stamps.add(store.corrections_stamp("ann"))
+    assert (store.routes("ann"), store.routes("bob")) == (("two", True), ("", False))
+    assert store.undo_routes("ann")
+    assert (store.routes("ann"), len(stamps | {store.corrections_stamp("ann")})) == (("one", True), 3)
+    for number in range(VERSIONS):
+        store.save_routes("ann", str(number), NOW)
+    assert sum(store.undo_routes("ann") for _ in range(VERSIONS + 5)) == VERSIONS - 1
+    assert store.routes("ann") == ("0", False)
+    store.expire(NOW + timedelta(1))
+    assert store.routes("ann") == ("", False)

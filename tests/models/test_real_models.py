@@ -101,14 +101,25 @@ async def test_stopping_ends_the_embedded_models_generation(model):
 
 
 async def test_a_message_too_long_for_the_embedded_model_is_refused(model):
-    result = await llm.tool(model).answer(Request("很长的消息。" * 3000))
-    assert "消息太长" in result.text
+    result = await llm.tool(model).answer(Request("A long message. " * 1200))
+    assert "too long" in result.text
 
 
-async def test_a_small_models_translation_comes_with_a_warning(model):
-    result = await translate.tool(model).answer(Request("translate 'good morning' into French"))
-    assert result.value
-    assert "too small" in result.text
+@pytest.mark.parametrize(
+    ("package", "message", "said"),
+    [(translate, "translate 'good morning' into French", "only English"), (llm, "天空为什么是蓝色的？", "只会写英文")],
+)
+async def test_a_model_that_knows_only_english_says_so_and_writes_nothing(model, package, message, said):
+    result = await package.tool(model).answer(Request(message))
+    assert (result.ok, result.value) == (False, None)
+    assert said in result.text
+
+
+async def test_a_sum_that_reaches_the_embedded_model_is_marked_as_not_calculated(model, monkeypatch):
+    monkeypatch.setattr("agent.models.embedded.REPLY_TOKENS", 4)
+    ask = llm.tool(model).answer
+    assert "not calculated" in (await ask(Request("4 painters take 6 days, how long would 3 take?"))).text
+    assert "not calculated" not in (await ask(Request(QUESTION))).text
 
 
 async def test_a_real_server_streams_a_reply_and_marks_one_that_hit_the_limit(served):

@@ -1,7 +1,7 @@
 """The calculator: exact arithmetic and units, read from English or Chinese with no model.
 
 A request is read into a tree (reading/), which is written out as the expression (tree.py), evaluated (arithmetic/)
-and worded (wording.py).
+and worded (wording.py). What the grammar cannot read may be a story, whose quantities have roles (stories/).
 """
 
 from agent.contract import Tool, examples_beside
@@ -15,7 +15,8 @@ __all__ = ["numbers_in", "operands", "tool"]
 def tool() -> Tool:
     return Tool(
         name=NAME,
-        description="Arithmetic, percentages, functions and unit conversions. Its input is an expression such as 6*7.",
+        description="Arithmetic, percentages, functions, unit conversions, and everyday sums such as tips and loans.",
+        description_zh="四则运算、百分比、函数和单位换算，也能算日常的账。",
         icon="🧮",
         answer=answer,
         parse=parse,

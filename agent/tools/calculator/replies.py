@@ -1,6 +1,7 @@
 """Which requests the calculator claims, and what it gives for those that it is sent."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, pairwise
 
@@ -16,6 +17,8 @@ from agent.tools.calculator.reading.look_alikes import look_alike
 from agent.tools.calculator.reading.requests import Sum, known_words, read
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.stories import telling
+from agent.tools.calculator.stories.solving import Story, tagger
 from agent.tools.calculator.tree import Node, node, rational, written
 
 NAME = "calculator"
@@ -28,9 +31,10 @@ PLAIN = re.compile(rf"(?!.*\*\*)[\d.+*/()-]{{1,{SHORT}}}")
 
 
 def prepare() -> None:
-    """Compiles the grammar, and loads pint, numexpr and mpmath."""
+    """Compiles the grammar, and loads pint, numexpr, mpmath and what gives stories their roles."""
     for text in ("1 km to mi", "sqrt(2)+sin(pi)"):
         reply(Request(text, input=text))
+    tagger()
 
 
 def parse(request: Request) -> Reading | None:
@@ -38,6 +42,10 @@ def parse(request: Request) -> Reading | None:
         found = read(request.text, _earlier(request))
         if not found and _lacks_its_result(request):
             return Reading(wording.say("goes-on", request.language))
+        if (not found or found.bare) and (request.amends or not request.span) and (story := _story(request)):
+            told = written(story.tree) if story.tree else None
+            summary = wording.abridged(told or wording.say("story-summary", request.language))
+            return Reading(summary, told, story.follows) if telling.is_unmistakable(story) else None
         if not found or found.bare or _is_doubtful(found.tree) or (not found.follows and look_alike(request.text)):
             return None
         if found.others:
@@ -59,6 +67,8 @@ async def answer(request: Request) -> Result | list[Result]:
 def reply(request: Request) -> list[Result]:
     """One result for each amount that was asked about."""
     try:
+        if told := _told(request):
+            return [told]
         found = _asked(request)
     except CalculatorError as refusal:
         return [_refused(refusal, "", request)]
@@ -70,6 +80,27 @@ def reply(request: Request) -> list[Result]:
         return [_calculated(found, request)]
     memo = {"asked": written(found.tree), "value": ""}
     return [_calculated(replace(found, tree=tree), request).model_copy(update={"memo": memo}) for tree in trees]
+
+
+def _story(request: Request) -> Story | None:
+    return telling.story_in(request, request.earlier(NAME))
+
+
+def _told(request: Request) -> Result | None:
+    """The answer to a story, unless the grammar reads the request or the expression came from elsewhere."""
+    with suppress(CalculatorError):
+        if (plain := read(request.text, _earlier(request))) and not plain.bare:
+            return None
+    story, language = _story(request), request.language
+    if not story or request.input not in (request.message, story.tree and written(story.tree)):
+        return None
+    memo = {"story": story.told.as_memo(), "per": story.per}
+    if not story.tree:
+        return Result(tool=NAME, ok=False, asks=True, text=telling.question(story, language), memo=memo)
+    tree, unit = (story.tree.noting("as-percent"), "") if story.unit == "%" else (story.tree, story.unit)
+    result = _calculated(Sum(tree, follows=True, unit=unit), request)
+    text = f"{result.text}\n\n{telling.reading(story, language)}"
+    return result.model_copy(update={"text": text, "memo": result.memo | memo})
 
 
 def _calculated(found: Sum, request: Request) -> Result:

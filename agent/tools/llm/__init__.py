@@ -1,44 +1,75 @@
 """Open questions and small talk, answered by the language model."""
 
+import re
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from agent.contract import Request, Tool, examples_beside
+from agent.contract import Reading, Request, Tool, examples_beside
 from agent.models.base import Model, ModelError, Reply, TooLong
 from agent.models.history import recent, tokens
 from agent.records import Result
 from agent.text import Phrases, literal
+from agent.threads import in_thread
+from agent.tools.llm import abilities
 from knowledge.status import Busy
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
+NUMBER = re.compile(
+    r"(?i)\d|[两三四五六七八九十]|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|hundred)\b"
+)
+AMOUNT = re.compile(
+    r"(?i)how (?:much|many|long|old|far)|\b(?:total|percent|average|share|calculate|work out|owe|each|cheaper)\b"
+    r"|[%$£€]|多[少久大]|几|算"
+)
 
 
-def tool(model: Model) -> Tool:
+def tool(model: Model, tools_of: Callable[[str], Iterable[Tool]] | None = None) -> Tool:
+    """`tools_of` gives a user's tools and routes."""
+
+    def parse(request: Request) -> Reading | None:
+        is_asked = tools_of and not request.attached and abilities.is_asked(request.text)
+        return Reading(say("about_abilities", request.language)) if is_asked else None
+
+    async def reply(request: Request) -> Result:
+        if not (tools_of and parse(request)):
+            return await answer(model, request)
+        text = abilities.listed(await in_thread(tools_of, request.user), request.language)
+        return Result(text=text, value=text)
+
     return Tool(
         name="llm",
         description="General knowledge, explanations, advice, writing, code, small talk: all that no other tool does.",
+        description_zh="常识、解释、建议、写作、代码、闲聊：其他工具不管的都归它。",
         icon="💬",
-        answer=partial(answer, model),
+        answer=reply,
+        parse=parse,
         is_fallback=True,
         examples=examples_beside(__file__),
         showcase={"en": "Why is the sky blue?", "zh": "天空为什么是蓝色的？"},
     )
 
 
-async def answer(model: Model, request: Request) -> Result:
+async def answer(model: Model, request: Request, instructions: str = "") -> Result:
     try:
-        reply = await _ask(model, request)
+        reply = await _ask(model, request, instructions)
     except (ModelError, Busy) as error:
         return Result(tool="llm", ok=False, text=literal(str(error)))
     written = _with_code_closed(reply.text) if reply.incomplete else reply.text
     text = f"{written}\n\n{literal(reply.cause)}" if reply.cause else written
+    if not model.is_server and looks_like_a_sum(request.text):
+        text = f"{text}\n\n{say('not_calculated', request.language)}"
     return Result(tool="llm", ok=not reply.cause, text=text, value=reply.text, incomplete=reply.incomplete)
 
 
-async def _ask(model: Model, request: Request) -> Reply:
-    prompt, message = SystemMessage(_prompt(request)), HumanMessage(request.message)
+def looks_like_a_sum(text: str) -> bool:
+    return bool(NUMBER.search(text) and AMOUNT.search(text))
+
+
+async def _ask(model: Model, request: Request, instructions: str) -> Reply:
+    prompt, message = SystemMessage(f"{_prompt(request)}\n\n{instructions}".strip()), HumanMessage(request.message)
     history = recent(request.history, model.prompt_tokens - tokens(prompt.text) - tokens(request.message))
     write = partial(model.write, user=request.user, language=request.language, emit=request.emit, queued=request.queued)
     try:

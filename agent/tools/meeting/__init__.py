@@ -32,6 +32,7 @@ def tool() -> Tool:
     return Tool(
         name="meeting",
         description="Schedule a meeting, call or appointment: makes a calendar (.ics) file with its title and time.",
+        description_zh="安排会议、通话或约会：生成带标题和时间的日历（.ics）文件。",
         icon="📅",
         examples=examples_beside(__file__),
         showcase={

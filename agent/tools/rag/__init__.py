@@ -24,6 +24,7 @@ def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
     return Tool(
         name="rag",
         description="Questions about the user's own documents, notes, handbooks and uploads, and summaries of them.",
+        description_zh="回答关于你自己的文档、笔记、手册和上传文件的问题，也能做摘要。",
         icon="📚",
         answer=partial(answer, knowledge, model, leaves_rows),
         parse=partial(parse, knowledge),

@@ -28,11 +28,12 @@ MOST_COLUMNS = 30
 
 def tool(knowledge: Knowledge, model: Model) -> Tool:
     async def table(request: Request) -> Result:
-        """Counts, sums, means, extremes and look-ups in the user's spreadsheets (CSV and Excel files)."""
+        """Counts, sums, means, extremes and look-ups in the user's spreadsheets, as in "total sales by month"."""
         return await answer(knowledge, model, request)
 
     return declared(
         table,
+        description_zh="对你的表格计数、求和、求平均、找最值或查某一项，例如“每月的销售额合计”。",
         icon="📊",
         relevance=partial(relevance, knowledge),
         parse=partial(parse, knowledge),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
+from decimal import Decimal
 
 from agent.tools.table.lexicon import Lexicon
 from agent.tools.table.mentions import COMPARING, Mention
@@ -112,12 +113,19 @@ class Conditions:
         # A header comes before a unit: in 数学不到60分, the 分 fits every subject.
         column = self.named(sorted(nearby, key=lambda n: mentions[n].names(lexicon.measures) < WHOLE), lexicon.measures)
         if column is None and cue != "=":
-            column = self.usual_measure()
+            column = self._holding(mention.number or Decimal())
         if column is not None:
             self.used |= own
-            self.filters.append(
-                Filter(column=column, test=cue, values=tuple(values), negated=self.is_negated(min(own)))
-            )
+            self.filters.append(self._filter(column, cue, values, min(own)))
+
+    def _holding(self, number: Decimal) -> int | None:
+        """For a bound that names no column: the usual one, unless the number lies only in another's range."""
+        columns, money = self.lexicon.columns, self.lexicon.roles["money"]
+        fitting = [
+            at for at in self.lexicon.measures if Decimal(columns[at].least) <= number <= Decimal(columns[at].greatest)
+        ]
+        is_usual = not fitting or money.keys() & fitting
+        return self.usual_measure() if is_usual else self.best(dict.fromkeys(fitting, 1.0))
 
     def usual_measure(self) -> int | None:
         """What "how much" is about where nothing says: the money, or the only number."""
@@ -169,6 +177,9 @@ class Conditions:
             # Of a category and the names in it, the category is meant.
             column = same[0] if same else self.best({c: -lexicon.columns[c].distinct for c in cells})
         assert column is not None
+        is_verb = mention.is_neutral and at and self.mentions[at - 1].word in ("we", "i", "ever")
+        if is_verb and lexicon.names.get(("status",), {}).get(column):
+            return  # "the invoices we sent" may be all of them, or those whose status is Sent
         self.used.update(run)
         part = " ".join(self.mentions[n].text for n in run).casefold()
         holding = (
@@ -178,10 +189,13 @@ class Conditions:
         )
         is_plain_part = len(cells[column]) > 1 and set(cells[column]) == holding
         test, values = ("contains", [part]) if is_plain_part else ("is", cells[column])
-        self._add(Filter(column=column, test=test, values=tuple(values), negated=self.is_negated(at)))
+        self._add(self._filter(column, test, values, at))
 
     def _is_asked_for(self, at: int) -> bool:
         return any(self.mentions[n].cue in ("which", "how_many") for n in self.beside(at, -1, 1))
+
+    def _filter(self, column: int, test: str, values: Sequence[str], at: int) -> Filter:
+        return Filter.model_validate({"column": column, "test": test, "values": values, "negated": self.is_negated(at)})
 
     def _add(self, new: Filter) -> None:
         """Two values of one column mean either."""
@@ -209,7 +223,7 @@ class Conditions:
         self.used.update(places)
         ends = tuple(day.isoformat() for day in (period.first, period.last) if day not in (date.min, date.max))
         test = "<=" if period.first == date.min else ">=" if period.last == date.max else "between"
-        self.filters.append(Filter(column=column, test=test, values=ends, negated=self.is_negated(places[0])))
+        self.filters.append(self._filter(column, test, ends, places[0]))
 
     def _with_year(self, period: TablePeriod, column: int) -> TablePeriod:
         """A month with no year is the table's only one of that name."""

@@ -112,7 +112,7 @@ class Lexicon:
             fitting = {}
             for at, column in enumerate(self.columns):
                 ranks = [rank for rank, head in enumerate(subject.heads) if self._has(at, head)]
-                if subject.role == "money" and column.unit in ("$", "€", "£", "¥"):
+                if subject.role == "money" and set(column.unit + column.name) & set("$€£¥"):
                     ranks.append(len(subject.heads))
                 fits = column.kind == "text" if is_text else at in self.measures or column.doubt == "units"
                 if subject.role == "quantity":

@@ -8,7 +8,7 @@ from decimal import Decimal
 from agent.language.numbers import NumberReader
 from agent.tools.table.lexicon import LONGEST_VALUE, Lexicon
 from agent.tools.table.periods import TablePeriod
-from agent.tools.table.words import Phrase, Token, vocabulary
+from agent.tools.table.words import Phrase, Token, phrase, vocabulary
 
 COMPARING = (">", ">=", "<", "<=", "between")
 YIELDING = ("row", "single", "list", "latest", "earliest")
@@ -52,7 +52,7 @@ class Mention:
 
 def mentions(text: str, tokens: Sequence[Token], periods: Sequence[TablePeriod], lexicon: Lexicon) -> list[Mention]:
     """The cut that explains most, in the longest runs."""
-    best: list[tuple[float, list[tuple[Mention, int, int]]]] = [(0, [])] + [(-1, [])] * len(tokens)
+    best: list[tuple[float, list[tuple[Mention, int, int]]]] = [(-1 if at else 0, []) for at in range(len(tokens) + 1)]
     for at in range(len(tokens)):
         for end, weight, mention in _from(text, tokens, at, periods, lexicon):
             score = best[at][0] + weight * (end - at) ** 1.3
@@ -60,6 +60,13 @@ def mentions(text: str, tokens: Sequence[Token], periods: Sequence[TablePeriod],
                 best[end] = (score, [*best[at][1], (mention, tokens[at].start, tokens[end - 1].end)])
     found: list[Mention] = []
     for number, (mention, start, end) in enumerate(cut := best[-1][1]):
+        if (
+            mention.is_filler
+            and phrase(mention.text) in vocabulary().neutral
+            and found
+            and found[-1].word in ("for", "on")
+        ):
+            mention = Mention(mention.text)  # "what did we pay for shipping" names a thing
         if found and mention.is_unknown and found[-1].is_unknown and cut[number - 1][2] == start:
             found[-1] = Mention(found[-1].text + text[start:end])  # the characters of one Chinese word
         else:
@@ -99,7 +106,8 @@ def _meanings(said: Phrase, text: str, lexicon: Lexicon) -> Iterator[tuple[float
     cue, columns = lexicon.superlatives.get(said) or (words.cues.get(said, ""), lexicon.names.get(said, {}))
     named, is_own, is_neutral = max(columns.values(), default=0), said in lexicon.own, said in words.neutral
     is_in_table = is_own or named > 0.7 or said in lexicon.cells or said in lexicon.fragments
-    is_filler, is_named = said in words.filler or (is_neutral and not is_in_table), named >= 0.99
+    is_named, is_neutral = named >= 0.99, is_neutral or said in words.filler
+    is_filler = (said in words.filler and not (is_named and len(text) > 3)) or (is_neutral and not is_in_table)
     if is_named and ((len(said) > 1 and text.isascii()) or cue in YIELDING):
         cue = ""
     if not (cue or columns or is_filler) and len(said) == 1 and text.isascii() and said not in lexicon.fragments:

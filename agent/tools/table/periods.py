@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 from agent.language import dates
 from agent.language.dates.days import FromToday, InMonth
+from agent.language.dates.when import recurs
 from agent.language.patterns import folded
 from agent.records import Span
 
@@ -100,8 +101,9 @@ def _days(text: str, now: datetime) -> Iterator[TablePeriod]:
                 continue
             elif isinstance(day := said.day, InMonth) and day.month.number:
                 if not re.search(r"(?i)\b(?:start|beginning|end) of", text[start:end]):
-                    base = now if day.month.year else now.replace(year=LEAP_YEAR, month=1, day=1)
-                    yield TablePeriod((start, end), *said.dates(base), has_year=bool(day.month.year))
+                    year = said.last.on(now.date(), "near").year if said.last and not recurs(said.last) else None
+                    base = now if day.month.year else now.replace(year=year or LEAP_YEAR, month=1, day=1)
+                    yield TablePeriod((start, end), *said.dates(base), has_year=bool(day.month.year or year))
             elif said.length or (isinstance(day, FromToday) and not said.offset):
                 yield TablePeriod((start, end), *said.dates(now, "near"))
 

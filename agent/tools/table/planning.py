@@ -7,6 +7,7 @@ from agent.tools.table.conditions import FAINT, NAMED, WHOLE, Doubt
 from agent.tools.table.lexicon import Lexicon
 from agent.tools.table.mentions import Mention
 from agent.tools.table.targets import RANKS, Fields, Targets
+from agent.tools.table.words import phrase, vocabulary
 from knowledge.tables import MOST_ROWS, Filter, Plan, Schema
 
 HARMLESS = ("", "again", "row", "single", "list", "which", "how_much", "sum", "distinct")
@@ -62,9 +63,8 @@ class Planner(Targets):
         if column and column.doubt:
             raise Doubt(column.doubt, column.name)
         in_plan = {plan.column, plan.group, plan.by, *(each.column for each in plan.filters)}
-        headers = "".join(self.lexicon.columns[at].name for at in in_plan if at is not None) + self.lexicon.schema.name
         for at, mention in enumerate(self.mentions):
-            is_shortened = mention.is_unknown and not mention.text.isascii() and mention.text in headers  # 仓 for 仓库
+            is_shortened = self._is_part_of_a_name(mention, in_plan)
             if is_shortened or (mention.columns.keys() & in_plan and not (mention.cue or mention.cells)):
                 self.used.add(at)
         try:
@@ -73,12 +73,21 @@ class Planner(Targets):
             return None
         return plan
 
+    def _is_part_of_a_name(self, mention: Mention, columns: set[int | None]) -> bool:
+        """As 仓 is of 仓库: each character is in the table's name or one of these headers."""
+        schema = self.lexicon.schema
+        names = "".join([schema.name, schema.title, *(schema.columns[at].name for at in columns if at is not None)])
+        return mention.is_unknown and not mention.text.isascii() and set(mention.text) <= set(names)
+
     def unplaced(self) -> list[str]:
         def is_idle(mention: Mention) -> bool:
             if mention.cue or mention.is_filler:
                 return mention.cue in HARMLESS or mention.word == "by"
+            is_unit = (
+                mention.word in ("$", "£", "€", "元", "块", "块钱") or phrase(mention.text) in vocabulary().spending
+            )
             is_hint = mention.columns and max(mention.columns.values()) < NAMED
-            return not mention.cells and bool(is_hint or mention.is_neutral or self.is_row_noun(mention))
+            return not mention.cells and bool(is_hint or is_unit or mention.is_neutral or self.is_row_noun(mention))
 
         return [m.text for at, m in enumerate(self.mentions) if at not in self.used and not is_idle(m)]
 
@@ -97,7 +106,10 @@ class Planner(Targets):
             return {"operation": "lookup", "column": column, "by": by, **ranked} if lexicon.dates else None
         if wanted is None and not self.has("how_much", "how_many"):
             is_amount = any(mentions[n].names(lexicon.measures) >= NAMED for n in nouns[:1])
+            is_amount |= any(m.names(lexicon.measures) >= WHOLE for m in mentions[:at]) and not self.says("which")
             wanted = self.entity([*(() if is_amount else nouns), *self.beside(at, -1, 1)], lexicon.texts)
+            is_code = wanted in lexicon.identifiers and lexicon.is_unique(wanted) and mentions[at].cue in ("max", "min")
+            wanted = None if is_code else wanted  # "the biggest invoice" is an amount
         is_grouped = period or (wanted is not None and not lexicon.is_unique(wanted))
         if is_grouped and (groups := self._best_group(at, nouns, wanted)):
             return groups | period | ranked
@@ -123,7 +135,9 @@ class Planner(Targets):
         lexicon, mention, is_extreme = self.lexicon, self.mentions[at], self.mentions[at].cue in ("max", "min")
         near = [self.mentions[n] for n in (nouns[:1] if mention.text.isascii() else self.beside(at, -1, 1))]
         is_counted = any(self.is_row_noun(m) or m.cue in ("how_many", "single") or m.cells for m in near)
+        said = [m for n, m in enumerate(self.mentions) if n not in self.used and not m.is_filler]
         is_counted = is_counted and not any(m.names(lexicon.measures) >= 0.55 for m in near)
+        is_counted = is_counted and not any(m.names(lexicon.measures) >= WHOLE for m in said)
         is_summed, is_mean = self.has("sum"), self.take("mean") is not None
         self.take("how_many")
         if not is_extreme and (is_counted or mention.word.split()[-1] in FREQUENT):
@@ -144,6 +158,7 @@ class Planner(Targets):
         has_names = lexicon.label is not None and lexicon.label not in lexicon.identifiers
         is_thing = has_names and (any(map(self.is_row_noun, said)) or self.mentions[at].columns)
         is_thing = is_thing and not any(m.columns.get(measure or 0, 0) >= NAMED for m in said)
+        is_thing = is_thing and not any(m.columns.get(measure or 0, 0) >= WHOLE for m in self.mentions[:at])
         is_picked = ranked["limit"] > 1 or self.says("which", "哪个", "哪", "哪款")
         if wanted is None and (is_thing or is_picked) and not self.has("how_much"):
             wanted = lexicon.label
@@ -193,7 +208,8 @@ class Planner(Targets):
     def _noun_after(self, at: int) -> list[int]:
         """What "how many" counts, past any cells that describe it: the "tickets" of "how many open tickets"."""
         mentions = self.mentions
-        after = [n for n in self.beside(at, 1, 4) if mentions[n].cue not in ("distinct", "sum", "again")]
+        after = [n for n in self.beside(at, 1, 4) if mentions[n].cue not in ("distinct", "sum", "again", "not")]
+        after = [n for n in after if not mentions[n].names(self.lexicon.flags)]
         after = [n for n in after if n not in self.used or mentions[n].cells]
         if not (after or mentions[at].text.isascii()):
             after = list(self.beside(at, -1, 1))
@@ -216,6 +232,7 @@ class Planner(Targets):
         lexicon, (wanted, _) = self.lexicon, self.wanted()
         if wanted is None and not self.has("how_much"):
             others = set(range(len(lexicon.columns))) - {*lexicon.measures, *(each.column for each in self.filters)}
+            others -= lexicon.flags.keys() if any(m.names(lexicon.measures) >= WHOLE for m in self.mentions) else set()
             least = [WHOLE if self.is_row_noun(m) else 0.5 for m in self.mentions]
             free = [
                 n for n, m in enumerate(self.mentions) if not (m.cue or m.is_filler) and m.names(others) >= least[n]
@@ -225,11 +242,15 @@ class Planner(Targets):
             wanted = self.measure(or_usual=self.has("how_much"))
             if wanted is not None and any(m.word == "which" or m.word.startswith("哪") for m in self.mentions):
                 return None  # a name was asked for, and no amount
-            if wanted is not None and not lexicon.is_level(wanted):
+            if wanted is not None and (not lexicon.is_level(wanted) or self._is_spent()):
                 return {"operation": "sum", "column": wanted}
         is_narrowed = self.filters or any(mention.names(lexicon.flags) for mention in self.mentions)
         is_asked = self.has("list", "which") or (wanted is not None and is_narrowed)
         return {"operation": "lookup", "column": wanted} if is_asked else None
+
+    def _is_spent(self) -> bool:
+        """ "How much did we spend" adds prices up, where "how much does it cost" looks one up."""
+        return any(phrase(mention.text) in vocabulary().spending for mention in self.mentions)
 
     def _having(self) -> None:
         """A column of yes and no that is named sets a condition, as in "remote staff". So does "with no email"."""

@@ -72,9 +72,11 @@ class Targets(Conditions):
         if not role:
             return None
         self.used.add(at)
+        role = {column: score for column, score in role.items() if column not in lexicon.identifiers} or role
         named = self.named(range(len(self.mentions)), set(role))
         if named is None and cue == "who" and lexicon.label not in role:  # the owner, or the vet?
-            role = {column: 1 for column in role if column not in lexicon.identifiers} or role
+            people = (c for c in role if lexicon.heads[c][-1] != "by")
+            role = dict.fromkeys(people, 1) or role
         return self.best(role) if named is None else named
 
     def entity(self, places: Sequence[int], among: set[int]) -> int | None:
@@ -114,7 +116,7 @@ class Targets(Conditions):
     def counted(self, nouns: Sequence[int], group: int | None = None) -> Fields:
         """Rows; or the different values of a column, where the noun names one that repeats."""
         lexicon, is_distinct = self.lexicon, self.take("distinct") is not None
-        said = [self.mentions[n] for at in nouns for n in (at, *self.beside(at, 1, 1))]
+        said = [self.mentions[n] for at in nouns for n in (at, at + 1) if n < len(self.mentions)]
         if not is_distinct and said:
             is_lines = any(m.cue == "row" or m.word.rstrip("s").endswith((" line", " row")) for m in said)
             if is_lines or (self.is_row_noun(said[0]) and not said[0].names(lexicon.identifiers)):

@@ -77,8 +77,8 @@ class TableVocabulary:
             for each in data["subjects"]
         ]
         self.same, self.same_cells = _synonyms(data["same"]["words"]), _synonyms(data["same"]["cells"])
-        self.yes, self.no, self.identifier, self.level, self.price_list = (
-            _phrases(data["same"][key]) for key in ("yes", "no", "identifier", "level", "price_list")
+        self.yes, self.no, self.identifier, self.level, self.price_list, self.spending = (
+            _phrases(data["same"][key]) for key in ("yes", "no", "identifier", "level", "price_list", "spending")
         )
 
 

@@ -1,7 +1,7 @@
 """The time tool: clocks and calendars the world over, from offline data.
 
 A request is cut into pieces (pieces.py, vocabulary.toml), read as a question (questions.py, conversation.py),
-and answered (clocks.py, calendars.py).
+or else as a story (stories.py), and answered (clocks.py, calendars.py).
 """
 
 from agent.contract import Tool, examples_beside
@@ -12,6 +12,7 @@ def tool() -> Tool:
     return Tool(
         name="time",
         description="The time or date anywhere, time zones and conversions, weekdays, and days until or between dates.",
+        description_zh="各地的时间和日期、时区换算、星期几、相隔多少天。",
         icon="🕒",
         answer=answer,
         parse=parse,

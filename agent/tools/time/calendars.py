@@ -84,9 +84,22 @@ def between(scene: Scene) -> TimeAnswer:
     start, end = scene.question.start, scene.question.when
     first, last = _ends(scene)
     if _by_the_clock(scene, start) or _by_the_clock(scene, end):
-        return _hours(scene, first, last, "between", start=scene.moment(first), end=scene.moment(last))
+        pause, ends = scene.question.pause, {"start": scene.moment(first), "end": scene.moment(last)}
+        if pause and pause.length >= abs(last - first):
+            raise DateError("vague")
+        answer = _hours(scene, first, last - (pause or Duration()).length, "between", **ends)
+        notes = [scene.say("pause", length=write_duration(pause, scene.language))] if pause else []
+        return answer._replace(paragraphs=answer.paragraphs + notes)
     names = {"start": scene.named_date(start, first.date()), "end": scene.named_date(end, last.date())}
     return _days(scene, first.date(), last.date(), "between", **names)
+
+
+def age(scene: Scene) -> TimeAnswer:
+    born, on = scene.day_of(scene.question.start), scene.day_of(scene.question.when)
+    if born > on:
+        raise DateError("out_of_range")
+    years = relativedelta(on, born).years
+    return TimeAnswer([scene.say("age", born=scene.date(born), on=scene.date(on), years=years)], str(years))
 
 
 def left(scene: Scene) -> TimeAnswer:

@@ -28,6 +28,7 @@ class Understood:
     follows: bool = False
     aside: str = ""
     """What the user said around the question."""
+    is_story: bool = False
     mended: tuple[tuple[str, str], ...] = ()
     """Misspelt words, each with what it was taken for."""
 
@@ -66,7 +67,8 @@ def _spelled_out(request: Request, said: TimeSentence) -> str:
     """The request with the earlier place and day written in."""
     mentioned = places.mentions(request.message[: request.span[0]][-200:]) if request.span else []
     place = mentioned[-1].place.label("en") if mentioned else _memo(request, "time", "weather").get("place")
-    day, text = _memo(request, "time").get("day"), request.text
+    place = place or (request.recalled("place") if said.has("THERE") else None)
+    day, text = request.recalled("day") if said.has("THAT") else None, request.text
     if _borrows_place(said):
         that = next((piece for piece in said.pieces if piece.label == "THAT"), None)
         kept = text[: that.start] + text[that.end :] if that else text

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from agent.language.dates import Lean, When
+from agent.language.dates import Duration, Lean, When
 from agent.language.dates.days import CountedFrom, Day, FromToday, InMonth, Weekday
 from agent.language.dates.holidays import Holiday
 from agent.language.places import Place
@@ -35,6 +35,8 @@ class TimeQuestion:
     """The Friday of "is today Friday"."""
     detail: str = ""
     """The label that says which unit, fact or change is wanted."""
+    pause: Duration | None = None
+    """What a count of hours leaves out."""
     lean: Lean = "near"
     sure: bool = True
     """False where the same words are often meant for another tool."""

@@ -12,13 +12,13 @@ from agent.records import Result
 from agent.text import Language, literal
 from agent.threads import in_thread
 from agent.tools.time import calendars, clocks
-from agent.tools.time.asides import without_asides
 from agent.tools.time.conversation import Understood, understand
 from agent.tools.time.pieces import Cutter, TimePiece, cues, grammar
 from agent.tools.time.questions import question_of
 from agent.tools.time.scene import Scene, TimeAnswer
 from agent.tools.time.sentence import GLUE, NEEDS_CONTEXT, TimeSentence
 from agent.tools.time.spelling import respelled
+from agent.tools.time.stories import story_in, tagger
 from agent.tools.time.zones import Where, say
 
 LONGEST_REQUEST = 300
@@ -38,6 +38,7 @@ ANSWERS: dict[str, Callable[[Scene], TimeAnswer]] = {
     "fact": calendars.fact,
     "count": calendars.count,
     "between": calendars.between,
+    "age": calendars.age,
     "left": calendars.left,
     "length": calendars.length,
 }
@@ -46,20 +47,24 @@ ANSWERS: dict[str, Callable[[Scene], TimeAnswer]] = {
 def prepare() -> None:
     grammar()
     places.prepare()
+    tagger()
 
 
 def parse(request: Request) -> Reading | None:
-    text = request.text
-    may_follow = len(text) <= LONGEST_FOLLOW_UP and request.earlier("time") is not None
-    if len(text) > LONGEST_REQUEST or not (may_follow or cues().cue.search(text.lower())):
+    if len(request.text) > LONGEST_REQUEST:
         return None
-    cutter = Cutter(request.text)
-    if not _is_worth_a_look_up(cutter.without_places, may_follow):
-        return None
-    understood = understand(request, cutter.with_places())
+    understood = _by_grammar(request) or (None if request.span else story_in(request))
     if understood is None or not understood.question.sure:
         return None
     return Reading(say(f"read_{understood.question.kind}", request.language), follows=understood.follows)
+
+
+def _by_grammar(request: Request) -> Understood | None:
+    may_follow = len(request.text) <= LONGEST_FOLLOW_UP and request.earlier("time") is not None
+    if not (may_follow or cues().cue.search(request.text.lower())):
+        return None
+    cutter = Cutter(request.text)
+    return understand(request, cutter.with_places()) if _is_worth_a_look_up(cutter.without_places, may_follow) else None
 
 
 async def answer(request: Request) -> list[Result]:
@@ -74,10 +79,7 @@ def reply(request: Request) -> list[Result]:
         return [_failed(say("too_long", request.language, limit=LONGEST_REQUEST))]
     pieces = Cutter(request.text).with_places()
     understood = (
-        understand(request, pieces)
-        or _without_sibling(request)
-        or without_asides(request.text)
-        or _despite_slips(request, pieces)
+        understand(request, pieces) or _without_sibling(request) or _despite_slips(request, pieces) or story_in(request)
     )
     if understood is None:
         return [_not_understood(request, pieces)]
@@ -110,7 +112,7 @@ def _is_worth_a_look_up(pieces: list[TimePiece], may_follow: bool) -> bool:
 
 def _result(request: Request, understood: Understood, where: Where) -> Result:
     language = request.language
-    memo: dict[str, object] = {"said": list(understood.said)}
+    memo: dict[str, object] = {"said": list(understood.said), "is_story": understood.is_story}
     if place := next((end for end in (where, understood.question.source) if isinstance(end, Place)), None):
         memo["place"] = place.label("en")
     try:

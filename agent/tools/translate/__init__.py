@@ -23,6 +23,7 @@ def tool(model: Model) -> Tool:
     return Tool(
         name="translate",
         description="Translates a given word, sentence or text from one human language into another.",
+        description_zh="把一个词、一句话或一段文字从一种语言翻译成另一种。",
         icon="🌐",
         answer=partial(answer, model),
         parse=parse,
@@ -68,6 +69,7 @@ async def _translate(model: Model, job: Translation, heading: str, request: Requ
         _prompt(job, request.language),
         user=request.user,
         language=request.language,
+        translates=True,
         emit=request.emit if job.is_markdown else _escaping(request.emit),
         queued=request.queued,
     )

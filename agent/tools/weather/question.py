@@ -79,6 +79,8 @@ def read(request: Request, sentence: WeatherSentence, *, follows: bool) -> Weath
     }
     if sentence.kinds & TIMES:
         changes |= _times(sentence, before, earlier.memo.get("last_day") if earlier else None)
+    elif changes["places"] and not (sentence.places or earlier or request.earlier("time")):
+        changes["days"] = tuple(filter(None, [request.recalled("day")]))  # the trip that was spoken of
     return before.model_copy(update=changes)
 
 
@@ -113,4 +115,5 @@ def _place_meant(request: Request, sentence: WeatherSentence, follows: bool) -> 
         return tuple(weather.memo["places"])
     if time and time.memo.get("place") and (points_back or "follow" in sentence.kinds):
         return (time.memo["place"],)
-    return ()
+    place = request.recalled("place") if not time and "here" not in sentence.kinds else None
+    return (place,) if place else ()

@@ -64,6 +64,7 @@ def build(workflow: Workflow[P], tools: Mapping[str, Tool]) -> Tool:
     return Tool(
         name=workflow.name,
         description=workflow.description,
+        description_zh=workflow.description_zh,
         icon=workflow.icon,
         showcase=workflow.showcase,
         refines=workflow.refines,

@@ -76,5 +76,6 @@ class Workflow(Generic[P]):
     """Claims a request for the workflow. It sees every message, so it must be quick to turn others down."""
     steps: Sequence[Task[P]]
     refines: str | None = None
+    description_zh: str = ""
     icon: str = "🔗"
     showcase: dict[Language, str] = field(default_factory=dict)

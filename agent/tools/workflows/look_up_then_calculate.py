@@ -49,6 +49,7 @@ def _product(plan: Total, found: Found) -> Beside:
 LOOK_UP_THEN_CALCULATE = Workflow(
     name="look_up_then_calculate",
     description="Finds a rate in the user's documents and multiplies it by a count given in the question.",
+    description_zh="在你的文档里查到标准，再乘以问题中的数量。",
     icon="🧾",
     showcase={"en": "What is the hotel allowance for 4 nights?", "zh": "出差住4晚，酒店住宿标准一共多少？"},
     refines="rag",

@@ -206,6 +206,7 @@ def _for_meeting(plan: Outing, _: Found) -> Beside:
 WEATHER_THEN_MEETING = Workflow(
     name=NAME,
     description="Checks the forecast for a meeting's hour and then makes the meeting, if the weather suits.",
+    description_zh="先查会议时段的天气，合适的话再安排会议。",
     icon="⛅",
     showcase={
         "en": "If it is dry in London, schedule a meeting tomorrow at 3pm",

@@ -2,8 +2,10 @@
 
 import * as chat from "./chat.js";
 import * as composer from "./composer.js";
+import * as connect from "./connect.js";
 import * as documents from "./documents.js";
 import * as pin from "./pin.js";
+import * as routes from "./routes.js";
 import * as uploads from "./uploads.js";
 import { $, browser, call, complain, dismiss, given, line, signedOut, tab } from "./wire.js";
 
@@ -17,6 +19,9 @@ const actions = {
   ...composer.actions,
   ...documents.actions,
   ...uploads.actions,
+  ...routes.actions,
+  ...connect.actions,
+  closeDialog: (button) => button.closest("dialog").close(),
   dismiss,
   async signOut() {
     await fetch(new URL("logout", document.baseURI), { redirect: "manual" });
@@ -55,6 +60,8 @@ export async function mount(element) {
   tab.set("login", $("switchboard").dataset.login);
   pin.start();
   documents.start();
+  routes.start();
+  connect.start();
   composer.start();
   chat.resume().catch(complain);
   watchStatus();
@@ -88,6 +95,7 @@ async function showTab(name) {
     $(`view-${button.dataset.tab}`).hidden = !chosen;
   }
   if (name === "documents") await documents.list();
+  if (name === "routes") await routes.show();
   if (name === "insights") await call("insights/show");
 }
 

@@ -112,3 +112,14 @@ export function complain(error) {
 }
 
 export const dismiss = () => $("notice").hidePopover();
+
+/** Do a dialog's work. Its buttons rest meanwhile, and a failure is told beside them. */
+export async function within(dialog, work) {
+  const [fault, buttons] = [dialog.querySelector(".fault"), dialog.querySelector(".buttons")];
+  fault.textContent = "";
+  buttons.classList.add("working");
+  for (const button of buttons.querySelectorAll(":not(.quiet)")) button.disabled = true;
+  await work().catch((error) => (fault.textContent = error.message));
+  buttons.classList.remove("working");
+  for (const button of buttons.children) button.disabled = false;
+}

@@ -22,6 +22,14 @@ def without_units(tree: Node) -> Node:
     return rewritten(tree, lambda part: _converted(part) if part.name == "convert" else part)
 
 
+def ratio(source: str, target: str) -> Fraction:
+    """How many of the target unit make one of the source."""
+    scale, offset = _rate(source, target)
+    if offset.text != "0" or holds(scale, "pi"):
+        raise CalculatorError("mixed-units")
+    return scale.args[0].value / scale.args[1].value if scale.args else scale.value
+
+
 def is_subdivision(small: str, large: str) -> bool:
     """Whether the two units can make one amount, as in "5 feet and 10 inches"."""
     kind = units()[large].kind

@@ -1,0 +1,36 @@
+"""A route as a tool."""
+
+from dataclasses import replace
+from functools import partial
+
+from agent.contract import Request, Tool
+from agent.records import Result
+from agent.routes.route import Route, say
+from agent.text import literal
+from agent.threads import in_thread
+from agent.tools import llm, rag
+from agent.tools.registry import Services
+
+ICONS = {"reply": "📌", "prompt": "✨", "documents": "📖"}
+
+
+def tool_of(route: Route, services: Services) -> Tool:
+    description = route.description or f"Messages such as {route.examples[0]!r}."
+    answer = partial(_answer, route, services)
+    tool = Tool(name="route", description=description, icon=ICONS[route.kind], answer=answer, examples=route.examples)
+    return tool.model_copy(update={"name": route.name})  # Unlike a program's tool, it may be called anything.
+
+
+async def _answer(route: Route, services: Services, request: Request) -> Result:
+    if route.reply:
+        return Result(text=literal(route.reply), value=route.reply)
+    if route.prompt:
+        result = await llm.answer(services.model, request, route.prompt)
+    else:
+        try:
+            await in_thread(services.knowledge.searched, route.scope, user=request.user)
+        except ValueError as cause:
+            return Result(ok=False, text=literal(say("no_documents", request.language, name=route.name, cause=cause)))
+        confined = replace(request, documents=request.documents or route.scope)
+        result = await rag.answer(services.knowledge, services.model, False, confined)
+    return result.model_copy(update={"tool": route.name})

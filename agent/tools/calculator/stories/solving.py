@@ -1,0 +1,266 @@
+"""The reading of a story that is far likelier than any other, alone or as a follow-up; or what it lacks."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any
+
+from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger, labelled_beside, recombined
+from agent.tools.calculator.arithmetic.evaluate import evaluate
+from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.stories.formulas import FORMULAS, GOODS, SHARES, STEPS, Part, measure_of
+from agent.tools.calculator.stories.measures import Measure, kind
+from agent.tools.calculator.stories.quantities import WORDS, Finder, Quantity, Wanted, cue, quantities
+from agent.tools.calculator.tree import Node, node
+from agent.tools.prefit import keep
+
+LONGEST, MOST_QUANTITIES, LONGEST_FOLLOW_UP = 400, 10, 120
+SURE, LEAST, UNFIT = 0.93, 0.25, 0.1
+"""A reading needs this share of the probability, and this much in all. Labellings that fit no form weigh so little."""
+AGAIN = "again"
+NEAR = 0.3
+"""In powers of ten."""
+
+
+@dataclass(frozen=True)
+class Told:
+    """What a story has said so far."""
+
+    asked: str
+    parts: tuple[tuple[str, Quantity], ...]
+    wanted: Wanted = Wanted()  # noqa: RUF009
+    periods: int = 1
+    rounding: str = ""
+    missing: str = ""
+    """The role that the user was asked for."""
+
+    def as_memo(self) -> list[Any]:
+        parts = [[role, str(each.value), *astuple(each)[2:]] for role, each in self.parts]
+        return [self.asked, parts, astuple(self.wanted), self.periods, self.rounding, self.missing]
+
+    @classmethod
+    def from_memo(cls, memo: list[Any]) -> "Told":
+        asked, stored, wanted, *rest = memo
+        parts = tuple((role, Quantity((0, 0), Fraction(value), *fields)) for role, value, *fields in stored)
+        return cls(asked, parts, Wanted(*wanted), *rest)
+
+
+@dataclass(frozen=True)
+class Story:
+    told: Told
+    tree: Node | None = None
+    """None where something is `missing`."""
+    unit: str = ""
+    per: str = ""
+    follows: bool = False
+    asides: tuple[str, ...] = ()
+
+
+def lessons() -> list[str]:
+    lines = labelled_beside(__file__)
+    return [*lines, *recombined(lines, FORMULAS["families"])]
+
+
+@cache
+def tagger() -> Tagger:
+    return Tagger(lessons(), quantities, keep)
+
+
+@lru_cache(maxsize=32)  # A turn reads its text twice: to route it, and to answer it.
+def solve(text: str, earlier: Told | None = None, result: Quantity | None = None) -> Story | None:
+    """`earlier` is the last turn's story, and `result` the last turn's value."""
+    if len(text) > LONGEST_FOLLOW_UP:
+        earlier = result = None
+    if len(text) > LONGEST or not (earlier or result or cue("number").search(text)):
+        return None
+    found = Finder(text)
+    is_many = sum(bool(QUESTION.search(clause)) for clause in STOP.split(found.plain)) > 1 and cue("twice").search(
+        found.plain
+    )
+    if is_many or len(found.quantities) > MOST_QUANTITIES or cue("beyond").search(found.plain):
+        return None
+    is_reply = earlier and earlier.missing and found.quantities and not QUESTION.search(found.plain)
+    if earlier and is_reply and len(found.quantities) == 1 and cue("figure").fullmatch(found.plain):
+        return Solver(found, earlier, result).best([Labelling(1, AGAIN, (earlier.missing,))])
+    asked = earlier.asked if earlier and is_reply and cue("figure").fullmatch(found.plain) else ""
+    return Solver(found, earlier, result).best(tagger().labellings(text, found.quantities, asked))
+
+
+class Solver:
+    def __init__(self, found: Finder, earlier: Told | None, result: Quantity | None) -> None:
+        self.found, self.earlier, self.result = found, earlier, result
+        self.is_adding = bool(cue("adding").search(found.plain))
+        self.is_amending = bool(earlier and len(found.quantities) == 1 and cue("amending").search(found.plain))
+
+    def best(self, labellings: Sequence[Labelling]) -> Story | None:
+        """Labellings that come to one value count together."""
+        doubt, mass, stories = 0.0, defaultdict[object, float](float), dict[object, Story]()
+        for labelling in labellings:
+            if labelling.asked == NONE:
+                doubt += labelling.probability * (UNFIT if self.is_amending else 1)
+            elif story := self._story(labelling):
+                key = (value := evaluate(story.tree).digits if story.tree else None, story.told.missing)
+                stories.setdefault(key, story)
+                mass[key] += labelling.probability * (2 * UNFIT if value is None else UNFIT if value < 0 else 1)
+            else:
+                doubt += labelling.probability * UNFIT
+        if not mass:
+            return None
+        best = max(mass, key=mass.__getitem__)
+        is_sure = mass[best] >= SURE * (doubt + sum(mass.values())) and mass[best] >= LEAST * (
+            1 if stories[best].tree else 0.6
+        )
+        return stories[best] if is_sure else None
+
+    def _story(self, labelling: Labelling) -> Story | None:
+        labelled = list(zip(labelling.roles, self.found.quantities, strict=True))
+        asides = [each for role, each in labelled if role == ASIDE]
+        if any(each.kind in ("money", "%") and each.text[0].isdecimal() for each in asides):
+            return None
+        if any(each.text.endswith("折") and role != "down" for role, each in labelled):
+            return None
+        parts = tuple(each for each in labelled if each[0] != ASIDE)
+        shown = tuple(each.text for each in asides if each.text[0].isdecimal())
+        ways = list(self._tellings(labelling.asked, parts))
+        for told, follows in ways:
+            with suppress(CalculatorError):
+                if self._has_extras(told) and (story := _completed(told)):
+                    is_same = self.earlier and follows and replace(told, missing="") == self.earlier
+                    return None if is_same else replace(story, follows=follows, asides=shown)
+        for told, follows in ways[: 1 + bool(self.earlier and self.earlier.missing)][::-1]:
+            if told.parts and (missing := _missing(told)):
+                return Story(replace(told, missing=missing), follows=follows)
+        return None
+
+    def _tellings(self, asked: str, parts: tuple[tuple[str, Quantity], ...]) -> Iterator[tuple[Told, bool]]:
+        """The message alone; with the last story's quantities; and with the last result in a role that is free."""
+        plain, earlier = self.found.plain, self.earlier
+        periods = next((int(times) for word, times in WORDS["compounding"].items() if word in plain), 1)
+        rounding = next((way for way in ("up", "down") if cue(way).search(plain)), "")
+        own = Told(asked, parts, self.found.wanted, periods, rounding)
+        is_addition = self.is_adding and cue("opening").match(plain) and (earlier or self.result)
+        if asked != AGAIN and not is_addition:
+            yield own, False
+        if earlier and (asked == AGAIN or _are_akin(asked, earlier.asked)):
+            is_same = asked in (AGAIN, earlier.asked)
+            merged = self._merged(earlier.parts, parts, is_again=asked == AGAIN)
+            told = replace(earlier if is_same else own, parts=merged, missing="", periods=max(periods, earlier.periods))
+            yield replace(told, wanted=own.wanted) if own.wanted != Wanted() else told, True
+        if self.result and asked != AGAIN:
+            for role in ("amount", "have", "piece", "before", "count"):
+                if role != "amount" and any(role == taken for taken, _ in parts):
+                    continue
+                if role != "amount" or self.is_adding or asked == "total" or all(taken != role for taken, _ in parts):
+                    yield replace(own, parts=((role, self.result), *parts)), True
+
+    def _merged(
+        self, old: Sequence[tuple[str, Quantity]], new: Sequence[tuple[str, Quantity]], *, is_again: bool
+    ) -> tuple[tuple[str, Quantity], ...]:
+        """A new quantity takes the place of the one that it is like, or else joins them."""
+        parts = list(old)
+        for role, quantity in new:
+            alike = [at for at, (own, each) in enumerate(old) if _is_like(own, each, role, quantity, is_again=is_again)]
+            if is_again and len(alike) != 1 and not (self.earlier and self.earlier.missing):
+                alike, quantity = _nearest(old, quantity)
+            if len(alike) == 1 and (
+                is_again or not (self.is_adding or role == "amount") or role not in (*GOODS, *STEPS)
+            ):
+                own, before = old[alike[0]]
+                kept = quantity if quantity.per else replace(quantity, per=before.per, per_size=before.per_size)
+                parts[alike[0]] = (
+                    role if role in ("up", "down") and not is_again else own,
+                    replace(kept, unit=kept.unit or before.unit),
+                )
+            elif is_again and not (self.earlier and self.earlier.missing):
+                return ()
+            else:
+                parts.append((role, quantity))
+        return tuple(parts)
+
+    def _has_extras(self, told: Told) -> bool:
+        """False of "999 plus tax", which does not say how much tax."""
+        figures = sum(role in (*SHARES, *STEPS, "amount", "count") for role, _ in told.parts)
+        is_priced = any(role in ("amount", "count") for role, _ in told.parts)
+        return (
+            told.asked not in ("total", "divide", "left")
+            or len(cue("extra").findall(self.found.plain)) <= figures - is_priced
+        )
+
+
+def _are_akin(one: str, other: str) -> bool:
+    return one == other or any({one, other} <= set(names) for names in (*FORMULAS["families"], FORMULAS["spending"]))
+
+
+def _nearest(old: Sequence[tuple[str, Quantity]], new: Quantity) -> tuple[list[int], Quantity]:
+    """The one earlier quantity that is of about its size: "make it 15" after a tip of 18% on 64."""
+    gaps = []
+    for at, (_, each) in enumerate(old):
+        meant = replace(new, value=new.value / 100, unit="%") if each.unit == "%" and not new.unit else new
+        if (
+            meant.kind == each.kind or (meant.unit != "%" and not (meant.unit and each.unit))
+        ) and each.value * meant.value > 0:
+            gaps.append((abs(math.log10(meant.value / each.value)), at, meant))
+    (gap, at, meant), (second, *_), *_ = [*sorted(gaps), *[(math.inf, 0, new)] * 2]
+    return ([at], meant) if gap < NEAR < second - gap else ([], new)
+
+
+def _is_like(role: str, old: Quantity, new_role: str, new: Quantity, *, is_again: bool) -> bool:
+    if role in SHARES and new_role in SHARES:
+        return is_again or role == new_role
+    if new.unit and old.unit and (new.kind != old.kind or (new.unit != old.unit and role == "count")):
+        return False
+    if new.per and old.per and new.per != old.per:
+        return False
+    is_other_count = role == "count" and not is_again and (new.unit or new.noun) != (old.unit or old.noun)
+    return role == new_role and not is_other_count
+
+
+def _completed(told: Told) -> Story | None:
+    parts = [Part(role, quantity, Measure.of(quantity)) for role, quantity in told.parts]
+    is_lone = len(parts) == 1 and told.asked in ("total", "divide")  # "60k a year, what's that monthly?"
+    if not parts or not (plain := parts[0].measure if is_lone else measure_of(told.asked, parts, told.periods)):
+        return None
+    measure, wanted = plain.as_wanted(told.wanted), told.wanted
+    above, below = ([unit for unit, power in measure.powers.items() if power * sign > 0] for sign in (1, -1))
+    is_told = all(quantity.unit for _, quantity in told.parts)
+    rivals = [unit for unit in above if wanted.unit and (is_told or kind(unit) == kind(wanted.unit))]
+    is_other = rivals and wanted.unit not in above and kind(wanted.unit) not in ("area", "volume", "money")
+    is_other_per = wanted.per and wanted.per not in below and kind(wanted.per) in map(kind, (*above, *below))
+    if (
+        (is_lone and measure == plain)
+        or (wanted.unit in below and wanted.unit != wanted.per)
+        or is_other
+        or is_other_per
+    ):
+        return None
+    if any(kind(unit) != "length" and abs(power) > 1 for unit, power in measure.powers.items()):
+        return None
+    tree, value = measure.tree, evaluate(measure.tree).digits
+    if value < 0 and told.asked != "left":
+        return None
+    if (
+        told.rounding
+        and told.asked == "divide"
+        and value % 1
+        and (not wanted.unit or (told.rounding == "up" and kind(wanted.unit) == "time"))
+    ):
+        tree = node("ceil" if told.rounding == "up" else "floor", tree)
+    is_simple = len(above) == 1 and measure.powers[above[0]] == 1 and len(below) < 2 and wanted.per_size == 1
+    unit = FORMULAS["asked"][told.asked].get("unit") or (above[0] if is_simple else "")
+    return Story(told, tree, unit, below[0] if len(below) == 1 and wanted.per_size == 1 else "")
+
+
+def _missing(told: Told) -> str:
+    """The first role that it lacks, if with all of those it would be whole."""
+    has = {role for role, _ in told.parts}
+    has |= {"amount"} if has & set(GOODS) else set()
+    has |= set(SHARES) if has & set(SHARES) else set()
+    lacking = [role for role in FORMULAS["asked"][told.asked]["asks"] if role not in has]
+    units = {"term": "year", **dict.fromkeys(SHARES, "%")}
+    stand_ins = [(role, Quantity((0, 0), Fraction(1, 7), unit=units.get(role, ""))) for role in lacking]
+    parts = [Part(role, quantity, Measure.of(quantity)) for role, quantity in (*told.parts, *stand_ins)]
+    return lacking[0] if lacking and measure_of(told.asked, parts) else ""

@@ -1,0 +1,302 @@
+"""Dates inside sentences: "checking in on 28 March and leaving on 4 April, how many nights is that?"
+
+Each mention gets a role, learned from stories.*.txt: the `start` or the `end`, a `length`, a `pause`, the place that a
+time is `from` or is wanted `to`. A reader for each kind of question must then use every one.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache, lru_cache
+from typing import Any
+
+from agent.contract import Request
+from agent.language import dates
+from agent.language.dates import Clock, DateError, Duration, When
+from agent.language.dates.days import FromToday, InMonth
+from agent.language.patterns import folded
+from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger, labelled_beside, recombined
+from agent.records import Span
+from agent.text import toml_beside
+from agent.tools.prefit import keep
+from agent.tools.time.conversation import Understood
+from agent.tools.time.pieces import Cutter
+from agent.tools.time.questions import TimeQuestion
+from agent.tools.time.sentence import NOW
+from agent.tools.time.zones import HERE
+
+SURE, LEAST, UNFIT = 0.85, 0.3, 0.1
+"""A reading needs this share of the probability, and this much in all. Unfit labellings weigh so little."""
+MOST_MENTIONS, LONGEST_CHANGE = 8, 60
+CUES = {name: re.compile(pattern, re.ASCII) for name, pattern in toml_beside(__file__, "cues.toml")["stories"].items()}
+WANTS = {"age": "an_age", "between": "a_count", "count": "a_count"} | dict.fromkeys(
+    ("time", "date", "conversion"), "a_moment"
+)
+UNITS = ("WORKDAYS", "WEEKS", "MONTHS", "HOURS", "MINUTES", "DAYS")
+
+
+@dataclass(frozen=True)
+class TimeMention:
+    span: Span
+    value: Any
+    """A When, a Duration or a place; None for a number that is none of them."""
+
+    @property
+    def traits(self) -> tuple[str, ...]:
+        match value := self.value:
+            case When():
+                kind = (
+                    "offset"
+                    if value.offset
+                    else "run"
+                    if value.length or value.last
+                    else "day"
+                    if value.day
+                    else "clock"
+                )
+                return kind, f"{type(value.day).__name__} {bool(value.clock)}", f"year {_has_year(value)}"
+            case Duration():
+                return "length", f"by the clock {bool(value.seconds)}"
+        return ("number" if value is None else "place",)
+
+
+@lru_cache(maxsize=32)
+def mentions(text: str) -> list[TimeMention]:
+    found: list[TimeMention] = []
+    for value, span in dates.scan(text):
+        is_next = found and not text[found[-1].span[1] : span[0]].strip() and isinstance(found[-1].value, When)
+        if is_next and isinstance(value, When) and value.part and (both := found[-1].value.merged(value)):
+            found[-1] = TimeMention((found[-1].span[0], span[1]), both)  # "6:15 tomorrow" and "morning"
+        elif value != NOW:
+            found.append(TimeMention(span, value))
+    named = [piece for piece in Cutter(text).with_places() if piece.label == "PLACE"]
+    others = [TimeMention((piece.start, piece.end), piece.value) for piece in named]
+    for other in (*others, *(TimeMention(number.span(), None) for number in re.finditer(r"\d+(?:[.:,]\d+)*", text))):
+        if not any(each.span[0] < other.span[1] and other.span[0] < each.span[1] for each in found):
+            found.append(other)
+    return sorted(found, key=lambda mention: mention.span)
+
+
+def lessons() -> list[str]:
+    lines = [line for line in labelled_beside(__file__) if not line.startswith(NONE) or _asks(line)]
+    return [*lines, *recombined(lines, [])]
+
+
+@cache
+def tagger() -> Tagger:
+    return Tagger(lessons(), mentions, keep)
+
+
+def _asks(text: str) -> bool:
+    return bool(CUES["asks"].search(folded(text)))
+
+
+def story_in(request: Request) -> Understood | None:
+    """A part of a message is no story where the rest has a number, which may change the answer."""
+    if request.span and not request.amends and re.search(r"\d", request.message.replace(request.text, "")):
+        return None
+    if retold := _retold(request):
+        understood = _story(replace(request, message=retold, span=None, history=request.history[:-1]))
+        return understood and replace(understood, follows=True)
+    return _story(request)
+
+
+def _retold(request: Request) -> str | None:
+    """The last story with one thing changed: "same call on April 3?", "now they say 20 days"."""
+    before, text = request.earlier("time"), request.message
+    if not (before and before.memo.get("is_story") and CUES["changing"].search(folded(text))):
+        return None
+    if len(text) > LONGEST_CHANGE or len(new := mentions(text)) != 1 or CUES["onward"].search(folded(text)):
+        return None
+    story = before.memo["said"][0]
+    alike = [old for old in mentions(story) if _shape(old) == _shape(new[0])]
+    if (
+        not alike
+        or new[0].value is None
+        or (len(alike) > 1 and not CUES["end"].search(folded(text)) and _shape(new[0]))
+    ):
+        return None
+    return f"{story[: alike[-1].span[0]]}{text[slice(*new[0].span)]}{story[alike[-1].span[1] :]}"
+
+
+def _shape(mention: TimeMention) -> tuple[bool, ...]:
+    """Empty for a place."""
+    if isinstance(value := mention.value, When):
+        return bool(value.day), bool(value.clock), bool(value.offset)
+    return (bool(value and value.seconds),) if isinstance(value, Duration | None) else ()
+
+
+def _story(request: Request) -> Understood | None:
+    text, plain = request.text, folded(request.text)
+    if not _asks(text) or CUES["beyond"].search(plain) or len(found := mentions(text)) > MOST_MENTIONS:
+        return None
+    doubt, mass, readings = 0.0, defaultdict[TimeQuestion, float](float), dict[TimeQuestion, Understood]()
+    for labelling in tagger().labellings(text, found):
+        if labelling.asked == NONE:
+            doubt += labelling.probability
+        elif understood := _read(labelling, found, request):
+            readings.setdefault(understood.question, understood)
+            mass[understood.question] += labelling.probability
+        else:
+            doubt += labelling.probability * UNFIT
+    best = max(mass, key=mass.__getitem__, default=None)
+    return readings[best] if best and mass[best] >= max(LEAST, SURE * (doubt + sum(mass.values()))) else None
+
+
+def _read(labelling: Labelling, found: Sequence[TimeMention], request: Request) -> Understood | None:
+    roles, asides = Roles(request), []
+    for role, mention in zip(labelling.roles, found, strict=True):
+        if role == ASIDE and isinstance(mention.value, When | None) and _is_in_question(mention, roles.plain):
+            return None
+        if role == ASIDE:
+            asides.append(request.text[slice(*mention.span)])
+        else:
+            roles.said[role].append(mention.value)
+    with suppress(Unfit, DateError):
+        question = READERS[labelling.asked](roles)
+        if not any(roles.said.values()) and CUES[WANTS[question.kind]].search(roles.plain):
+            return Understood(question, (request.text,), roles.follows, " … ".join(asides), is_story=True)
+    return None
+
+
+def _is_in_question(mention: TimeMention, text: str) -> bool:
+    """What follows the question's first word is hardly beside the point: "how many hours did I do yesterday?"."""
+    opening = max([0, *(stop.end() for stop in STOP.finditer(text, 0, mention.span[0]))])
+    return bool(QUESTION.search(text, opening, mention.span[0]))
+
+
+class Unfit(Exception):
+    """The roles do not make this kind of question."""
+
+
+class Roles:
+    """Each method takes its role's mentions away, so that what is left shows what no reader used."""
+
+    def __init__(self, request: Request) -> None:
+        self.request, self.plain, self.follows = request, folded(request.text), False
+        self.said: dict[str, list[Any]] = defaultdict(list)
+
+    def when(self, role: str) -> When | None:
+        whens = self.said.pop(role, [])
+        if not all(isinstance(each, When) for each in whens):
+            raise Unfit
+        merged: When | None = NOW
+        for each in whens:
+            merged = merged and merged.merged(each)
+        if merged is None or (merged.part and not merged.clock and not merged.day):
+            raise Unfit
+        return (merged if merged.clock else replace(merged, part=None)) if whens else None
+
+    def length(self, role: str) -> Duration | None:
+        """ "In 6 weeks" and "for an hour" are lengths too."""
+        lengths = []
+        for each in self.said.pop(role, []):
+            is_bare = isinstance(each, When) and not each.clock and (each.day is None or each.day == FromToday())
+            length = (each.offset or each.length) if is_bare else each
+            if not isinstance(length, Duration):
+                raise Unfit
+            lengths.append(length * (-1 if length.length.days < 0 else 1))
+        if len(set(lengths)) < len(lengths):  # said twice, or twice as long?
+            raise Unfit
+        return sum(lengths, Duration()) if lengths else None
+
+    def place(self, role: str) -> Any:
+        places = self.said.pop(role, [HERE])
+        if len(set(places)) > 1 or isinstance(places[0], When | Duration | None):
+            raise Unfit
+        return places[0]
+
+    def earlier(self, *, timed: bool = False) -> When:
+        """The day or the moment that was last spoken of."""
+        result, self.follows = self.request.earlier("time"), True
+        if timed and result and "T" in (result.value or ""):
+            moment = datetime.fromisoformat(result.value or "").astimezone(self.request.now.tzinfo)
+            said = dates.read(moment.date().isoformat())
+            return replace(said, clock=Clock(moment.hour, moment.minute)) if isinstance(said, When) else NOW
+        if timed or not isinstance(day := dates.read(self.request.recalled("day") or ""), When):
+            raise Unfit
+        return day
+
+    @property
+    def unit(self) -> str:
+        return next((unit for unit in UNITS if CUES[unit].search(self.plain)), "HOW_LONG")
+
+
+def _has_year(when: When) -> bool:
+    return isinstance(when.day, InMonth) and when.day.month.year is not None
+
+
+def _one_day(when: When | None) -> When:
+    if when is None or when.length or when.last:
+        raise Unfit
+    return when
+
+
+def _age(roles: Roles) -> TimeQuestion:
+    born, on = _one_day(roles.when("start")), _one_day(roles.when("end") or NOW)
+    if not _has_year(born) or roles.unit != "HOW_LONG" or (on == NOW and CUES["turning"].search(roles.plain)):
+        raise Unfit
+    return TimeQuestion("age", start=born, when=on, lean="ahead")
+
+
+def _between(roles: Roles) -> TimeQuestion:
+    start, end, pause = roles.when("start"), roles.when("end"), roles.length("pause")
+    if start and start.last and not end:
+        start, end = When(start.day), When(start.last)
+    if start and end and NOW not in (start, end):
+        if bool(start.clock) != bool(end.clock) or (pause and not start.clock):
+            raise Unfit
+        is_clock = start.clock and not (start.day and end.day) and roles.unit == "DAYS"
+        detail = "HOW_LONG" if is_clock else roles.unit
+        return TimeQuestion(
+            "between", start=_one_day(start), when=_one_day(end), detail=detail, lean="ahead", pause=pause
+        )
+    if pause or CUES["not_from_now"].search(roles.plain):
+        raise Unfit
+    if start and start != NOW:
+        return TimeQuestion("count", when=_one_day(start), detail=roles.unit, lean="back")
+    return TimeQuestion("count", when=_one_day(end or roles.earlier()), detail=roles.unit, lean="ahead")
+
+
+def _moved(roles: Roles, role: str, sign: int) -> TimeQuestion:
+    when, length = roles.when(role), roles.length("length")
+    if not when and CUES["that"].search(roles.plain):
+        when = roles.earlier(timed=bool(length and length.seconds))
+    when = _one_day(when or (NOW if CUES["from_now"].search(roles.plain) else None))
+    if not (length or when.offset) or (length and length.seconds and when.day and not when.clock):
+        raise Unfit
+    if when.clock and not when.clock.sure and when.clock.hour < 7:
+        when = replace(when, clock=replace(when.clock, hour=when.clock.hour + 12))
+    when = replace(when, offset=(when.offset or Duration()) + (length or Duration()) * sign)
+    is_timed = when.offset and when.offset.seconds
+    return TimeQuestion("time" if is_timed else "date", when=when, lean="near" if sign > 0 else "ahead")
+
+
+def _zone(roles: Roles) -> TimeQuestion:
+    when, source, target = roles.when("start"), roles.place("from"), roles.place("to")
+    when = _one_day(when or (roles.earlier(timed=True) if source == HERE else None))
+    if source == target or not when.clock or (target != HERE and CUES["for_me"].search(roles.plain)):
+        raise Unfit
+    return TimeQuestion("conversion", (target,), when, source)
+
+
+def _now(roles: Roles) -> TimeQuestion:
+    if (place := roles.place("to")) == HERE or any(
+        getattr(m.value, "clock", None) for m in mentions(roles.request.text)
+    ):
+        raise Unfit
+    return TimeQuestion("time", (place,))
+
+
+READERS: dict[str, Callable[[Roles], TimeQuestion]] = {
+    "age": _age,
+    "between": _between,
+    "later": lambda roles: _moved(roles, "start", 1),
+    "earlier": lambda roles: _moved(roles, "end", -1),
+    "zone": _zone,
+    "weekday": lambda roles: TimeQuestion("date", when=_one_day(roles.when("start") or roles.earlier())),
+    "now": _now,
+}

@@ -1,0 +1,33 @@
+"""A bicycle shop's routes. Model-written."""
+
+HOURS = {
+    "name": "opening-hours",
+    "description": "When the shop is open.",
+    "examples": [
+        "are you open on Sunday?",
+        "what are your opening hours",
+        "when do you close today",
+        "is the shop open on bank holidays",
+        "how late are you open",
+        "你们周末开门吗",
+    ],
+    "reply": "Every day, 9 to 6.",
+}
+REPAIRS = {
+    "name": "repairs",
+    "description": "Booking a repair.",
+    "examples": [
+        "can you fix a flat tyre",
+        "my brakes are squeaking, can I bring the bike in",
+        "how much is a full service for my bike",
+        "do you repair electric bikes",
+        "my chain keeps slipping",
+    ],
+    "reply": "Bring it in: most repairs take a day.",
+}
+DELIVERY = {
+    "name": "delivery",
+    "examples": ["where is my order", "my parcel has not arrived", "do you ship abroad", "how long does delivery take"],
+    "reply": "Orders arrive within three working days.",
+}
+PARAPHRASE = "is your shop open on Saturdays?"
