@@ -38,6 +38,7 @@ def values(turn):
         ("苹果一斤6块5，我买了三斤半，一共多少钱？", "22.75"),
         ("外套原价480，打八五折，到手多少钱？", "408"),
         ("2,000 at 10% compounded yearly for 2 years, what will I have? >> how much of that is interest?", "420"),
+        ("I get 15 an hour for 20 hours a week, what's my weekly pay? >> and over 10 weeks?", "3000"),
         ("dinner was 90 for 3 of us, how much each? >> oh wait, we're 5 now", "18"),
         ("Dinner came to 150 tonight. >> split that between five of us, how much each?", "30"),
         ("what's the monthly payment on a 12,000 loan? >> 6% >> 2 years", "531.847323033"),
@@ -89,7 +90,8 @@ def test_the_weather_is_for_the_trip_that_was_spoken_of(shared_assistant):
     )
 
 
-WORDS = "0 1 2.5 100 999999999999 5:30 3/4 % 折 块 半 个 年 $ k kg hours a per and of us each off tip how much ? , 多少 one half"
+WORDS = "0 1 2.5 100 999999999999 5:30 3/4 % 折 块 半 个 年 $ k kg hours a per and of us each off tip"
+WORDS += " how much ? , 多少 one half"
 
 
 @settings(max_examples=300)

@@ -39,7 +39,7 @@ def prepare() -> None:
 
 def parse(request: Request) -> Reading | None:
     try:
-        found = read(request.text, _earlier(request))
+        found = _by_grammar(request)
         if not found and _lacks_its_result(request):
             return Reading(wording.say("goes-on", request.language))
         if (not found or found.bare) and (request.amends or not request.span) and (story := _story(request)):
@@ -82,6 +82,11 @@ def reply(request: Request) -> list[Result]:
     return [_calculated(replace(found, tree=tree), request).model_copy(update={"memo": memo}) for tree in trees]
 
 
+def _by_grammar(request: Request) -> Sum | None:
+    found = read(request.text, _earlier(request))
+    return None if found and found.follows and telling.goes_on(request, request.earlier(NAME)) else found
+
+
 def _story(request: Request) -> Story | None:
     return telling.story_in(request, request.earlier(NAME))
 
@@ -89,7 +94,7 @@ def _story(request: Request) -> Story | None:
 def _told(request: Request) -> Result | None:
     """The answer to a story, unless the grammar reads the request or the expression came from elsewhere."""
     with suppress(CalculatorError):
-        if (plain := read(request.text, _earlier(request))) and not plain.bare:
+        if (plain := _by_grammar(request)) and not plain.bare:
             return None
     story, language = _story(request), request.language
     if not story or request.input not in (request.message, story.tree and written(story.tree)):
@@ -142,7 +147,7 @@ def _lacks_its_result(request: Request) -> bool:
 def _asked(request: Request) -> Sum:
     if request.input != request.message:
         return _extracted(request)
-    found = read(request.text, _earlier(request))
+    found = _by_grammar(request)
     if not found:
         raise fault(request.text)
     if found.bare and (request.follows or found.tree.name == "number" or "labelled" in found.tree.notes):

@@ -18,7 +18,7 @@ from agent.tools.time.questions import question_of
 from agent.tools.time.scene import Scene, TimeAnswer
 from agent.tools.time.sentence import GLUE, NEEDS_CONTEXT, TimeSentence
 from agent.tools.time.spelling import respelled
-from agent.tools.time.stories import story_in, tagger
+from agent.tools.time.stories import leans_on_the_rest, story_in, tagger
 from agent.tools.time.zones import Where, say
 
 LONGEST_REQUEST = 300
@@ -61,7 +61,7 @@ def parse(request: Request) -> Reading | None:
 
 def _by_grammar(request: Request) -> Understood | None:
     may_follow = len(request.text) <= LONGEST_FOLLOW_UP and request.earlier("time") is not None
-    if not (may_follow or cues().cue.search(request.text.lower())):
+    if leans_on_the_rest(request) or not (may_follow or cues().cue.search(request.text.lower())):
         return None
     cutter = Cutter(request.text)
     return understand(request, cutter.with_places()) if _is_worth_a_look_up(cutter.without_places, may_follow) else None
@@ -79,7 +79,14 @@ def reply(request: Request) -> list[Result]:
         return [_failed(say("too_long", request.language, limit=LONGEST_REQUEST))]
     pieces = Cutter(request.text).with_places()
     understood = (
-        understand(request, pieces) or _without_sibling(request) or _despite_slips(request, pieces) or story_in(request)
+        story_in(replace(request, span=None))
+        if leans_on_the_rest(request)
+        else (
+            understand(request, pieces)
+            or _without_sibling(request)
+            or _despite_slips(request, pieces)
+            or story_in(request)
+        )
     )
     if understood is None:
         return [_not_understood(request, pieces)]

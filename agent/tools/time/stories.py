@@ -17,6 +17,7 @@ from agent.contract import Request
 from agent.language import dates
 from agent.language.dates import Clock, DateError, Duration, When
 from agent.language.dates.days import FromToday, InMonth
+from agent.language.dates.holidays import Holiday
 from agent.language.patterns import folded
 from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger, labelled_beside, recombined
 from agent.records import Span
@@ -30,7 +31,7 @@ from agent.tools.time.zones import HERE
 
 SURE, LEAST, UNFIT = 0.85, 0.3, 0.1
 """A reading needs this share of the probability, and this much in all. Unfit labellings weigh so little."""
-MOST_MENTIONS, LONGEST_CHANGE = 8, 60
+MOST_MENTIONS, LONGEST_CHANGE, SHORTEST = 8, 60, 36
 CUES = {name: re.compile(pattern, re.ASCII) for name, pattern in toml_beside(__file__, "cues.toml")["stories"].items()}
 WANTS = {"age": "an_age", "between": "a_count", "count": "a_count"} | dict.fromkeys(
     ("time", "date", "conversion"), "a_moment"
@@ -70,7 +71,9 @@ def mentions(text: str) -> list[TimeMention]:
         is_next = found and not text[found[-1].span[1] : span[0]].strip() and isinstance(found[-1].value, When)
         if is_next and isinstance(value, When) and value.part and (both := found[-1].value.merged(value)):
             found[-1] = TimeMention((found[-1].span[0], span[1]), both)  # "6:15 tomorrow" and "morning"
-        elif value != NOW:
+        elif value != NOW and not (
+            is_next and isinstance(value, When) and isinstance(value.day, Holiday)
+        ):  # 6月7号高考
             found.append(TimeMention(span, value))
     named = [piece for piece in Cutter(text).with_places() if piece.label == "PLACE"]
     others = [TimeMention((piece.start, piece.end), piece.value) for piece in named]
@@ -104,6 +107,13 @@ def story_in(request: Request) -> Understood | None:
     return _story(request)
 
 
+def leans_on_the_rest(request: Request) -> bool:
+    """After "the call is at 8pm in Beijing", "what time is it for me?" does not ask for the time now."""
+    rest = request.message.replace(request.text, "") if request.span and not request.amends else ""
+    is_mine = rest and CUES["for_me"].search(folded(request.text)) and not mentions(request.text)
+    return bool(is_mine) and any(getattr(mention.value, "clock", None) for mention in mentions(rest[-300:]))
+
+
 def _retold(request: Request) -> str | None:
     """The last story with one thing changed: "same call on April 3?", "now they say 20 days"."""
     before, text = request.earlier("time"), request.message
@@ -133,13 +143,20 @@ def _story(request: Request) -> Understood | None:
     text, plain = request.text, folded(request.text)
     if not _asks(text) or CUES["beyond"].search(plain) or len(found := mentions(text)) > MOST_MENTIONS:
         return None
-    doubt, mass, readings = 0.0, defaultdict[TimeQuestion, float](float), dict[TimeQuestion, Understood]()
-    for labelling in tagger().labellings(text, found):
+    understood = _weighed(request, found)
+    # What is too short to be a story, and leans on nothing, is the grammar's to refuse.
+    is_short = not STOP.search(plain[:-1]) and len(text.encode()) < SHORTEST
+    return None if understood and is_short and not understood.follows else understood
+
+
+def _weighed(request: Request, found: Sequence[TimeMention]) -> Understood | None:
+    doubt, mass, readings = 0.0, defaultdict[str, float](float), dict[str, Understood]()
+    for labelling in tagger().labellings(request.text, found):
         if labelling.asked == NONE:
             doubt += labelling.probability
         elif understood := _read(labelling, found, request):
-            readings.setdefault(understood.question, understood)
-            mass[understood.question] += labelling.probability
+            readings.setdefault(repr(understood.question), understood)
+            mass[repr(understood.question)] += labelling.probability
         else:
             doubt += labelling.probability * UNFIT
     best = max(mass, key=mass.__getitem__, default=None)
@@ -205,7 +222,7 @@ class Roles:
 
     def place(self, role: str) -> Any:
         places = self.said.pop(role, [HERE])
-        if len(set(places)) > 1 or isinstance(places[0], When | Duration | None):
+        if any(place != places[0] for place in places) or isinstance(places[0], When | Duration | None):
             raise Unfit
         return places[0]
 
@@ -257,12 +274,16 @@ def _between(roles: Roles) -> TimeQuestion:
     if pause or CUES["not_from_now"].search(roles.plain):
         raise Unfit
     if start and start != NOW:
+        if not CUES["past"].search(roles.plain):
+            raise Unfit
         return TimeQuestion("count", when=_one_day(start), detail=roles.unit, lean="back")
     return TimeQuestion("count", when=_one_day(end or roles.earlier()), detail=roles.unit, lean="ahead")
 
 
 def _moved(roles: Roles, role: str, sign: int) -> TimeQuestion:
     when, length = roles.when(role), roles.length("length")
+    if sign > 0 and CUES["in_time"].search(roles.plain):
+        raise Unfit
     if not when and CUES["that"].search(roles.plain):
         when = roles.earlier(timed=bool(length and length.seconds))
     when = _one_day(when or (NOW if CUES["from_now"].search(roles.plain) else None))

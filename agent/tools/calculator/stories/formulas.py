@@ -160,7 +160,8 @@ def _product(parts: Sequence[Part]) -> Measure:
     counts = [part.quantity for part in parts if part.role == "count"]
     for one, other in pairwise(counts):  # 6 hours and 8 hours are no product, where 4 m by 3 m is
         is_alike = (one.unit or one.noun, one.per) == (other.unit or other.noun, other.per)
-        if is_alike and one.kind != "length" and one.noun not in ("x", "by", "×", "*"):
+        is_alike |= not all(count.unit or count.noun.isalpha() for count in (one, other))
+        if is_alike and "length" not in (one.kind, other.kind) and one.noun not in ("x", "by", "×", "*"):
             raise _unfit()
     if any(count.kind == "money" for count in counts) and any(p.role == "each" and p.quantity.per for p in parts):
         raise _unfit()

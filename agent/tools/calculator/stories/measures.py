@@ -71,8 +71,10 @@ class Measure:
         return Measure(_scaled(found.tree, Fraction(wanted.per_size if is_per else 1)), found.powers)
 
     def combined(self, operator: str, other: "Measure") -> "Measure":
+        # Days a week times weeks a year need no conversion.
+        settled = {kind(unit) for unit in self.powers.keys() & other.powers.keys()} if operator in "*/" else set()
         for unit, power in self.powers.items() if operator != "^" else ():
-            other = other.expressed(unit, power if operator in "+-" else 0)
+            other = other if kind(unit) in settled else other.expressed(unit, power if operator in "+-" else 0)
         tree = node(operator, self.tree, other.tree)
         if operator == "^":
             return Measure(tree)

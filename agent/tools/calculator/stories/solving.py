@@ -19,8 +19,9 @@ from agent.tools.calculator.tree import Node, node
 from agent.tools.prefit import keep
 
 LONGEST, MOST_QUANTITIES, LONGEST_FOLLOW_UP = 400, 10, 120
-SURE, LEAST, UNFIT = 0.93, 0.25, 0.1
+SURE, LEAST, UNFIT = 0.87, 0.15, 0.1
 """A reading needs this share of the probability, and this much in all. Labellings that fit no form weigh so little."""
+LONGEST_ADDITION = 45
 AGAIN = "again"
 NEAR = 0.3
 """In powers of ten."""
@@ -87,6 +88,9 @@ def solve(text: str, earlier: Told | None = None, result: Quantity | None = None
     if earlier and is_reply and len(found.quantities) == 1 and cue("figure").fullmatch(found.plain):
         return Solver(found, earlier, result).best([Labelling(1, AGAIN, (earlier.missing,))])
     asked = earlier.asked if earlier and is_reply and cue("figure").fullmatch(found.plain) else ""
+    is_bare = len(found.quantities) == 1 and not QUESTION.search(found.plain) and len(text) < LONGEST_ADDITION
+    if is_bare and not asked and (earlier or result) and cue("addition").match(found.plain):
+        asked = "total"
     return Solver(found, earlier, result).best(tagger().labellings(text, found.quantities, asked))
 
 
@@ -105,14 +109,15 @@ class Solver:
             elif story := self._story(labelling):
                 key = (value := evaluate(story.tree).digits if story.tree else None, story.told.missing)
                 stories.setdefault(key, story)
-                mass[key] += labelling.probability * (2 * UNFIT if value is None else UNFIT if value < 0 else 1)
+                mass[key] += labelling.probability * (UNFIT / 4 if value is None else UNFIT if value < 0 else 1)
             else:
-                doubt += labelling.probability * UNFIT
+                doubt += labelling.probability * (UNFIT if self.found.quantities else UNFIT**2)
         if not mass:
             return None
         best = max(mass, key=mass.__getitem__)
-        is_sure = mass[best] >= SURE * (doubt + sum(mass.values())) and mass[best] >= LEAST * (
-            1 if stories[best].tree else 0.6
+        least = LEAST if stories[best].tree else UNFIT / 5
+        is_sure = mass[best] >= max(
+            least, SURE * (doubt * (1 if stories[best].tree else UNFIT / 4) + sum(mass.values()))
         )
         return stories[best] if is_sure else None
 
@@ -122,6 +127,8 @@ class Solver:
         if any(each.kind in ("money", "%") and each.text[0].isdecimal() for each in asides):
             return None
         if any(each.text.endswith("折") and role != "down" for role, each in labelled):
+            return None
+        if "up" in labelling.roles and labelling.asked == "total" and cue("withheld").search(self.found.plain):
             return None
         parts = tuple(each for each in labelled if each[0] != ASIDE)
         shown = tuple(each.text for each in asides if each.text[0].isdecimal())
@@ -145,13 +152,14 @@ class Solver:
         is_addition = self.is_adding and cue("opening").match(plain) and (earlier or self.result)
         if asked != AGAIN and not is_addition:
             yield own, False
-        if earlier and (asked == AGAIN or _are_akin(asked, earlier.asked)):
+        if earlier and (asked == AGAIN or _are_akin(asked, earlier)) and not cue("at_that").search(plain):
             is_same = asked in (AGAIN, earlier.asked)
             merged = self._merged(earlier.parts, parts, is_again=asked == AGAIN)
             told = replace(earlier if is_same else own, parts=merged, missing="", periods=max(periods, earlier.periods))
             yield replace(told, wanted=own.wanted) if own.wanted != Wanted() else told, True
-        if self.result and asked != AGAIN:
-            for role in ("amount", "have", "piece", "before", "count"):
+        is_new_rate = earlier and any(role == "term" for role, _ in earlier.parts) and not self.is_adding
+        if self.result and asked != AGAIN and not (is_new_rate and any(role in SHARES for role, _ in parts)):
+            for role in ("amount", "have", "piece", "before", "count", "each"):
                 if role != "amount" and any(role == taken for taken, _ in parts):
                     continue
                 if role != "amount" or self.is_adding or asked == "total" or all(taken != role for taken, _ in parts):
@@ -163,6 +171,8 @@ class Solver:
         """A new quantity takes the place of the one that it is like, or else joins them."""
         parts = list(old)
         for role, quantity in new:
+            if is_again and self.earlier and self.earlier.asked == "scale" and role in ("among", "count"):
+                role = "after"
             alike = [at for at, (own, each) in enumerate(old) if _is_like(own, each, role, quantity, is_again=is_again)]
             if is_again and len(alike) != 1 and not (self.earlier and self.earlier.missing):
                 alike, quantity = _nearest(old, quantity)
@@ -191,8 +201,11 @@ class Solver:
         )
 
 
-def _are_akin(one: str, other: str) -> bool:
-    return one == other or any({one, other} <= set(names) for names in (*FORMULAS["families"], FORMULAS["spending"]))
+def _are_akin(asked: str, earlier: Told) -> bool:
+    if (asked, earlier.asked) == ("change", "difference"):  # A difference is right even with its two roles swapped.
+        return earlier.parts[0][0] == "before" and earlier.parts[0][1].noun != "and"
+    families = (*FORMULAS["families"], FORMULAS["spending"])
+    return asked == earlier.asked or any({asked, earlier.asked} <= set(names) for names in families)
 
 
 def _nearest(old: Sequence[tuple[str, Quantity]], new: Quantity) -> tuple[list[int], Quantity]:

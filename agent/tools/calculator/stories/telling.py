@@ -13,7 +13,7 @@ from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.reading.requests import read
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.stories.formulas import FORMULAS
-from agent.tools.calculator.stories.quantities import Quantity, quantities
+from agent.tools.calculator.stories.quantities import Quantity, cue, quantities
 from agent.tools.calculator.stories.solving import LONGEST, LONGEST_FOLLOW_UP, Story, Told, solve
 from agent.tools.calculator.wording import say
 
@@ -33,9 +33,11 @@ def story_in(request: Request, before: Result | None) -> Story | None:
     if (story and story.tree) or len(text) > LONGEST_FOLLOW_UP:
         return story
     for turn in reversed(request.history[-EARLIER_TURNS:]):
-        if len(turn.query) <= LONGEST and (said := [each for each in quantities(turn.query) if each.value > 1]):
+        if len(turn.query) <= LONGEST and (said := [each for each in quantities(turn.query) if each.value != 1]):
             prices = [each for each in said if each.kind == "money"] or said
             is_one = len(prices) == 1 and prices[0].kind in ("money", "number") and prices[0].value > 31
+            if cue("adding").search(turn.query.lower()):  # It changed a sum, and was not understood.
+                return story
             if is_one and len(said) == 1:
                 later = solve(text, None, replace(prices[0], span=(0, 0)))
             else:
@@ -43,6 +45,15 @@ def story_in(request: Request, before: Result | None) -> Story | None:
                 later = solve(f"{turn.query}. {text}") if is_asked else None
             return replace(later, follows=True) if later and later.tree else story
     return story
+
+
+def goes_on(request: Request, before: Result | None) -> bool:
+    """After a story, "over 52 weeks" is no division and "in percent" no conversion, as the grammar would have them."""
+    if not (before and "story" in before.memo and len(request.text) <= LONGEST_FOLLOW_UP):
+        return False
+    said, story = quantities(request.text), story_in(request, before)
+    is_percent = not said and "percent" in request.text.lower()
+    return is_percent or bool(story and story.tree and story.follows and any(each.kind == "time" for each in said))
 
 
 def is_unmistakable(story: Story) -> bool:
