@@ -1,13 +1,15 @@
-"""Makes the README's picture from the real app: python -m scripts.screenshot
+"""Makes the README's pictures from the real app: python -m scripts.screenshot
 
 With --gallery FOLDER it saves every tab in light, dark, Chinese and at a phone's width there instead, for review.
 """
 
 import argparse
+import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.app import ROOT, App
+from tests.support.shop import DELIVERY, HOURS, PARAPHRASE, REPAIRS
 from tests.ui.browser import Person, chromium
 
 MESSAGES = {
@@ -20,6 +22,7 @@ FORMS = {
     "dark": {"color_scheme": "dark"},
     "chinese": {"locale": "zh-CN"},
     "phone": {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True},
+    "phone-dark-chinese": {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark", "locale": "zh-CN"},
 }
 
 
@@ -35,6 +38,19 @@ def picture(person: Person) -> None:
     person.box.fill("and what time is it in Tokyo?")
     person.page.locator("#hint .chip").wait_for()
     person.page.screenshot(path=ROOT / "assets" / "switchboard.png", animations="disabled")
+    teach(person)
+    person.page.screenshot(path=ROOT / "assets" / "routes.png", animations="disabled")
+
+
+def teach(person: Person) -> None:
+    """Leaves the Routes tab open, with a shop's routes."""
+    person.open("routes")
+    person.upload("#import-routes", "routes.json", json.dumps({"routes": [HOURS, REPAIRS, DELIVERY]}))
+    person.page.locator("[data-do=saveRoutes]").click()
+    person.page.locator("#route-change").wait_for(state="hidden")
+    person.open("chat")
+    person.ask(PARAPHRASE)
+    person.open("routes").locator(".placed", has_text=PARAPHRASE).wait_for()
 
 
 def gallery(person: Person, folder: Path, form: str) -> None:
@@ -43,7 +59,7 @@ def gallery(person: Person, folder: Path, form: str) -> None:
 
     person.wait_until_loaded()
     save("welcome")
-    converse(person, "zh" if form == "chinese" else "en")
+    converse(person, "zh" if "chinese" in form else "en")
     save("chat")
     person.panel.locator(".record").scroll_into_view_if_needed()
     save("panel")
@@ -61,6 +77,16 @@ def gallery(person: Person, folder: Path, form: str) -> None:
     save("evaluation")
     insights.locator("[data-do=undo]").click()
     insights.locator("#corrections .empty").wait_for()
+    teach(person)
+    save("routes")
+    person.page.locator(".unsure").scroll_into_view_if_needed()
+    save("map")
+    person.page.locator("[data-do=editRoute]").first.click()
+    save("editor")
+    person.page.keyboard.press("Escape")
+    person.page.locator("[data-do=removeRoute]").first.click()
+    person.page.locator("#route-change").wait_for()
+    save("preview")
 
 
 if __name__ == "__main__":

@@ -123,4 +123,4 @@ def test_a_grouped_sum_is_drawn_and_its_rows_can_be_downloaded(visit, public_app
     expect(turn.locator(".chart li")).to_contain_text(["Tern", "<b>Skua</b>"])
     longer, shorter = (bar.bounding_box()["width"] for bar in turn.locator(".chart i").all())
     assert round(longer / shorter) == 4
-    assert "Tern,40" in person.download(turn.get_by_text("catch-rows.csv"))
+    assert '"Tern","40"' in person.download(turn.get_by_text("catch-rows.csv"))

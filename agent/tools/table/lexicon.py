@@ -38,7 +38,7 @@ class Lexicon:
         }
         """The phrases that name the table, or what each of its rows is."""
         if (money := self.roles["money"]) and all(map(self.is_level, money)):
-            self.own |= set(words.price_list)
+            self.own |= set(words.kinds["price_list"])
         self.cells: dict[Phrase, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         self.fragments: dict[Phrase, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         for at, column in enumerate(self.columns):
@@ -56,7 +56,7 @@ class Lexicon:
 
     def is_level(self, column: int) -> bool:
         """A price, an age or a score, which it makes little sense to add up unasked."""
-        is_named = any(holds(name_phrase(self.columns[column].name), word) for word in vocabulary().level)
+        is_named = any(holds(name_phrase(self.columns[column].name), word) for word in vocabulary().kinds["level"])
         is_total = self.roles["money"].get(column, 0) > 0.55
         is_rated = column in self.roles["level"] and not is_total
         return is_named or is_rated or self.columns[column].unit == "%" or column in self.roles["pay"]
@@ -74,7 +74,7 @@ class Lexicon:
 
     def _is_identifier(self, at: int) -> bool:
         column, head = self.columns[at], self.heads[at]
-        is_named = any(head[-len(word) :] == word for word in vocabulary().identifier)
+        is_named = any(head[-len(word) :] == word for word in vocabulary().kinds["identifier"])
         is_code = column.kind == "text" and all(
             re.fullmatch(r"[A-Za-z#-]{1,6}[\d-]{2,}", v) for v in column.values[:9] or " "
         )
@@ -82,9 +82,11 @@ class Lexicon:
 
     def _yes_cells(self, at: int) -> list[str]:
         cells, words = {value: phrase(value) for value in self.columns[at].values[:5]}, vocabulary()
-        is_flag = all(said in words.yes or said in words.no for said in cells.values())
+        is_flag = all(said in words.kinds["yes"] or said in words.kinds["no"] for said in cells.values())
         is_count = self.columns[at].kind == "number" and len(cells) < 2
-        return [value for value, said in cells.items() if said in words.yes] if is_flag and not is_count else []
+        return (
+            [value for value, said in cells.items() if said in words.kinds["yes"]] if is_flag and not is_count else []
+        )
 
     def _name(self, at: int) -> None:
         head, words = self.heads[at], vocabulary()
@@ -107,6 +109,7 @@ class Lexicon:
                     scores[at] = 0.25
 
     def _by_subject(self) -> None:
+        kinds = vocabulary().kinds
         for subject in vocabulary().subjects:
             is_text = subject.role in ("person", "place", "label")
             fitting = {}
@@ -123,7 +126,8 @@ class Lexicon:
                 self.roles[subject.role][at] = max(score, self.roles[subject.role].get(at, 0))
                 is_person = subject.role == "label" and self._is_person(at)
                 for said in [*subject.says, *(() if is_text else subject.heads)] if not is_person else ():
-                    self._offer(said, at, score if said in subject.says else score / 2)
+                    if not (said in kinds["incoming"] and any(self._has(at, head) for head in kinds["outgoing"])):
+                        self._offer(said, at, score if said in subject.says else score / 2)
             for cue, phrases in (("max", subject.greatest), ("min", subject.least)):
                 usable = fitting or (self.roles["money"] if subject.heads[0] == ("price",) else {})
                 self.superlatives |= {said: (cue, usable) for said in phrases if usable}
@@ -144,6 +148,8 @@ class Lexicon:
                 return bool(re.fullmatch(".*".join(own.removesuffix("s")) + ".?", word))
             return 2 < len(own) < 6 and word[:-1].startswith(own) and (word,) in vocabulary().same
 
+        if not word.isascii():  # In Chinese it is the question that cuts the header short: 课 for 课程.
+            return {at: 0.7 for at, head in enumerate(self.heads) if head[:1] == (word,) and len(head) == 2}
         return {at: 0.7 for at, head in enumerate(self.heads) if any(map(is_short, head))}
 
     def _fit(self, at: int, heads: list[Phrase], rank: int, role: str) -> float:

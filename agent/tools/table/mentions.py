@@ -110,7 +110,7 @@ def _meanings(said: Phrase, text: str, lexicon: Lexicon) -> Iterator[tuple[float
     is_filler = (said in words.filler and not (is_named and len(text) > 3)) or (is_neutral and not is_in_table)
     if is_named and ((len(said) > 1 and text.isascii()) or cue in YIELDING):
         cue = ""
-    if not (cue or columns or is_filler) and len(said) == 1 and text.isascii() and said not in lexicon.fragments:
+    if not (cue or columns or is_filler) and len(said) == 1 and said not in lexicon.fragments:
         columns = lexicon.abbreviated(said[0])
     grain = GRAINS.get("".join(said), "")
     word = Mention(text, cue, columns, grain=grain, is_own=is_own, is_filler=is_filler, is_neutral=is_neutral)

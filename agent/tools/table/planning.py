@@ -84,7 +84,8 @@ class Planner(Targets):
             if mention.cue or mention.is_filler:
                 return mention.cue in HARMLESS or mention.word == "by"
             is_unit = (
-                mention.word in ("$", "£", "€", "元", "块", "块钱") or phrase(mention.text) in vocabulary().spending
+                mention.word in ("$", "£", "€", "元", "块", "块钱")
+                or phrase(mention.text) in vocabulary().kinds["spending"]
             )
             is_hint = mention.columns and max(mention.columns.values()) < NAMED
             return not mention.cells and bool(is_hint or is_unit or mention.is_neutral or self.is_row_noun(mention))
@@ -138,6 +139,7 @@ class Planner(Targets):
         said = [m for n, m in enumerate(self.mentions) if n not in self.used and not m.is_filler]
         is_counted = is_counted and not any(m.names(lexicon.measures) >= 0.55 for m in near)
         is_counted = is_counted and not any(m.names(lexicon.measures) >= WHOLE for m in said)
+        is_counted = is_counted and not (self._is_spent() and lexicon.roles["money"] and not self.says("did"))
         is_summed, is_mean = self.has("sum"), self.take("mean") is not None
         self.take("how_many")
         if not is_extreme and (is_counted or mention.word.split()[-1] in FREQUENT):
@@ -250,7 +252,7 @@ class Planner(Targets):
 
     def _is_spent(self) -> bool:
         """ "How much did we spend" adds prices up, where "how much does it cost" looks one up."""
-        return any(phrase(mention.text) in vocabulary().spending for mention in self.mentions)
+        return any(phrase(mention.text) in vocabulary().kinds["spending"] for mention in self.mentions)
 
     def _having(self) -> None:
         """A column of yes and no that is named sets a condition, as in "remote staff". So does "with no email"."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from agent.tools.table.conditions import FAINT, WHOLE, Conditions, weight
 from agent.tools.table.mentions import Mention
+from agent.tools.table.words import phrase, vocabulary
 
 RANKS = {"most": "most", "max": "most", "latest": "most", "least": "least", "min": "least", "earliest": "least"}
 Fields = dict[str, Any]
@@ -103,10 +104,13 @@ class Targets(Conditions):
         for at, mention in enumerate(self.mentions):
             nouns = list(self.beside(at, 1, 1)) if mention.cue == "each" and at not in self.used else []
             noun = self.mentions[nouns[0]] if nouns else Mention("")
-            if lexicon.dates and (grain := noun.grain or (mention.word.endswith("ly") and mention.grain)):
+            grain = noun.grain or (mention.word.endswith("ly") and mention.grain)
+            if grain and any(grain in lexicon.heads[column] for column in lexicon.measures):  # a monthly cost
+                self.used.update([at, *nouns] if nouns else [])
+            elif grain and lexicon.dates:
                 self.used.update([at, *nouns])
                 return {"group": lexicon.dates[0], "period": grain}
-            if nouns and self.is_row_noun(noun):  # "per order" is no grouping where each row is one
+            elif nouns and self.is_row_noun(noun):  # "per order" is no grouping where each row is one
                 self.used.update([at, *nouns])
             elif (column := self.entity(nouns, {*lexicon.texts, *lexicon.dates, *lexicon.flags})) is not None:
                 self.used.add(at)
@@ -119,6 +123,7 @@ class Targets(Conditions):
         said = [self.mentions[n] for at in nouns for n in (at, at + 1) if n < len(self.mentions)]
         if not is_distinct and said:
             is_lines = any(m.cue == "row" or m.word.rstrip("s").endswith((" line", " row")) for m in said)
+            is_lines = is_lines or phrase(said[0].text) in vocabulary().kinds["events"]
             if is_lines or (self.is_row_noun(said[0]) and not said[0].names(lexicon.identifiers)):
                 self.used.update(nouns[:1] if not (said[0].cells or said[0].is_unknown) else ())
                 return {"operation": "count"}

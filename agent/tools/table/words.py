@@ -77,9 +77,7 @@ class TableVocabulary:
             for each in data["subjects"]
         ]
         self.same, self.same_cells = _synonyms(data["same"]["words"]), _synonyms(data["same"]["cells"])
-        self.yes, self.no, self.identifier, self.level, self.price_list, self.spending = (
-            _phrases(data["same"][key]) for key in ("yes", "no", "identifier", "level", "price_list", "spending")
-        )
+        self.kinds = {kind: _phrases(listed) for kind, listed in data["kinds"].items()}
 
 
 @cache

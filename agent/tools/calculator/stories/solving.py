@@ -1,6 +1,7 @@
 """The reading of a story that is far likelier than any other, alone or as a follow-up; or what it lacks."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -122,6 +123,9 @@ class Solver:
         return stories[best] if is_sure else None
 
     def _story(self, labelling: Labelling) -> Story | None:
+        unless = FORMULAS["asked"].get(labelling.asked, {}).get("unless")
+        if unless and re.search(unless, self.found.plain):
+            return None
         labelled = list(zip(labelling.roles, self.found.quantities, strict=True))
         asides = [each for role, each in labelled if role == ASIDE]
         if any(each.kind in ("money", "%") and each.text[0].isdecimal() for each in asides):
