@@ -3,6 +3,7 @@
 The process starts with the first file and ends when it has been idle for a while, or when this one does.
 """
 
+import logging
 import os
 import pickle
 import queue
@@ -106,6 +107,7 @@ class Worker:
 
 
 def serve() -> None:
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)  # It remarks on every odd font.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for a reply.
     jobs = _inbox(sys.stdin.buffer, lambda: os._exit(0))

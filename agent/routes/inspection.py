@@ -105,13 +105,15 @@ def moves(turns: Sequence[Turn], draft: Request, before: Cascade, after: Cascade
 
 
 def least_sure(turns: Sequence[Turn], draft: Request, cascade: Cascade, labelled: Collection[str]) -> list[Unsure]:
-    """Of the messages that the router doubted at the time, those that it doubts most now."""
+    """Of the messages that the router doubted at the time, those that it doubts most now. A route is always offered."""
     open_ = [turn for turn in turns if turn.decision.stage in ("classifier", "model", "fallback")]
     doubted = sorted((turn for turn in open_ if gist(turn.query) not in labelled), key=lambda t: t.decision.confidence)
     found = []
     for turn in doubted[: 2 * OFFERED]:
         scores = cascade.scores(replace(draft, message=turn.query))
-        found.append(Unsure(turn, sorted(scores.items(), key=lambda each: -each[1])[:CHOICES]))
+        ranked = sorted(scores.items(), key=lambda each: -each[1])
+        nearest = [each for each in ranked if cascade.taught and each[0] in cascade.taught.names][:1]
+        found.append(Unsure(turn, list(dict.fromkeys([*ranked[: CHOICES - 1], *nearest, *ranked]))[:CHOICES]))
     return sorted(found, key=lambda each: each.choices[0][1])[:OFFERED]
 
 

@@ -21,13 +21,24 @@ REPAIRS = {
         "my brakes are squeaking, can I bring the bike in",
         "how much is a full service for my bike",
         "do you repair electric bikes",
-        "my chain keeps slipping",
+        "can you repair my bike this week",
+        "can you fix the brakes on my bike",
+        "my bike needs a repair",
+        "can I book my bike in for a service",
     ],
     "reply": "Bring it in: most repairs take a day.",
 }
 DELIVERY = {
     "name": "delivery",
-    "examples": ["where is my order", "my parcel has not arrived", "do you ship abroad", "how long does delivery take"],
+    "examples": [
+        "where is my order",
+        "my order has not arrived",
+        "when will my order arrive",
+        "has my order been shipped",
+        "how long does delivery take",
+        "when will my parcel be delivered",
+        "my parcel has not been delivered",
+    ],
     "reply": "Orders arrive within three working days.",
 }
 PARAPHRASE = "is your shop open on Saturdays?"

@@ -63,7 +63,7 @@ def test_an_unsure_message_is_labelled_with_one_key(visit, public_app):
     save(person)
     offered = tab.locator(".unsure li", has_text=message)
     person.page.keyboard.press(offered.locator("[data-tool=repairs] kbd").inner_text())
-    expect(tab.locator(".route-list")).to_contain_text("of 6 examples")
+    expect(tab.locator(".route-list")).to_contain_text(f"of {len(REPAIRS['examples']) + 1} examples")
     expect(offered).to_have_count(0)
 
 
