@@ -4,7 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.tools import BaseTool
@@ -12,6 +12,9 @@ from langchain_core.tools import BaseTool
 from agent.text import Language
 from knowledge.status import Status
 from knowledge.users import LOCAL
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 
 def ignore(_: object) -> None:
@@ -74,6 +77,10 @@ class Model(ABC):
 
         Raises `ModelError` where there is no text to keep, and `Busy` where too many calls are waiting.
         """
+
+    async def chat(self, language: Language) -> "BaseChatModel | None":
+        """The LangChain model, if any, once loaded. Calls belong in `write`, which has the queue and the cap."""
+        return None
 
     def stay_on(self, loop: asyncio.AbstractEventLoop) -> None:  # noqa: B027
         """Keep its connections and its queue on this loop, whichever loop a call comes from."""

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.messages import BaseMessage, HumanMessage
 from pydantic import HttpUrl, SecretStr, ValidationError
@@ -18,6 +18,9 @@ from agent.settings import Settings
 from agent.text import Language
 from agent.threads import in_thread
 from knowledge.status import Status
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 FILE = "model.json"
 TEST_SECONDS, TEST_TOKENS = 30, 16
@@ -77,6 +80,9 @@ class Connectable(Model):
 
     async def write(self, messages: Sequence[BaseMessage], **options: Any) -> Reply:
         return await self._current.write(messages, **options)
+
+    async def chat(self, language: Language) -> "BaseChatModel | None":
+        return await self._current.chat(language)
 
     def stay_on(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop

@@ -62,7 +62,6 @@ class StreamingModel(Model):
         self._begin_loading()
 
     async def chat(self, language: Language) -> "BaseChatModel":
-        """The LangChain model, once loaded. Calls belong in `write`, which has the queue and the cap."""
         try:
             return await self._loaded(ignore)
         except Fault as fault:

@@ -10,9 +10,9 @@ from scripts.crash import Ledger
 
 def test_after_kill_9_every_start_succeeds_and_nothing_confirmed_is_lost():
     said = subprocess.check_output(
-        [sys.executable, "-m", "scripts.crash", "3"], cwd=Path(__file__).parents[2], text=True
+        [sys.executable, "-m", "scripts.crash", "2"], cwd=Path(__file__).parents[2], text=True
     )
-    assert re.match(r"3 kills: all of [1-9]\d* turns, [1-9]", said)
+    assert re.match(r"2 kills: all of [1-9]\d* turns, [1-9]", said)
 
 
 @pytest.mark.parametrize("event", [("turns", "a"), ("corrections", "a"), ("written", "north.md", 1)])

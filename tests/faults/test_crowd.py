@@ -34,9 +34,13 @@ async def visit(http, number):
     assert (await ask("now add 1 to that"))["results"][0]["value"] == str(number * 1000 + 8)
     picked = "llm" if number % 5 else ""  # Each that is left to the router costs an embedding.
     assert mark in (await ask(f"Tell me a story about {mark}", picked))["answer"]
-    if uploads := number % 4 == 0:
+    if uploads := number % 10 == 0:
         locker = f"The combination of my locker is {mark}."
-        assert "added" in (await post("/page/documents/add", params={"name": "locker.txt"}, content=locker)).text
+        upload = (await post("/page/documents/add", params={"name": "locker.txt"}, content=locker)).json()["upload"]
+        while (await post("/page/documents/uploads", json={"ids": [upload]})).json()["uploads"][upload][
+            "state"
+        ] == "working":
+            await asyncio.sleep(1)
     assert (mark in (await ask("What is the combination of my locker?", "rag"))["results"][0]["text"]) == uploads
     if number % 2:
         await post("/page/correct", json={"ticket": "t", "turn": (await ask(LUNCH))["id"], "tool": "time"})

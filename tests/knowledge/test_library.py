@@ -6,8 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from knowledge import Unavailable, files
-from knowledge import library as library_module
+from knowledge import Unavailable, files, indexing
 from knowledge.status import Busy
 from knowledge.store import DocumentStore
 
@@ -172,7 +171,7 @@ def test_searches_go_on_and_see_the_old_version_while_a_new_one_is_written(place
 
 
 def test_past_the_bound_on_waiting_files_the_answer_is_busy(embedded, monkeypatch):
-    monkeypatch.setattr(library_module, "MAX_WAITING_FILES", 1)
+    monkeypatch.setattr(indexing, "MAX_WAITING_FILES", 1)
     library = embedded.open()
     working, release = threading.Event(), threading.Event()
 
@@ -204,7 +203,7 @@ def test_closing_stops_the_indexing_and_adds_nothing(embedded):
     [
         ("empty.txt", b"", "empty"),
         ("blank.md", b" \n\n---\n", "no text"),
-        ("photo.png", b"\x89PNG", "not supported"),
+        ("photo.gif", b"GIF89a", "not supported"),
         ("cut.docx", b"PK\x03\x04", "cut short"),
     ],
 )

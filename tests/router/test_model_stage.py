@@ -5,7 +5,7 @@ import pytest
 from tests.support.model_server import Error, ModelServer, Silence
 
 MESSAGE = "  what time is it in Oslo? "
-WORD_PROBLEM = "A crate holds 17 melons and I loaded 23 crates onto the truck, so how many melons is that in total"
+WORD_PROBLEM = "My commute is 17 km each way and I made 23 such journeys, so how many km is that in total"
 
 
 def route(make_assistant, reply, message=MESSAGE, **settings):

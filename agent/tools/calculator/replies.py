@@ -18,7 +18,8 @@ from agent.tools.calculator.reading.requests import Sum, known_words, read
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.stories import telling
-from agent.tools.calculator.stories.solving import Story, tagger
+from agent.tools.calculator.stories.solving import tagger
+from agent.tools.calculator.stories.told import Story
 from agent.tools.calculator.tree import Node, node, rational, written
 
 NAME = "calculator"

@@ -15,7 +15,6 @@ from langgraph.types import Command
 from agent.contract import Request
 from agent.models.base import Model, ModelError
 from agent.models.history import recent, tokens
-from agent.models.streaming import StreamingModel
 from agent.records import Action, Result, Step
 from agent.text import Language, code, literal
 from agent.tools.specialists.connection import Connection, Session
@@ -73,9 +72,8 @@ class Specialist:
 
     async def _run(self, request: Request, progress: SpecialistState) -> str:
         """The agent's last message. If it stops for the user's yes, `progress` has what it waits for."""
-        if not (self._model.is_server and isinstance(self._model, StreamingModel)):
+        if not (self._model.is_server and (chat := await self._model.chat(request.language))):
             raise Failure("needs_server", name=self.entry.name)
-        chat = await self._model.chat(request.language)
         rules = Rules(self.entry, self._model, await self._sessions(), request, progress)
         prompt, saver = self._prompt(request), progress.saver()
         agent = create_agent(

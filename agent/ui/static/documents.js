@@ -41,4 +41,4 @@ export function start() {
 }
 
 export const list = () =>
-  call("documents/list").then(pin.show, (error) => $("library").replaceChildren(line("fault", error.message)));
+  call("documents/list").then(pin.show, (error) => $("library")?.replaceChildren(line("fault", error.message)));

@@ -1,22 +1,19 @@
 """The reading of a story that is far likelier than any other, alone or as a follow-up; or what it lacks."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass, replace
-from fractions import Fraction
+from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Any
 
 from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger, labelled_beside, recombined
 from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.refusal import CalculatorError
-from agent.tools.calculator.stories.formulas import FORMULAS, GOODS, SHARES, STEPS, Part, measure_of
-from agent.tools.calculator.stories.measures import Measure, kind
+from agent.tools.calculator.stories.formulas import FORMULAS, GOODS, SHARES, STEPS
+from agent.tools.calculator.stories.likeness import are_akin, is_like, nearest
 from agent.tools.calculator.stories.quantities import WORDS, Finder, Quantity, Wanted, cue, quantities
-from agent.tools.calculator.tree import Node, node
+from agent.tools.calculator.stories.told import Story, Told, completed, missing_role
 from agent.tools.prefit import keep
 
 LONGEST, MOST_QUANTITIES, LONGEST_FOLLOW_UP = 400, 10, 120
@@ -24,42 +21,6 @@ SURE, LEAST, UNFIT = 0.87, 0.15, 0.1
 """A reading needs this share of the probability, and this much in all. Labellings that fit no form weigh so little."""
 LONGEST_ADDITION = 45
 AGAIN = "again"
-NEAR = 0.3
-"""In powers of ten."""
-
-
-@dataclass(frozen=True)
-class Told:
-    """What a story has said so far."""
-
-    asked: str
-    parts: tuple[tuple[str, Quantity], ...]
-    wanted: Wanted = Wanted()  # noqa: RUF009
-    periods: int = 1
-    rounding: str = ""
-    missing: str = ""
-    """The role that the user was asked for."""
-
-    def as_memo(self) -> list[Any]:
-        parts = [[role, str(each.value), *astuple(each)[2:]] for role, each in self.parts]
-        return [self.asked, parts, astuple(self.wanted), self.periods, self.rounding, self.missing]
-
-    @classmethod
-    def from_memo(cls, memo: list[Any]) -> "Told":
-        asked, stored, wanted, *rest = memo
-        parts = tuple((role, Quantity((0, 0), Fraction(value), *fields)) for role, value, *fields in stored)
-        return cls(asked, parts, Wanted(*wanted), *rest)
-
-
-@dataclass(frozen=True)
-class Story:
-    told: Told
-    tree: Node | None = None
-    """None where something is `missing`."""
-    unit: str = ""
-    per: str = ""
-    follows: bool = False
-    asides: tuple[str, ...] = ()
 
 
 def lessons() -> list[str]:
@@ -80,9 +41,8 @@ def solve(text: str, earlier: Told | None = None, result: Quantity | None = None
     if len(text) > LONGEST or not (earlier or result or cue("number").search(text)):
         return None
     found = Finder(text)
-    is_many = sum(bool(QUESTION.search(clause)) for clause in STOP.split(found.plain)) > 1 and cue("twice").search(
-        found.plain
-    )
+    questions = sum(bool(QUESTION.search(clause)) for clause in STOP.split(found.plain))
+    is_many = questions > 1 and cue("twice").search(found.plain)
     if is_many or len(found.quantities) > MOST_QUANTITIES or cue("beyond").search(found.plain):
         return None
     is_reply = earlier and earlier.missing and found.quantities and not QUESTION.search(found.plain)
@@ -116,10 +76,8 @@ class Solver:
         if not mass:
             return None
         best = max(mass, key=mass.__getitem__)
-        least = LEAST if stories[best].tree else UNFIT / 5
-        is_sure = mass[best] >= max(
-            least, SURE * (doubt * (1 if stories[best].tree else UNFIT / 4) + sum(mass.values()))
-        )
+        least, weight = (LEAST, 1.0) if stories[best].tree else (UNFIT / 5, UNFIT / 4)
+        is_sure = mass[best] >= max(least, SURE * (weight * doubt + sum(mass.values())))
         return stories[best] if is_sure else None
 
     def _story(self, labelling: Labelling) -> Story | None:
@@ -139,11 +97,11 @@ class Solver:
         ways = list(self._tellings(labelling.asked, parts))
         for told, follows in ways:
             with suppress(CalculatorError):
-                if self._has_extras(told) and (story := _completed(told)):
+                if self._has_extras(told) and (story := completed(told)):
                     is_same = self.earlier and follows and replace(told, missing="") == self.earlier
                     return None if is_same else replace(story, follows=follows, asides=shown)
         for told, follows in ways[: 1 + bool(self.earlier and self.earlier.missing)][::-1]:
-            if told.parts and (missing := _missing(told)):
+            if told.parts and (missing := missing_role(told)):
                 return Story(replace(told, missing=missing), follows=follows)
         return None
 
@@ -156,7 +114,7 @@ class Solver:
         is_addition = self.is_adding and cue("opening").match(plain) and (earlier or self.result)
         if asked != AGAIN and not is_addition:
             yield own, False
-        if earlier and (asked == AGAIN or _are_akin(asked, earlier)) and not cue("at_that").search(plain):
+        if earlier and (asked == AGAIN or are_akin(asked, earlier)) and not cue("at_that").search(plain):
             is_same = asked in (AGAIN, earlier.asked)
             merged = self._merged(earlier.parts, parts, is_again=asked == AGAIN)
             told = replace(earlier if is_same else own, parts=merged, missing="", periods=max(periods, earlier.periods))
@@ -177,9 +135,9 @@ class Solver:
         for role, quantity in new:
             if is_again and self.earlier and self.earlier.asked == "scale" and role in ("among", "count"):
                 role = "after"
-            alike = [at for at, (own, each) in enumerate(old) if _is_like(own, each, role, quantity, is_again=is_again)]
+            alike = [at for at, (own, each) in enumerate(old) if is_like(own, each, role, quantity, is_again=is_again)]
             if is_again and len(alike) != 1 and not (self.earlier and self.earlier.missing):
-                alike, quantity = _nearest(old, quantity)
+                alike, quantity = nearest(old, quantity)
             if len(alike) == 1 and (
                 is_again or not (self.is_adding or role == "amount") or role not in (*GOODS, *STEPS)
             ):
@@ -203,81 +161,3 @@ class Solver:
             told.asked not in ("total", "divide", "left")
             or len(cue("extra").findall(self.found.plain)) <= figures - is_priced
         )
-
-
-def _are_akin(asked: str, earlier: Told) -> bool:
-    if (asked, earlier.asked) == ("change", "difference"):  # A difference is right even with its two roles swapped.
-        return earlier.parts[0][0] == "before" and earlier.parts[0][1].noun != "and"
-    families = (*FORMULAS["families"], FORMULAS["spending"])
-    return asked == earlier.asked or any({asked, earlier.asked} <= set(names) for names in families)
-
-
-def _nearest(old: Sequence[tuple[str, Quantity]], new: Quantity) -> tuple[list[int], Quantity]:
-    """The one earlier quantity that is of about its size: "make it 15" after a tip of 18% on 64."""
-    gaps = []
-    for at, (_, each) in enumerate(old):
-        meant = replace(new, value=new.value / 100, unit="%") if each.unit == "%" and not new.unit else new
-        if (
-            meant.kind == each.kind or (meant.unit != "%" and not (meant.unit and each.unit))
-        ) and each.value * meant.value > 0:
-            gaps.append((abs(math.log10(meant.value / each.value)), at, meant))
-    (gap, at, meant), (second, *_), *_ = [*sorted(gaps), *[(math.inf, 0, new)] * 2]
-    return ([at], meant) if gap < NEAR < second - gap else ([], new)
-
-
-def _is_like(role: str, old: Quantity, new_role: str, new: Quantity, *, is_again: bool) -> bool:
-    if role in SHARES and new_role in SHARES:
-        return is_again or role == new_role
-    if new.unit and old.unit and (new.kind != old.kind or (new.unit != old.unit and role == "count")):
-        return False
-    if new.per and old.per and new.per != old.per:
-        return False
-    is_other_count = role == "count" and not is_again and (new.unit or new.noun) != (old.unit or old.noun)
-    return role == new_role and not is_other_count
-
-
-def _completed(told: Told) -> Story | None:
-    parts = [Part(role, quantity, Measure.of(quantity)) for role, quantity in told.parts]
-    is_lone = len(parts) == 1 and told.asked in ("total", "divide")  # "60k a year, what's that monthly?"
-    if not parts or not (plain := parts[0].measure if is_lone else measure_of(told.asked, parts, told.periods)):
-        return None
-    measure, wanted = plain.as_wanted(told.wanted), told.wanted
-    above, below = ([unit for unit, power in measure.powers.items() if power * sign > 0] for sign in (1, -1))
-    is_told = all(quantity.unit for _, quantity in told.parts)
-    rivals = [unit for unit in above if wanted.unit and (is_told or kind(unit) == kind(wanted.unit))]
-    is_other = rivals and wanted.unit not in above and kind(wanted.unit) not in ("area", "volume", "money")
-    is_other_per = wanted.per and wanted.per not in below and kind(wanted.per) in map(kind, (*above, *below))
-    if (
-        (is_lone and measure == plain)
-        or (wanted.unit in below and wanted.unit != wanted.per)
-        or is_other
-        or is_other_per
-    ):
-        return None
-    if any(kind(unit) != "length" and abs(power) > 1 for unit, power in measure.powers.items()):
-        return None
-    tree, value = measure.tree, evaluate(measure.tree).digits
-    if value < 0 and told.asked != "left":
-        return None
-    if (
-        told.rounding
-        and told.asked == "divide"
-        and value % 1
-        and (not wanted.unit or (told.rounding == "up" and kind(wanted.unit) == "time"))
-    ):
-        tree = node("ceil" if told.rounding == "up" else "floor", tree)
-    is_simple = len(above) == 1 and measure.powers[above[0]] == 1 and len(below) < 2 and wanted.per_size == 1
-    unit = FORMULAS["asked"][told.asked].get("unit") or (above[0] if is_simple else "")
-    return Story(told, tree, unit, below[0] if len(below) == 1 and wanted.per_size == 1 else "")
-
-
-def _missing(told: Told) -> str:
-    """The first role that it lacks, if with all of those it would be whole."""
-    has = {role for role, _ in told.parts}
-    has |= {"amount"} if has & set(GOODS) else set()
-    has |= set(SHARES) if has & set(SHARES) else set()
-    lacking = [role for role in FORMULAS["asked"][told.asked]["asks"] if role not in has]
-    units = {"term": "year", **dict.fromkeys(SHARES, "%")}
-    stand_ins = [(role, Quantity((0, 0), Fraction(1, 7), unit=units.get(role, ""))) for role in lacking]
-    parts = [Part(role, quantity, Measure.of(quantity)) for role, quantity in (*told.parts, *stand_ins)]
-    return lacking[0] if lacking and measure_of(told.asked, parts) else ""

@@ -14,7 +14,8 @@ from agent.tools.calculator.reading.requests import read
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.stories.formulas import FORMULAS
 from agent.tools.calculator.stories.quantities import Quantity, cue, quantities
-from agent.tools.calculator.stories.solving import LONGEST, LONGEST_FOLLOW_UP, Story, Told, solve
+from agent.tools.calculator.stories.solving import LONGEST, LONGEST_FOLLOW_UP, solve
+from agent.tools.calculator.stories.told import Story, Told
 from agent.tools.calculator.wording import say
 
 EARLIER_TURNS = 2
