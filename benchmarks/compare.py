@@ -91,7 +91,7 @@ def draw(points: list[Point], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, help="as for `switchboard eval`, with one tool for each message")
-    parser.add_argument("--picture", type=Path, default=Path("assets/routers.png"))
+    parser.add_argument("--picture", type=Path, default=Path("routers.png"))
     parser.add_argument("--model-rows", type=int, default=100, help="how many messages the model is asked about")
     parser.add_argument("--environment", type=Path, help="semantic-router's; by default in the cache folder")
     parser.add_argument("--routes", action="store_true", help="the file has routes of its own, for `Router`")

@@ -7,6 +7,7 @@ from agent import Assistant, Settings
 from agent.routes.route import Route
 from agent.tools.registry import background
 from benchmarks.measure import medians, report
+from knowledge.users import LOCAL
 
 ROUTES, EXAMPLES = 50, 10
 
@@ -16,10 +17,10 @@ if __name__ == "__main__":
         encoder = assistant.encoder
         assistant.ask("Why is the sky blue?")
         routes = [Route(name=f"r{n}", examples=talk[n * EXAMPLES :][:EXAMPLES], reply="Yes.") for n in range(ROUTES)]
-        assistant.routes.save("owner", [], routes[:-9])
+        assistant.routes.save(LOCAL, [], routes[:-9])
         saving, embedding, one = medians(
             routes[-9:],
-            lambda route: assistant.routes.save("owner", [], [route]),
+            lambda route: assistant.routes.save(LOCAL, [], [route]),
             lambda route: encoder.embed_all(route.examples),
             lambda route: encoder.embed(route.examples[0]),
         )
@@ -35,7 +36,7 @@ if __name__ == "__main__":
             # The endings differ, so that neither finds the other's embedding.
             with_routes, without = medians(
                 texts,
-                lambda text: assistant.route(f"{text} ", user="owner"),
+                lambda text: assistant.route(f"{text} "),
                 lambda text: assistant.route(text, user="ann"),
             )
             report(f"routing {name} with {ROUTES} routes, beside none", with_routes, without, "ms", at_most=1.2)

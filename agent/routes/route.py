@@ -21,7 +21,7 @@ class Allowance:
     """In all of them together."""
 
 
-OWNER, VISITOR = Allowance(200, 4000), Allowance(20, 400)
+OWNER, VISITOR = Allowance(200, 4000), Allowance(30, 500)
 
 
 class Route(Record):

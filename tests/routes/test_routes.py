@@ -54,7 +54,7 @@ def test_a_route_is_its_owners_alone_until_the_change_is_undone(shared_assistant
 
 def test_a_visitors_routes_are_limited(shared_assistant):
     many = [Route(name=f"r{number}", examples=[f"e{number}"], reply="x") for number in range(VISITOR.routes + 1)]
-    with pytest.raises(ValueError, match="limit of 20 routes"):
+    with pytest.raises(ValueError, match="limit of 30 routes"):
         shared_assistant.routes.save("visitor", [], many)
 
 
