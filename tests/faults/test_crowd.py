@@ -41,7 +41,8 @@ async def visit(http, number):
             "state"
         ] == "working":
             await asyncio.sleep(1)
-    assert (mark in (await ask("What is the combination of my locker?", "rag"))["results"][0]["text"]) == uploads
+    if number % 5 == 0:  # Each costs a reranking.
+        assert (mark in (await ask("What is the combination of my locker?", "rag"))["results"][0]["text"]) == uploads
     if number % 2:
         await post("/page/correct", json={"ticket": "t", "turn": (await ask(LUNCH))["id"], "tool": "time"})
     assert ((await ask(LUNCH))["decision"]["stage"] == "correction") == bool(number % 2)
