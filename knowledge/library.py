@@ -1,13 +1,13 @@
 """`Knowledge`: adding, removing and searching documents, for each user."""
 
 import atexit
-import logging
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -19,7 +19,7 @@ from knowledge.copies import copies_of
 from knowledge.encoder import Encoder
 from knowledge.entries import FOLDER, Entry, key_of
 from knowledge.errors import Emptied, NameTaken, Unavailable
-from knowledge.files import SourceFile, files_in, named, upload_name
+from knowledge.files import SourceFile, named, upload_name
 from knowledge.finder import Finder
 from knowledge.indexing import Indexer
 from knowledge.overview import overview
@@ -35,6 +35,7 @@ from knowledge.sections import section
 from knowledge.status import Busy, Status
 from knowledge.tables import Outcome, Plan, Schema
 from knowledge.tables.shelf import Shelf
+from knowledge.upkeep import Upkeep
 from knowledge.users import LOCAL
 from knowledge.worker import Worker
 
@@ -42,8 +43,6 @@ ABSENT_REMEMBERED = 1024
 PATIENCE = 15
 """The seconds of indexing that a person is kept waiting for."""
 NAME = "documents"
-
-log = logging.getLogger(__name__)
 
 
 class Knowledge:
@@ -333,7 +332,9 @@ class Knowledge:
                 catalogue = Catalogue(store)
                 catalogue.refresh()
                 store.sweep()
-                skipped = self._follow_folder(catalogue) + self._read_again(catalogue)
+                upkeep = Upkeep(catalogue, self._indexer, self._report)
+                skipped = upkeep.follow_folder(self._documents_dir, self._clock, partial(self._note_absent, LOCAL))
+                skipped += upkeep.read_again()
             except BaseException:
                 store.close()
                 raise
@@ -345,48 +346,6 @@ class Knowledge:
         if self._status.progress is None:
             self._indexing_since = time.monotonic()
         self._status = Status(NAME, "loading", name, fraction)
-
-    def _follow_folder(self, catalogue: Catalogue) -> list[str]:
-        """Index the folder's new and changed files and forget its deleted ones. Gives the reasons for any refused."""
-        paths = files_in(self._documents_dir)
-        present = {SourceFile.id_of(path, self._documents_dir) for path in paths}
-        for record in catalogue.records.values():
-            if record.id.startswith(FOLDER) and record.id not in present:
-                catalogue.remove(record)
-        refused = []
-        for done, path in enumerate(paths):
-
-            def report(fraction: float, *_: int, done: int = done, name: str = path.name) -> None:
-                self._report(name, (done + fraction) / len(paths))
-
-            try:
-                report(0)
-                file = SourceFile.at(path, self._documents_dir)
-                known = catalogue.records.get(key_of(LOCAL, file.id))
-                if not known or known.digest != file.digest or known.is_outdated:
-                    self._indexer.add(catalogue, file, None, self._clock().timestamp(), report)
-            except ValueError as error:
-                log.warning("Not indexed: %s", error)
-                refused.append(str(error))
-                self._note_absent(LOCAL, path.name, str(error))
-        return refused
-
-    def _read_again(self, catalogue: Catalogue) -> list[str]:
-        """Read again what an earlier reader read, where the file is at hand. Gives the reasons for any refused."""
-        outdated, refused = [record for record in catalogue.records.values() if record.is_outdated], []
-        for done, record in enumerate(outdated):
-
-            def report(fraction: float, *_: int, done: int = done, name: str = record.name) -> None:
-                self._report(name, (done + fraction) / len(outdated))
-
-            try:
-                if file := self._indexer.at_hand(catalogue, record):
-                    self._indexer.add(catalogue, file, None, record.added, report)
-                else:
-                    self._indexer.recover_tables(catalogue, record)
-            except ValueError as error:
-                refused.append(str(error))
-        return refused
 
     def _check_open(self) -> None:
         if self._closed:

@@ -36,9 +36,14 @@ def examples_of(route: str, texts: Iterable[str], *, least: int) -> list[str]:
     return distinct
 
 
+def gist(text: str) -> str:
+    """Two texts with the same gist are one example, or one name."""
+    return " ".join(text.casefold().split())
+
+
 def check_distinct(routes: Mapping[str, Iterable[str]]) -> None:
     owners: dict[str, str] = {}
     for route, texts in routes.items():
         for text in texts:
-            if (owner := owners.setdefault(" ".join(text.casefold().split()), route)) != route:
+            if (owner := owners.setdefault(gist(text), route)) != route:
                 raise ValueError(f"The example {text!r} is under both {owner!r} and {route!r}. Keep it under one.")

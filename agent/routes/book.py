@@ -13,9 +13,10 @@ import numpy as np
 
 from agent.errors import StoreError
 from agent.router.cascade import Cascade
+from agent.router.examples import gist
 from agent.routes.answering import tool_of
 from agent.routes.files import routes_in, written
-from agent.routes.route import OWNER, VISITOR, Register, Route, check_allowance, gist, say
+from agent.routes.route import OWNER, VISITOR, Register, Route, check_allowance, say
 from agent.store import Store
 from agent.tools.registry import Services
 from knowledge.encoder import Encoder, Vectors

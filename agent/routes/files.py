@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from agent.routes.route import LONGEST, OWNER, Register, Route, check_allowance, gist, say, tidied
+from agent.router.examples import gist
+from agent.routes.route import LONGEST, OWNER, Register, Route, check_allowance, say, tidied
 from knowledge.reading import MEGABYTE
 from knowledge.reading.text import decoded
 

@@ -11,7 +11,8 @@ from agent.contract import Request
 from agent.records import Turn
 from agent.router.cascade import Cascade
 from agent.router.classifiers import Floats
-from agent.routes.route import LONGEST, gist
+from agent.router.examples import gist
+from agent.routes.route import LONGEST
 from knowledge.encoder import Vectors
 
 MOST_POINTS, OF_A_TOOL, NEIGHBOURS = 400, 6, 3

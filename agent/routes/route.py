@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ConfigDict
 
 from agent.records import Record
+from agent.router.examples import gist
 from agent.text import Phrases
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
@@ -41,10 +42,6 @@ class Route(Record):
     @property
     def scope(self) -> tuple[str, ...]:
         return (self.documents,) if isinstance(self.documents, str) else self.documents or ()
-
-
-def gist(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def tidied(route: Route, *, least: int = 1) -> Route:

@@ -7,8 +7,9 @@ from starlette.concurrency import run_in_threadpool
 
 from agent import contract
 from agent.records import Correction, File, Turn
+from agent.router.examples import gist
 from agent.routes import files, inspection
-from agent.routes.route import LONGEST, OWNER, VISITOR, Route, gist, tidied
+from agent.routes.route import LONGEST, OWNER, VISITOR, Route, tidied
 from agent.ui.visit import Id, Reply, Visit, Visiting, received
 
 LEAST_EXAMPLES = 3
