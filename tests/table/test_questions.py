@@ -75,6 +75,11 @@ def test_groups_are_drawn_and_have_no_single_value(books):
     assert result.value is None
 
 
+def test_a_total_by_a_column_is_grouped_though_no_cell_repeats(books):
+    [result] = last(books, "total amount by note").results
+    assert (result.value, len(result.chart)) == (None, 5)
+
+
 def test_tables_keep_to_their_owner_and_scope_and_go_with_their_file(books, tmp_path):
     for name, amount in (("north.csv", 5), ("south.csv", 7)):
         (tmp_path / name).write_text(f"Boat,Catch\nTern,{amount}\nSkua,10\n")

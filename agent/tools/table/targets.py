@@ -110,7 +110,8 @@ class Targets(Conditions):
             elif grain and lexicon.dates:
                 self.used.update([at, *nouns])
                 return {"group": lexicon.dates[0], "period": grain}
-            elif nouns and self.is_row_noun(noun):  # "per order" is no grouping where each row is one
+            # "Per order" is no grouping where each row is one. A total by a column is, even if no cell repeats.
+            elif nouns and self.is_row_noun(noun) and not (self.has("sum") and noun.names(lexicon.texts) >= WHOLE):
                 self.used.update([at, *nouns])
             elif (column := self.entity(nouns, {*lexicon.texts, *lexicon.dates, *lexicon.flags})) is not None:
                 self.used.add(at)
