@@ -68,9 +68,9 @@ def _units(sections: Iterable[Section]) -> Iterator[Chunk]:
     for section in sections:
         heading = section.heading[-scaled(MAX_HEADING, section.heading) :]
         for text in filter(str.strip, section.text.split("\n\n")):
-            paragraph = Chunk(text.strip("\n "), heading, section.place)
+            paragraph = Chunk(text.strip("\n" if LIST_ITEM.match(text) else "\n "), heading, section.place)
             if unit and _runs_over_the_page(unit[-1], paragraph):
-                unit[-1] = _merged(unit[-1], paragraph, joined([unit[-1].body, paragraph.body]))
+                unit[-1] = spanning(unit[-1], paragraph, joined([unit[-1].body, paragraph.body]))
             elif unit and _belongs(unit, paragraph):
                 unit.append(paragraph)
             else:
@@ -105,7 +105,8 @@ def _pages(chunk: Chunk) -> list[str]:
     return [number for number in found.groups() if number] if found else []
 
 
-def _merged(first: Chunk, last: Chunk, body: str) -> Chunk:
+def spanning(first: Chunk, last: Chunk, body: str) -> Chunk:
+    """One chunk, whose place runs from the first's page to the last's."""
     pages = _pages(first) + _pages(last)
     mark = OCR * (OCR in first.place + last.place)
     return replace(
@@ -119,12 +120,12 @@ def _as_one(unit: list[Chunk]) -> Iterator[Chunk]:
     size, continues = 0, False
     for paragraph in unit:
         if run and size + len(paragraph.body) > _room(paragraph):
-            yield replace(_merged(run[0], run[-1], "\n".join(line.body for line in run)), continues=continues)
+            yield replace(spanning(run[0], run[-1], "\n".join(line.body for line in run)), continues=continues)
             run, size, continues = [], 0, True
         run.append(paragraph)
         size += len(paragraph.body) + 1
     if run:
-        yield replace(_merged(run[0], run[-1], "\n".join(line.body for line in run)), continues=continues)
+        yield replace(spanning(run[0], run[-1], "\n".join(line.body for line in run)), continues=continues)
 
 
 def _parts(unit: Chunk) -> Iterator[Chunk]:

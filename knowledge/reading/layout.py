@@ -16,6 +16,8 @@ PAGE_NUMBER = re.compile(r"[-– ]*(?:page |第 ?)?\d{1,4}(?: ?(?:of|/) ?\d+| ?�
 CLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?(?= [A-Z(\u3400-\u9fff]|$)")
 COLUMN_GAP = 1.2
 """As a multiple of the type's size."""
+LARGE = 1.15
+"""Type so many times the body's size is a heading's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,8 @@ class Page:
     height: float
     lines: list[Line]
     is_scan: bool = False
+    turns: int = 0
+    """How often it was turned to the left, to be read. Its boxes are given as it lay."""
 
     @property
     def place(self) -> str:
@@ -51,6 +55,8 @@ class Page:
 
     def box(self, line: Line) -> Box:
         shares = (line.left / self.width, line.top / self.height, line.right / self.width, line.bottom / self.height)
+        for _ in range(self.turns):
+            shares = (1 - shares[3], shares[0], 1 - shares[1], shares[2])
         left, top, right, bottom = (round(share, 4) for share in shares)
         return left, top, right, bottom
 
@@ -77,7 +83,7 @@ def page_blocks(pages: Sequence[Page]) -> Iterator[Block | Layout]:
                 for open_table in _tables([list(line.cells) for line in run], page.place, before):
                     yield from open_table.blocks()
                 continue
-            for paragraph in _paragraphs(list(run)):
+            for paragraph in _paragraphs(list(run), body_size):
                 text = _mended("\n".join(line.text for line in paragraph), words)
                 yield Block(text, _level(text, paragraph[0], body_size), page.place)
 
@@ -139,13 +145,13 @@ def _aligned(lines: list[Line], open_table: Table | None) -> Iterator[Line]:
         yield from (replace(line, is_row=True) if is_table else line for line in run)
 
 
-def _paragraphs(lines: list[Line]) -> list[list[Line]]:
+def _paragraphs(lines: list[Line], body_size: float) -> list[list[Line]]:
     steps = sorted(below.top - line.top for line, below in pairwise(lines) if below.top - line.top > line.size / 2)
     leading = steps[len(steps) // 4] if steps else 0
     paragraphs = [[lines[0]]]
     for line, below in pairwise(lines):
         margin = max(other.right for other in lines if abs(other.left - line.left) <= 4 * line.size)
-        if _continues(line, below, margin, leading):
+        if _continues(line, below, margin, leading) or _is_wrapped_heading(line, below, body_size):
             paragraphs[-1].append(below)
         else:
             paragraphs.append([below])
@@ -170,6 +176,12 @@ def _continues(line: Line, below: Line, margin: float, leading: float) -> bool:
     return is_close and is_full and line.bold == below.bold and not is_indented
 
 
+def _is_wrapped_heading(line: Line, below: Line, body_size: float) -> bool:
+    """Large type seldom fills its line, and may be centred."""
+    is_alike = line.size == below.size >= LARGE * body_size and len(below.cells) == 1
+    return is_alike and 0 < below.top - line.top < 1.35 * line.size and not below.text[0].isdigit()
+
+
 def _mended(text: str, words: set[str]) -> str:
     """Lines as one. A hyphen at a line's end stays if the document has its sides as words, but not the whole."""
 
@@ -184,6 +196,6 @@ def _mended(text: str, words: set[str]) -> str:
 def _level(text: str, line: Line, body_size: float) -> int:
     if len(text) > 120 or text.endswith((".", "。", ",", "，")) or not re.search(r"[^\W\d_]{2}", text):
         return 0
-    if line.size >= 1.15 * body_size:
+    if line.size >= LARGE * body_size:
         return 1 if line.size >= 1.5 * body_size else 2
     return 3 if line.bold and line.size >= body_size else 0

@@ -1,4 +1,7 @@
-"""A list's automatic numbers, as they are printed."""
+"""A list's numbers as they are printed, and back."""
+
+import re
+from functools import cache
 
 ROMAN = dict(
     zip(
@@ -8,6 +11,30 @@ ROMAN = dict(
     )
 )
 DIGITS = "〇一二三四五六七八九"
+POWERS = {"十": 10, "百": 100, "千": 1000}
+CHINESE = f"{DIGITS}零{''.join(POWERS)}"
+SPELT = [
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+    "twenty",
+]
 STEMS = "甲乙丙丁戊己庚辛壬癸"
 
 
@@ -27,6 +54,21 @@ def numeral(number: int, style: str) -> str:
         case "①" if number <= 20:
             return chr(ord(style) + number - 1)
     return f"{number:02}" if style == "01" else str(number)
+
+
+def counted(written: str) -> int:
+    """The number behind 04, iv, four or 四; or 0."""
+    if written.isdecimal():
+        return int(written)
+    if not re.fullmatch(f"[{CHINESE}]+", written):
+        return _in_letters().get(written, 0)
+    terms = re.findall(f"([{DIGITS[1:]}])([十百千]?)|([十百千])", written)
+    return sum((DIGITS.index(digit) if digit else 1) * POWERS.get(power or alone, 1) for digit, power, alone in terms)
+
+
+@cache
+def _in_letters() -> dict[str, int]:
+    return {_roman(number): number for number in range(1, 90)} | {word: at for at, word in enumerate(SPELT, 1)}
 
 
 def _roman(number: int) -> str:

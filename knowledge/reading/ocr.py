@@ -4,11 +4,12 @@ import io
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from statistics import median
+from statistics import fmean, median
 from typing import TYPE_CHECKING, Any
 
 from knowledge.reading.layout import COLUMN_GAP, Line, Page, is_marker, page_blocks
 from knowledge.reading.sections import Block, Job, Layout, Unreadable
+from knowledge.reading.strikes import Area, struck
 from knowledge.reading.text import joined
 
 if TYPE_CHECKING:
@@ -19,6 +20,15 @@ LONGEST_SIDE = 2000
 """In pixels. The engine reads no more."""
 LEGIBLE = 0.8
 """A page whose lines the engine is less sure of than this, on average, counts as not read."""
+SURE = 0.93
+"""Less than this, and the page may be upside down."""
+NOISE = 0.5
+"""A line that it is less sure of than this is no text."""
+LEFT_OUT = "[…]"
+"""Stands for what is struck out. A smudge may pass for a strike, so the loss is shown."""
+
+Found = list[tuple[Line, float]]
+"""Pieces of text, each with how sure the engine is of it."""
 
 
 def read_picture(data: bytes, job: Job) -> Iterator[Block | Layout]:
@@ -37,6 +47,8 @@ def opened(data: bytes) -> "Image":
         check_pixels(MAX_PIXELS + 1)
         raise
     check_pixels(picture.width * picture.height)
+    if picture.mode == "I;16":  # which `convert` would clip to white
+        picture = picture.point(lambda shade: shade / 256).convert("L")
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     picture = ImageOps.exif_transpose(picture).convert("RGBA")
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
@@ -48,19 +60,60 @@ def check_pixels(pixels: int) -> None:
 
 
 def scanned(picture: "Image", number: int) -> Page:
-    found, page = engine()(picture), Page(number, picture.width, picture.height, [], is_scan=True)
-    if found.txts and sum(found.scores) / len(found.scores) >= LEGIBLE:
-        pieces = [_piece(text, box) for text, box in zip(found.txts, found.boxes.tolist(), strict=True) if text.strip()]
-        usual = median(piece.size for piece in pieces)
-        page.lines = [_line(row, usual) for column in _columns(pieces, picture.width) for row in _rows(column)]
+    """A page that is not upright, or has struck-out text, is read again once that is mended."""
+    turns, found = _upright(picture)
+    picture = picture.rotate(90 * turns, expand=True)
+    if gone := list(struck(picture, [_area(piece) for piece, _ in found])):
+        found = _read(_without(picture, gone))
+    page = Page(number, picture.width, picture.height, [], is_scan=True, turns=turns)
+    if _sureness(found := [(piece, score) for piece, score in found if score >= NOISE]) >= LEGIBLE:
+        usual = median(piece.size for piece, _ in found)
+        marks = [Line((LEFT_OUT,), left, right, top, bottom, usual) for left, top, right, bottom in gone]
+        columns = _columns([*(piece for piece, _ in found), *marks], picture.width)
+        page.lines = [_line(row, usual) for column in columns for row in _rows(column)]
     return page
 
 
 @cache
 def engine() -> Any:
+    """Its turning over of single lines is off: it turns some that were upright, and leaves a page's order wrong."""
     from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "error"})
+    return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False, "Global.text_score": 0})
+
+
+def _upright(picture: "Image") -> tuple[int, Found]:
+    """How often the picture must be turned to the left, and what is read then."""
+    found = _read(picture)
+    turns = int(sum(piece.bottom - piece.top - (piece.right - piece.left) for piece, _ in found) > 0)
+    found = _read(picture.rotate(90, expand=True)) if turns else found
+    if not found or _sureness(found) >= SURE:
+        return turns, found
+    other = _read(picture.rotate(90 * (turns + 2), expand=True))
+    return (turns + 2, other) if _sureness(other) > _sureness(found) else (turns, found)
+
+
+def _read(picture: "Image") -> Found:
+    found = engine()(picture)
+    pieces = zip(found.txts, found.boxes.tolist(), found.scores, strict=True) if found.txts else ()
+    return [(_piece(text, box), score) for text, box, score in pieces if text.strip()]
+
+
+def _sureness(found: Found) -> float:
+    return fmean(score for _, score in found) if found else 0
+
+
+def _area(piece: Line) -> Area:
+    return int(piece.left), int(piece.top), int(piece.right), int(piece.bottom)
+
+
+def _without(picture: "Image", areas: list[Area]) -> "Image":
+    from PIL.ImageStat import Stat
+
+    blanked, paper = picture.copy(), tuple(Stat(picture).median)
+    for area in areas:
+        blanked.paste(paper, area)
+    return blanked
 
 
 def _piece(text: str, corners: list[list[float]]) -> Line:
@@ -111,4 +164,4 @@ def _line(row: list[Line], usual: float) -> Line:
     size = median(piece.size for piece in row)
     size = size if size > 1.45 * usual else usual  # A box's height says little of the type's, short of a heading's.
     top, bottom = min(piece.top for piece in row), max(piece.bottom for piece in row)
-    return Line(tuple(cells), row[0].left, row[-1].right, top, bottom, size, first_word=2 * size)
+    return Line(tuple(cells), row[0].left, max(piece.right for piece in row), top, bottom, size, first_word=2 * size)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from knowledge.reading import ocr
 from knowledge.reading.layout import COLUMN_GAP, UNMAPPED, Line, Page, is_marker, page_blocks
-from knowledge.reading.pdf_marks import Word, characters, holds, with_values
+from knowledge.reading.pdf_marks import STRUCK, Word, characters, holds, with_values
 from knowledge.reading.sections import Block, Job, Layout, Unreadable
 from knowledge.reading.tables import Merged
 from knowledge.reading.text import WIDE, joined
@@ -107,13 +107,13 @@ def _lines(page: Any) -> list[Line]:
         elif table in unread:
             unread.remove(table)
             lines += _ruled_rows(table, [word for word in words if holds(table.bbox, word)])
-    return _with_late_values(lines)
+    return _with_late_values([line for line in lines if line.is_row or line.cells])
 
 
 def _ruled_rows(table: Any, words: list[Word]) -> Iterator[Line]:
     """With a merged cell's text in each place that it covers."""
     boxes = table.cells
-    texts = {box: joined(word["text"] for word in words if holds(box, word)) for box in boxes}
+    texts = {box: joined(_in_force(word["text"]) for word in words if holds(box, word)) for box in boxes}
     lefts, tops = (sorted({box[side] for box in boxes}) for side in (0, 1))
     for top in tops:
         row = [box for box in boxes if box[1] <= top < box[3]]
@@ -162,7 +162,7 @@ def _line(words: list[Word]) -> Line:
             cells[-1] += " " + word["text"]
     first = words[0]
     return Line(
-        tuple(cells),
+        tuple(map(_in_force, cells)) if any(map(_in_force, cells)) else (),
         left=first["x0"],
         right=words[-1]["x1"],
         top=median_low(word["top"] for word in words),
@@ -171,3 +171,7 @@ def _line(words: list[Word]) -> Line:
         bold=all("bold" in str(character["fontname"]).lower() for character in characters),
         first_word=size if WIDE.search(first["text"]) else first["x1"] - first["x0"],
     )
+
+
+def _in_force(text: str) -> str:
+    return " ".join(text.replace(STRUCK, "").split()) if STRUCK in text else text

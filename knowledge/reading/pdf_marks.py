@@ -9,6 +9,8 @@ from knowledge.reading.sections import TICKED, UNTICKED
 
 Word = dict[str, Any]
 """As pdfplumber gives words, characters and shapes: `x0`, `x1`, `top`, `bottom` and more."""
+STRUCK = "\u2060"
+"""Holds the place of a letter that is struck out, which would otherwise leave a gap as between columns."""
 BOX_SIDES = (6, 18)
 PUSH_BUTTON, PASSWORD, HIDDEN = 1 << 16, 1 << 13, 2
 
@@ -19,7 +21,7 @@ def holds(box: Sequence[float], word: Word) -> bool:
 
 
 def characters(page: Any, notes: Sequence[Word]) -> list[Word]:
-    """Those in force, each once: a letter is drawn twice to look bold."""
+    """Each once, since a letter is drawn twice to look bold."""
     strokes = [shape for shape in (*page.lines, *page.rects) if shape["height"] < 2 and shape["width"] > 3]
     strokes += [
         stroke for note in notes if _name(note["data"].get("Subtype")) == "StrikeOut" for stroke in _strokes(page, note)
@@ -36,15 +38,19 @@ def characters(page: Any, notes: Sequence[Word]) -> list[Word]:
         ):
             continue
         drawn[text, slot] = [*drawn[text, slot][-7:], each]
-        if not (by_height and _is_struck(each, by_height)):
+        if by_height and _is_struck(each, by_height):
+            kept.append(each | {"text": STRUCK})
+        else:
             sign = len(text) == 1 and symbol(text, str(each["fontname"]))
             kept.append(each | {"text": sign} if sign else each)
     return kept
 
 
 def _is_struck(character: Word, by_height: dict[int, list[Word]]) -> bool:
-    top, height, middle = character["top"], character["height"], (character["x0"] + character["x1"]) / 2
-    heights = range(round(top + 0.35 * height), round(top + 0.65 * height) + 1)
+    """Measured from the baseline, since a letter's box depends on what its font says of its descent."""
+    height, middle = character["height"], (character["x0"] + character["x1"]) / 2
+    baseline = character["bottom"] - min(max(character["matrix"][5] - character["y0"], 0), height / 2)
+    heights = range(round(baseline - 0.48 * height), round(baseline - 0.17 * height) + 1)
     return any(stroke["x0"] < middle < stroke["x1"] for at in heights for stroke in by_height.get(at, ()))
 
 

@@ -1,5 +1,6 @@
 """What every reader gives, and how that is gathered under its headings."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,8 @@ UNTICKED, TICKED = "☐", "☒"
 OCR = " (OCR)"
 """Ends the place of text that was read from a picture."""
 MAX_SCANNED = 500
+INDENT, COUNTED = "  ", re.compile(r"\d+[.)] ")
+"""An inner list's "2." is indented, since nothing else tells it from the outer one's."""
 CODE = "\t"
 """Begins each line of a command or a listing."""
 
@@ -44,11 +47,13 @@ class Block:
     level: int = 0
     place: str = ""
     is_code: bool = False
+    indent: int = 0
+    """How many numbered items it lies in."""
 
     @property
     def written(self) -> str:
         if not self.is_code:
-            return self.text.strip()
+            return INDENT * self.indent * bool(COUNTED.match(self.text)) + self.text.strip()
         return "\n".join(CODE + line.rstrip() for line in textwrap.dedent(self.text).strip("\n").rstrip().split("\n"))
 
 
@@ -78,12 +83,15 @@ class Job:
 
 def labelled(label: str, blocks: Iterable[Block]) -> Iterator[Block]:
     """A list's item or a term's definition: the blocks, with the marker or the term before the first."""
+    is_counted = bool(COUNTED.match(f"{label} "))
     for block in blocks:
         if label and block.text.strip() and not block.level:
-            yield from [Block(label), block] if block.is_code else [replace(block, text=f"{label} {block.written}")]
+            yield from (
+                [Block(label), block] if block.is_code else [replace(block, text=f"{label} {block.text.strip()}")]
+            )
             label = ""
         else:
-            yield block
+            yield replace(block, indent=block.indent + 1) if is_counted else block
     if any(map(str.isalpha, label)):
         yield Block(label)
 

@@ -58,7 +58,7 @@ def _paragraphs(frame: Any, place: str) -> Iterator[Block]:
         automatic = element.find("{*}pPr/{*}buAutoNum")
         counts[-1] = 0 if automatic is None else counts[-1] + 1
         label = _bullet(element) if automatic is None else _number(automatic, counts[-1])
-        yield Block(" ".join(f"{label} {text}".split()), place=place)
+        yield Block(" ".join(f"{label} {text}".split()), place=place, indent=sum(map(bool, counts[:-1])))
 
 
 def _inline(element: Any) -> str:

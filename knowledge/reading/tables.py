@@ -11,7 +11,8 @@ from knowledge.words import vocabulary
 
 FIGURE = re.compile(r"[-+(]?(?:[A-Z]{0,2}[$€£¥￥₹]|[A-Z]{3} )?\s?-?\d[\d.,:/' \xa0-]*(?:[%€)元]|(?<= )\w{1,3})?")
 YEAR = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:-\d\d)?)?")
-UNIT = re.compile(r"[(\[（].{1,12}[)\]）]|(?![-–—?]|(?i:n/?a|tb[acd]|none)$)[^\d\s]{1,4}")
+UNKNOWN = re.compile(r"[-–—?]+|(?i:n/?a|tb[acd]|none|null|nan|unknown|pending|free)|待定|暂无|免费")
+UNIT = re.compile(rf"[(\[（].{{1,12}}[)\]）]|(?!(?:{UNKNOWN.pattern})$)[^\d\s]{{1,4}}")
 UNTIDY = re.compile(r"\n|\0\s|\s\0")
 MAX_SPAN = 200
 """The most rows or columns that one cell is spread over."""
@@ -187,7 +188,7 @@ def _header_rows(table: list[Row]) -> tuple[int, int]:
     width = max(map(_width, table[:50]), default=0)
     for start, row in enumerate(table[:20]):
         end = start + 1
-        while end < min(start + 3, len(table) - 1) and _groups(table[end - 1], table[end]):
+        while end < min(start + 3, len(table) - 1) and _groups(*table[end - 1 : end + 2]):
             end += 1
         wide = _width(row) > max(1, width / 2) or _width(row) == width - 1 > 1 or end - start > 1
         if wide and _is_names(row):
@@ -198,15 +199,25 @@ def _header_rows(table: list[Row]) -> tuple[int, int]:
     return 0, int(has_one_column and _is_names(table[0]))
 
 
-def _groups(upper: Row, lower: Row) -> bool:
+def _groups(upper: Row, lower: Row, data: Row) -> bool:
     """Whether a row names groups of the columns that the next one names."""
     pairs = list(zip_longest(upper, lower, fillvalue=""))
     first = next((at for at, (above, _) in enumerate(pairs) if above), len(pairs))
     is_merged = any(isinstance(above, Merged) and below and not isinstance(below, Merged) for above, below in pairs)
     is_spaced = any(below and not above for above, below in pairs[first:])
     is_plain = not (upper[0] and lower[0]) or len(set(filter(None, lower))) < _width(lower)
+    over_figures = [name for name, cell in zip(lower, data, strict=False) if FIGURE.fullmatch(cell)]
+    has_gaps = len(set(upper) - {""}) < _width(lower)
+    is_typed = (
+        has_gaps
+        and bool(over_figures)
+        and all(len(name) > 1 and not UNKNOWN.fullmatch(name) for name in over_figures)
+        and not any(map(FIGURE.fullmatch, lower))
+    )
     is_title = first == 0 and _width(upper) == 1
-    return _is_names(lower) and _width(lower) > 1 and not is_title and (is_merged or (is_spaced and is_plain))
+    return (
+        _is_names(lower) and _width(lower) > 1 and not is_title and (is_merged or is_typed or (is_spaced and is_plain))
+    )
 
 
 def _as_form(table: list[Row], place: str, *, is_marked: bool) -> Table | None:

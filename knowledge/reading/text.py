@@ -25,14 +25,14 @@ def read_text(data: bytes) -> Iterator[Block]:
 
 
 def decoded(data: bytes) -> str:
-    """The text of a file, with one kind of line end."""
+    """The text of a file, with one kind of line end and of space."""
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False)
     text = COLOUR.sub("", data.decode(found["encoding"] or "utf-8", errors="replace"))
     if len(CONTROL.findall(text)) + text.count("\ufffd") > max(2, len(text) / 20):
         raise Unreadable("encoding")
-    return re.sub(r"\r+\n|\r", "\n", CONTROL.sub("", text).removeprefix("\ufeff"))
+    return re.sub(r"\r+\n|\r", "\n", CONTROL.sub("", text).removeprefix("\ufeff")).replace("\xa0", " ")
 
 
 def raised(text: str) -> str:

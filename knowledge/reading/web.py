@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from knowledge.reading.counters import STYLES, counted
 from knowledge.reading.numbering import numeral
 from knowledge.reading.sections import BULLET, TICKED, UNTICKED, Block
 from knowledge.reading.tables import rows, spread
@@ -22,7 +23,6 @@ NOT_PROSE = (
 )
 UNSEEN = re.compile(r"line-through|display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 RULE = re.compile(r"([^{}]+)\{([^{}]*)\}")
-LIST_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
 UNREAD_INPUTS = ("hidden", "password", "submit", "reset", "button", "image", "file")
 MATH = {"mfrac": "{}/{}", "msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mroot": "{}^(1/{})"}
 
@@ -34,23 +34,28 @@ def read_html(data: bytes) -> Iterator[Block]:
 def html_blocks(source: str) -> Iterator[Block]:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-    page, unseen = LexborHTMLParser(source), [NOT_PROSE, *STRUCK]
-    # What a style sheet hides, a script may show, as in tabs and folds. What it strikes out is out.
-    rules = (rule for sheet in page.css("style") for rule in RULE.findall(re.sub(r"(?s)/\*.*?\*/", "", sheet.text())))
-    left_out = {node.mem_id for node in page.css("[style]") if UNSEEN.search(node.attributes["style"] or "")}
-    for selector in (*unseen, *(selector for selector, style in rules if "line-through" in style)):
+    page = LexborHTMLParser(source)
+
+    def select(selector: str) -> list[int]:
         with suppress(SelectolaxError):
-            left_out.update(node.mem_id for node in page.css(selector.strip()))
-    return PageReader(left_out).blocks(page.root)
+            return [node.mem_id for node in page.css(selector.strip())]
+        return []
+
+    # What a style sheet hides, a script may show, as in tabs and folds. What it strikes out is out.
+    rules = [rule for sheet in page.css("style") for rule in RULE.findall(re.sub(r"(?s)/\*.*?\*/", "", sheet.text()))]
+    left_out = {node.mem_id for node in page.css("[style]") if UNSEEN.search(node.attributes["style"] or "")}
+    for selector in (NOT_PROSE, *STRUCK, *(selector for selector, style in rules if "line-through" in style)):
+        left_out.update(select(selector))
+    return PageReader(left_out, counted(page.root, rules, select)).blocks(page.root)
 
 
 class PageReader:
-    def __init__(self, left_out: set[int]) -> None:
-        self._left_out = left_out
+    def __init__(self, left_out: set[int], numbers: dict[int, str]) -> None:
+        self._left_out, self._numbers = left_out, numbers
 
     def blocks(self, root: Any) -> Iterator[Block]:
         """The runs of text between block elements. Unclosed tags nest deeply, so this keeps a stack of its own."""
-        run, label, labels = "", "", dict[int, str]()
+        run, label, indent, labels = "", "", 0, dict[int, str]()
         waiting = self._children(root)[::-1]
         while waiting or run:
             node = waiting.pop() if waiting else None
@@ -61,7 +66,8 @@ class PageReader:
                 waiting += self._children(node)[::-1]
                 continue
             if text := _collapsed(run):
-                yield Block(f"{label} {text}".removeprefix(f"{BULLET} " if text[0] in (TICKED, UNTICKED) else " "))
+                text = f"{label} {text}".removeprefix(f"{BULLET} " if text[0] in (TICKED, UNTICKED) else " ")
+                yield Block(text, indent=indent if label else 0)
                 label = ""
             run = ""
             if node and (whole := self._whole(node)) is not None:
@@ -69,6 +75,8 @@ class PageReader:
             elif node:
                 labels |= self._labels(node) if node.tag == "ol" else {}
                 label = labels.pop(node.mem_id, BULLET) if node.tag == "li" else label
+                label = self._numbers.get(node.mem_id, label)
+                indent = _lists_around(node) - 1 if node.tag == "li" else indent
                 waiting += [None, *self._children(node)[::-1]]
             elif not waiting or (waiting[-1] and waiting[-1].tag == "li"):
                 label = ""
@@ -95,7 +103,7 @@ class PageReader:
 
     def _whole(self, node: Any) -> Iterator[Block] | None:
         if HEADING.fullmatch(node.tag) and len(text := self._flat(node)) < 500:  # or it was never closed
-            return iter([Block(text, level=int(node.tag[1]))])
+            return iter([Block(f"{self._numbers.get(node.mem_id, '')} {text}".strip(), level=int(node.tag[1]))])
         if node.tag == "pre":
             return iter([Block(node.text(), is_code=True)])
         if node.tag == "dt":
@@ -111,7 +119,7 @@ class PageReader:
 
     def _labels(self, listing: Any) -> dict[int, str]:
         items, given = [child for child in listing.iter() if child.tag == "li"], listing.attributes
-        styled = next((first for name, first in LIST_STYLES.items() if name in (given.get("style") or "")), None)
+        styled = next((first for name, first in STYLES.items() if name in (given.get("style") or "")), None)
         step = -1 if "reversed" in given else 1
         number, labels = _whole_number(given.get("start"), len(items) if step < 0 else 1) - step, {}
         for item in items:
@@ -139,6 +147,15 @@ class PageReader:
 
 def _collapsed(text: str) -> str:
     return re.sub(r"[ \t\xa0]+", " ", joined(text.replace("\u200b", "").splitlines()))
+
+
+def _lists_around(node: Any) -> int:
+    """The numbered ones, but at least one. Unclosed tags nest without end, so only the nearest count."""
+    count = 0
+    for _ in range(12):
+        node = node.parent or node
+        count += node.tag == "ol"
+    return max(count, 1)
 
 
 def _span(cell: Any, name: str) -> int:

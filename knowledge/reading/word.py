@@ -75,7 +75,8 @@ class WordReader:
         text = re.sub(r"[ \xa0]+", " ", "".join(self._inline(paragraph, layers[1:], boxes))).strip()
         if paragraph.find("{*}pPr/{*}rPr/{*}del") is None or text:
             number = self._number(layers)  # A struck-out clause still takes its number.
-            yield Block(f"{number} {text}".strip() if text else "", level=self._level(style, layers) if text else 0)
+            level, depth = self._level(style, layers), int(_inherited(layers, "pPr/numPr/ilvl") or 0)
+            yield Block(f"{number} {text}".strip(), level, indent=min(depth, 9)) if text else Block("")
         for box in boxes:
             yield from self.blocks(box)
 

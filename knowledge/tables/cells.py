@@ -17,10 +17,11 @@ TYPED = 0.7
 """The share of a column's cells that must be numbers, or dates. Sums skip the rest, and say so."""
 SAMPLE = 200
 BLANK = frozenset({"", "-", "--", "–", "—", "n/a", "N/A", "NA", "null", "NULL", "NaN", "#N/A", "/"})
-PLAIN = re.compile(r"-?\d{1,18}(?:\.\d{1,9})?")
+PLAIN = re.compile(r"-?\d{1,18}(?:\.\d{1,9})?", re.ASCII)
+NARROW = str.maketrans("０１２３４５６７８９．，－％（）", "0123456789.,-%()")
 NUMBER = re.compile(
     r"(?P<open>\()?\s*(?P<sign>[-+−])?\s*(?P<before>[A-Z]{0,2}[$€£¥￥₹]|USD|EUR|GBP|CHF|CNY|RMB|JPY|AUD|CAD|kr\.?)?\s*"
-    r"(?P<inner>[-−(])?(?P<digits>\d[\d.,' \xa0\u202f]{0,26}(?<=\d)|[.,]\d+)(?P<power>[eE][-+]?\d)?"
+    r"(?P<inner>[-−(])?(?P<digits>\d[\d.,' \xa0\u202f]{0,26}(?<=\d)|[.,]\d+)(?P<power>[eE][-+]?(?:0?\d|1[0-5]))?"
     r"\s*(?P<scale>[kK万亿])?"
     r"\s*(?P<after>[%€$£元]|[\u3400-\u9fff]{1,2}|(?<=\s)[^\W\d_]{1,7}|kg|km|[cm]?m|ml|g|h|min)?\s*\)?(?P<last>-)?"
 )
@@ -48,7 +49,10 @@ def typed(name: str, cells: Sequence[str]) -> tuple[Column, list[str | None], li
     sample = [cell for cell, _ in zip(counts, range(SAMPLE), strict=False)]
     if sum(bool(_is_date(cell)) for cell in sample) > len(sample) / 2:
         kind, (values, doubt) = "date", _dates(counts)
-    elif sum(bool(isinstance(cell, Shown) or NUMBER.fullmatch(cell)) for cell in sample) > len(sample) / 2:
+    elif (
+        sum(bool(isinstance(cell, Shown) or NUMBER.fullmatch(cell.translate(NARROW))) for cell in sample)
+        > len(sample) / 2
+    ):
         kind, (values, unit, doubt) = "number", _numbers(counts)
     if doubt or sum(map(counts.__getitem__, values)) < TYPED * max(filled, 1):
         kind, values = "text", {}
@@ -86,7 +90,7 @@ def _numbers(cells: Collection[str]) -> tuple[Typed, str, str]:
     point, values, units = "," if has_comma else ".", Typed(), set[str]()
     grouped = re.compile(rf"(?:\d{{1,3}}(?:[^\d{point}]\d\d\d?)*[^\d{point}]\d{{3}}|\d{{0,18}})(?:[{point}]\d+)?")
     for cell in cells:
-        found = NUMBER.fullmatch(cell)
+        found = NUMBER.fullmatch(cell.translate(NARROW))
         if exact := _exact(cell):
             values[cell] = exact
         elif found and grouped.fullmatch(found["digits"]):

@@ -26,7 +26,9 @@ def packed(tables: Sequence[Table], name: str) -> dict[str, bytes]:
             continue
         named = zip_longest(table.header, zip_longest(*rows, fillvalue=""), fillvalue="")
         columns = [
-            typed(head or f"Column {at}", cells or [""] * len(rows)) for at, (head, cells) in enumerate(named, 1)
+            typed(head or f"Column {at}", cells or [""] * len(rows))
+            for at, (head, cells) in enumerate(named, 1)
+            if head or any(cells)
         ]
         title = " ".join(dict.fromkeys(cell for row in table.titles for cell in row if cell))[:200]
         content = [[cells, values] for _, cells, values in columns]

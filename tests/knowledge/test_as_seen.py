@@ -5,10 +5,11 @@ import subprocess
 import sys
 from datetime import datetime
 
+import numpy as np
 import pptx
 import pytest
 from openpyxl.styles import Font
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from knowledge.reading import Job, read
 from knowledge.reading.formats import shown
@@ -62,6 +63,7 @@ STRUCK = {
     "line.pdf": pdf([*FEE, "118 703 m 136 703 l S"]),
     "note.pdf": pdf(FEE, annotations="<< /Subtype /StrikeOut /Rect [118 698 136 708] >>"),
     "underlined.pdf": pdf([*typed(["The fee is $45."]), "72 698.5 m 140 698.5 l S"]),
+    "within.pdf": pdf([*typed(["The fee is $600000045."]), "124 703 m 162.5 703 l S"]),
     "twice.pdf": pdf([*typed(["The fee is $45."]), *typed(["The fee is $45."], left=72.4)]),
 }
 
@@ -137,6 +139,23 @@ def test_clauses_have_the_numbers_that_word_gives_them():
             "c. One|d. Two|• Inner|i. Nine",
         ),
         ("a.md", "1. One\n1. Two", "1. One|2. Two"),
+        ("a.md", "1. One\n    1. Inner\n2. Two", "1. One|  1. Inner|2. Two"),
+        ("a.md", "-\xa0[x]\xa0Linen", "☒ Linen"),
+        ("a.html", "<ol><li>One<ol><li>Inner</ol><li>Two</ol>", "1. One|  1. Inner|2. Two"),
+        (
+            "a.html",
+            "<style>ol { counter-reset: c } li:before { counter-increment: c; content: counters(c, '.') ' ' }</style>"
+            "<ol><li>One<li>Two<ol><li>Cats<li><p>Dogs</ol><li>Three</ol>",
+            "1 One|2 Two|2.1 Cats|2.2 Dogs|3 Three",
+        ),
+        (
+            "a.html",
+            "<style>h2 { counter-increment: a; counter-reset: b } p { counter-increment: b }"
+            "p::before { content: counter(a, upper-roman) '.' counter(b) }</style><h2>A</h2><p>One<h2>B</h2><p>Two",
+            "I.1 One|II.1 Two",
+        ),
+        ("a.csv", "Where,,Sums\nShop,City,Sales\nQuay,Oslo,4", "Where Shop: Quay; Where City: Oslo; Sums Sales: 4"),
+        ("a.csv", "Shop,,Sales\nQuay,Oslo,n/a\nDock,Bodø,4", "Shop: Quay; Oslo; Sales: n/a|Shop: Dock; Bodø; Sales: 4"),
         ("a.rst", "(a) One\n(b) Two", "(a) One|(b) Two"),
         ("a.html", "<p>Mix <math><mfrac><mn>2</mn><mn>3</mn></mfrac></math> of it", "Mix 2/3 of it"),
         ("a.html", "<div><font size=2>word " * 700 + "<p>The end", "word|" * 700 + "The end"),
@@ -215,6 +234,41 @@ def test_a_photo_is_read_the_right_way_up_and_marked():
         saved_as("JPEG", photo("The gate code is 4821.").rotate(90, expand=True), exif=exif), "a.jpg"
     ).sections
     assert (section.text, section.place) == ("The gate code is 4821.", "page 1 (OCR)")
+
+
+@pytest.mark.parametrize(("angle", "corner"), [(90, (0, 1)), (180, (1, 1)), (270, (1, 0))])
+def test_a_scan_that_is_not_upright_is_read_in_order_and_marked_as_it_lies(angle, corner):
+    picture = photo("The gate code is 4821.", "Ring twice.", size=(900, 400)).rotate(angle, expand=True)
+    content = read(saved_as("PNG", picture), "a.png")
+    left, top, *_ = content.layouts[0].lines[0][1]
+    assert content.sections[0].text.split() == ["The", "gate", "code", "is", "4821.", "Ring", "twice."]
+    assert (round(left), round(top)) == corner
+
+
+def test_what_is_struck_out_in_a_scan_is_shown_as_left_out():
+    picture, font = photo("The fee is sixty pounds forty pounds."), ImageFont.load_default(30)
+    left, right = (40 + font.getlength(text) for text in ("The fee is ", "The fee is sixty pounds"))
+    ImageDraw.Draw(picture).line((left, 71, right, 71), "black", 2)
+    assert lines("a.png", saved_as("PNG", picture)) == ["The fee is […] forty pounds."]
+
+
+def test_a_scan_in_sixteen_bits_reads_as_one_in_eight():
+    shades = np.asarray(photo("The gate code is 4821.").convert("L"), np.uint16) * 200 + 9000
+    assert lines("a.png", saved_as("PNG", Image.fromarray(shades))) == ["The gate code is 4821."]
+
+
+def test_a_strike_is_seen_whatever_the_font_says_of_its_descent():
+    font = f"/BaseFont /Plain /FontDescriptor << /Descent 0 >> /FirstChar 0 /Widths [{'500 ' * 128}]"
+    content = pdf([*FEE, "127 702.7 m 142 702.7 l S"], font=font)
+    assert lines("a.pdf", content) == ["The fee is $45."]
+
+
+def test_a_title_on_two_lines_is_one_heading():
+    title = [*typed(["Rules of the"], top=740, size=20), *typed(["Boat Club"], left=90, top=716, size=20)]
+    [section] = read(
+        pdf([*title, *typed(["Members row at their own risk, at all times."], top=680)]).encode(), "a.pdf"
+    ).sections
+    assert section.heading == "Rules of the Boat Club"
 
 
 def test_a_scanned_page_that_cannot_be_read_is_named():

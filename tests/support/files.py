@@ -10,13 +10,13 @@ WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 MATH = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 
 
-def pdf(*pages, trailer="", annotations=""):
+def pdf(*pages, trailer="", annotations="", font="/BaseFont /Helvetica"):
     """A PDF whose pages are lists of drawing commands."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 612 792] >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+        f"<< /Type /Font /Subtype /Type1 {font} >>",
     ]
     for page in map("\n".join, pages):
         resources = f"/Resources << /Font << /F 3 0 R >> >> /Annots [{annotations}]"

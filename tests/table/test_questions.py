@@ -5,6 +5,8 @@ from uuid import uuid4
 
 import pytest
 
+from knowledge.reading import read
+from knowledge.tables.packing import columns_in, packed
 from tests.support.model_server import ModelServer
 from tests.table.conftest import CLAIMS
 
@@ -134,3 +136,17 @@ def test_a_models_plan_is_checked_like_any_other(make_assistant, tmp_path, filte
         [result] = assistant.ask("total amount of the Sales claims for lodging").results
         assert len(server.requests) == 1
     assert (result.tool, result.value) == ("table", value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Shop,City,Sales,\nQuay,Oslo,1200.5,\nDock,Bergen,80.25,",
+        "Where,,Sums\nShop,City,Sales\nQuay,Oslo,1200.5\nDock,Bergen,80.25",
+        "Shop,City,Sales\nQuay,Oslo,1.2005E+03\nDock,Bergen,8.025E+01",
+        "Shop,City,Sales\nQuay,Oslo,１２００．５\nDock,Bergen,80.25",
+    ],
+)
+def test_a_table_as_people_save_it_has_the_same_columns_and_values(text):
+    columns = columns_in(packed(read(text.encode(), "a.csv").tables, "a.csv")["table0"])
+    assert (len(columns), list(map(float, columns[2][1]))) == (3, [1200.5, 80.25])
