@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from knowledge.clauses import Outline
 from knowledge.encoder import Vectors
 from knowledge.entries import Entry
 from knowledge.errors import Unavailable
@@ -33,6 +34,11 @@ class Snapshot:
     @cached_property
     def passages(self) -> int:
         return sum(record.passages for record in self.records.values())
+
+    @cached_property
+    def outlines(self) -> dict[str, Outline]:
+        """By version. Each is worked out when it is first asked for a clause."""
+        return {r.version: Outline(r, self.chunks[r.version]) for r in self.records.values() if r.version}
 
     def visible(self, user: str) -> list[Entry]:
         return [record for record in self.records.values() if record.version and record.owner in (LOCAL, user)]

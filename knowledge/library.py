@@ -15,6 +15,7 @@ from typing import BinaryIO
 from knowledge import finder, pages
 from knowledge.candidates import Located, Scope
 from knowledge.catalogue import Catalogue
+from knowledge.clauses import Outline
 from knowledge.copies import copies_of
 from knowledge.encoder import Encoder
 from knowledge.entries import FOLDER, Entry, key_of
@@ -241,6 +242,12 @@ class Knowledge:
         snapshot, (version, _, number) = self._for(user).snapshot, address.partition(":")
         record = next((record for record in snapshot.visible(user) if record.version == version), None)
         return section(Located(record, snapshot.chunks[version], int(number))) if record else None
+
+    def outlines(self, documents: Sequence[Document], *, user: str = LOCAL) -> dict[Document, Outline]:
+        """The numbered clauses of some documents."""
+        snapshot = self._for(user).snapshot
+        outlines = {record.document: snapshot.outlines[record.version] for record in snapshot.visible(user)}
+        return {document: outlines[document] for document in documents if document in outlines}
 
     def page(self, address: str, number: int, quoted: Sequence[str], *, user: str = LOCAL) -> MarkedPage | None:
         """A page of a passage's file, with the quoted lines; None if its document has changed or gone."""

@@ -8,9 +8,10 @@ from agent.models.base import Model, ModelError
 from agent.records import Result
 from agent.text import literal
 from agent.threads import in_thread
-from agent.tools.rag import about, wording
+from agent.tools.rag import about, clauses, wording
+from agent.tools.rag.found import Found
 from agent.tools.rag.grammar import grammar
-from agent.tools.rag.looking import Found, look_up
+from agent.tools.rag.looking import look_up
 from agent.tools.rag.quoting import Citations
 from agent.tools.rag.relevance import relevance
 from agent.tools.rag.scope import meant, scope_of
@@ -36,11 +37,11 @@ def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
 
 
 def parse(knowledge: Knowledge, request: Request) -> Reading | None:
-    """Claims a request that names a file, asks for the whole of one at hand, or is about the documents themselves."""
+    """Claims a request that names a file, asks for a clause or a whole file, or is about the documents themselves."""
     language = request.language
     if (kind := wording.request_kind(request.text)) and about.applies(kind, request):
         return Reading(say(f"about_{kind}", language), follows=kind != "listing")
-    if not (request.attached or wording.may_mean_a_file(request.text)):
+    if not (request.attached or wording.may_mean_a_file(request.text) or clauses.may_cite(request)):
         return None
     if request.is_draft and knowledge.status.state != "ready":
         return None
@@ -50,6 +51,11 @@ def parse(knowledge: Knowledge, request: Request) -> Reading | None:
         scope = scope_of(knowledge, request)
     except (Unavailable, Busy):
         return None
+    if (cited := clauses.look_up(knowledge, request, scope)) and cited.is_ours and cited.is_bare:
+        return Reading(
+            say("about_clause", language, clause=cited.written),
+            follows=not cited.cited.is_worded and bool(request.earlier("rag")),
+        )
     whole = wording.whole(scope.names, scope.documents, is_attached=bool(request.attached))
     if whole and (files := meant(whole, scope, request)):
         return Reading(say("about_whole", language, name=", ".join(file.name for file in files)))

@@ -1,18 +1,18 @@
 """Looks a request up in the documents, and gives quotes, an overview, or a plain no."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from agent.contract import Request
-from agent.records import Result
-from agent.text import code, literal
-from agent.tools.rag import memory, quoting, remarks, wording
+from agent.text import code
+from agent.tools.rag import clauses, memory, quoting, remarks, wording
+from agent.tools.rag.clauses import Lookup
+from agent.tools.rag.found import Found
 from agent.tools.rag.grammar import grammar
 from agent.tools.rag.memory import Memo
-from agent.tools.rag.quoting import Citations
 from agent.tools.rag.scope import MAX_SUMMED_UP, RequestScope, meant, scope_of
 from agent.tools.rag.writing import say
-from knowledge import Document, Findings, Knowledge, Passage, Quote
+from knowledge import Document, Findings, Knowledge
 from knowledge.finder import ANSWERED
 from knowledge.scopes import MAX_NAMES
 
@@ -26,69 +26,34 @@ LIKE_AN_OVERVIEW = 0.55
 OVERVIEW_SENTENCES = 6
 
 
-@dataclass(frozen=True)
-class Found:
-    """What the documents gave, and what a language model could write a better answer from."""
-
-    preface: str = ""
-    quotes: Sequence[Quote] = ()
-    passages: Sequence[Passage] = ()
-    memo: Memo = field(default_factory=Memo)
-    is_overview: bool = False
-    nearest: Passage | None = None
-    """Where the subject is there and the answer is not."""
-    earlier: str = ""
-    remarks: Sequence[str] = ()
-
-    def text(self, request: Request, citations: Citations) -> str:
-        if self.nearest:
-            where = f"{literal(quoting.origin(self.nearest))} {citations.cite(self.nearest)}"
-            return say("nearest", request.language, where=where)
-        if not self.is_overview:
-            return quoting.as_blocks(self.quotes, citations)
-        parts = []
-        for name in dict.fromkeys(quote.passage.source for quote in self.quotes):
-            own = [quote for quote in self.quotes if quote.passage.source == name]
-            parts += [say("overview", request.language, name=code(name)), quoting.as_list(own, citations)]
-        return "\n\n".join(parts)
-
-    def result(self, text: str, citations: Citations) -> Result:
-        return Result(
-            tool="rag",
-            ok=True,
-            text="\n\n".join(filter(None, (self.preface, text, *self.remarks))),
-            value="\n".join(quote.text for quote in self.quotes) or None,
-            offers=None if self.quotes else "llm",
-            sources=citations.sources,
-            memo=self.memo.model_copy(update={"addresses": tuple(citations.addresses)}).model_dump(mode="json"),
-        )
-
-
 def look_up(knowledge: Knowledge, request: Request) -> Found:
     scope = scope_of(knowledge, request)
     if scope.faults and not scope.chosen:
         return Found("\n\n".join(scope.faults))
     if not scope.documents:
         return Found(say("no_documents", request.language))
-    if whole := wording.whole(scope.names, scope.documents, is_attached=bool(request.attached)):
+    cited = clauses.look_up(knowledge, request, scope)
+    if cited and cited.is_ours:
+        found = clauses.quoted(knowledge, request, cited)
+    elif whole := wording.whole(scope.names, scope.documents, is_attached=bool(request.attached)):
         found = _overview(knowledge, request, scope, meant(whole, scope, request))
     else:
-        found = _search(knowledge, request, scope)
+        found = _search(knowledge, request, scope, cited)
     return replace(found, preface="\n\n".join(filter(None, (*scope.faults, found.preface))))
 
 
 def _overview(knowledge: Knowledge, request: Request, scope: RequestScope, files: Sequence[Document]) -> Found:
     if not (files := files or scope.documents[: len(scope.documents) == 1]):
-        return Found(say("which_file", request.language, names=_names(scope.documents[:3])))
+        return Found(say("which_file", request.language, names=quoting.names(scope.documents[:3])))
     shown, left_out = files[:MAX_SUMMED_UP], files[MAX_SUMMED_UP:]
     sentences = max(OVERVIEW_SENTENCES // len(shown), 3)
     quotes = [quote for file in shown for quote in knowledge.overview(file, sentences, user=request.user)]
-    preface = say("not_summed_up", request.language, names=_names(left_out)) if left_out else ""
+    preface = say("not_summed_up", request.language, names=quoting.names(left_out)) if left_out else ""
     memo = Memo(documents=tuple(file.id for file in files), confined=True)
     return Found(preface, quotes, [quote.passage for quote in quotes], memo, is_overview=True)
 
 
-def _search(knowledge: Knowledge, request: Request, scope: RequestScope) -> Found:
+def _search(knowledge: Knowledge, request: Request, scope: RequestScope, cited: Lookup | None) -> Found:
     question, earlier = wording.question(request.text, scope.names), memory.subject_before(request)
     before = memory.last(request) if request.follows and not scope.chosen else Memo()
     first = scope.chosen or [document for document in scope.documents if document.id in before.documents]
@@ -97,7 +62,10 @@ def _search(knowledge: Knowledge, request: Request, scope: RequestScope) -> Foun
     least = POINTED_AT if is_pointed_at else COVERED
 
     def find(documents: Sequence[str] | None) -> Findings:
-        return knowledge.find(question.subject, earlier=earlier, documents=documents, user=request.user)
+        findings = knowledge.find(
+            (cited and cited.subject) or question.subject, earlier=earlier, documents=documents, user=request.user
+        )
+        return findings if not cited or all(map(cited.admits, findings.passages[:1])) else Findings()
 
     def answers(findings: Findings) -> bool:
         return findings.covered >= least and findings.answered >= (FORCED if request.forced else ANSWERED)
@@ -114,7 +82,7 @@ def _search(knowledge: Knowledge, request: Request, scope: RequestScope) -> Foun
     if scope.chosen and _is_like_an_overview(knowledge, question.subject):
         return _overview(knowledge, request, scope, scope.chosen)
     memo = Memo(subject=subject, documents=tuple(d.id for d in first) if is_confined else (), confined=is_confined)
-    where = _names(first[:3]) if is_confined else ", ".join(map(code, (request.documents or ())[:3]))
+    where = quoting.names(first[:3]) if is_confined else ", ".join(map(code, (request.documents or ())[:3]))
     nearest = [d for d in scope.documents if findings.covered >= COVERED and d.name == findings.passages[0].source]
     noted = list(remarks.on_no_answer(request, first if is_confined else nearest))
     if findings.covered >= COVERED:
@@ -128,7 +96,3 @@ def _is_like_an_overview(knowledge: Knowledge, text: str) -> bool:
     encoder = knowledge.finder.encoder
     cosine = max(float(encoder.embed(example) @ encoder.embed(text)) for example in grammar().overview_examples)
     return encoder.likeness(cosine) >= LIKE_AN_OVERVIEW
-
-
-def _names(documents: Sequence[Document]) -> str:
-    return ", ".join(code(document.name) for document in documents)

@@ -2,6 +2,7 @@
 
 from agent.contract import Request
 from agent.records import Record
+from knowledge.clauses import Label
 
 MAX_SUBJECT = 300
 
@@ -14,6 +15,8 @@ class Memo(Record):
     """The user chose them, so a follow-up looks nowhere else."""
     addresses: tuple[str, ...] = ()
     """Of its sources."""
+    labels: tuple[Label, ...] = ()
+    """Of the clause that was asked for by its number."""
 
 
 def last(request: Request) -> Memo:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from agent.records import Source, Span
-from agent.text import literal
-from knowledge import Passage, Quote
+from agent.text import code, literal
+from knowledge import Document, Passage, Quote
 from knowledge.reading.sections import CODE
 
 
@@ -77,3 +77,7 @@ def block(text: str) -> str:
 
 def origin(passage: Passage | Source) -> str:
     return " · ".join(filter(None, (passage.source, passage.place)))
+
+
+def names(documents: Sequence[Document]) -> str:
+    return ", ".join(code(document.name) for document in documents)

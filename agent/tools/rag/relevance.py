@@ -4,11 +4,16 @@ from agent.contract import Relevance, Request
 from agent.records import Source
 from agent.router.ngrams import abridged
 from agent.router.words import is_courtesy
-from knowledge import Knowledge
+from agent.tools.rag import clauses
+from agent.tools.rag.clauses.words import words
+from agent.tools.rag.scope import scope_of
+from knowledge import Knowledge, Passage
 from knowledge.status import Busy
 
 ATTACHED = 0.9
 """The chance that a message is about its attachment."""
+CITED = 0.9
+"""The chance that a question is about the clause whose number it gives."""
 UNSEEN = 0.6
 """While the documents cannot be searched yet, an open question had better wait for them than get a guess."""
 ROW = 0.3
@@ -27,12 +32,19 @@ def relevance(knowledge: Knowledge, leaves_rows: bool, request: Request) -> Rele
             knowledge.wait_briefly()
     except Busy:
         return None if is_courtesy(request.text) else Relevance(UNSEEN, reason="indexing")
-    coverage = knowledge.coverage(
-        abridged(request.text), rerank=not request.is_draft, documents=request.documents, user=request.user
-    )
+    cited = clauses.look_up(knowledge, request, scope_of(knowledge, request)) if clauses.may_cite(request) else None
+    if cited and cited.is_ours and cited.clauses and not words().task.search(request.text):
+        return Relevance(CITED, _source(cited.clauses[0].quote.passage, CITED))
+    subject = (cited and cited.subject) or abridged(request.text)
+    coverage = knowledge.coverage(subject, rerank=not request.is_draft, documents=request.documents, user=request.user)
     if not (best := coverage.passage):
         return None
+    if cited and not cited.admits(best):
+        return Relevance(0, _source(best, 0))
     covered = coverage.probability * (ROW if leaves_rows and best.is_row else 1)
     covered /= covered + (1 - covered) / (CHOSEN if request.documents else 1)
-    source = Source(source=best.source, place=best.place, text=best.text, score=covered)
-    return Relevance(covered, source, coverage.elliptical)
+    return Relevance(covered, _source(best, covered), coverage.elliptical)
+
+
+def _source(passage: Passage, score: float) -> Source:
+    return Source(source=passage.source, place=passage.place, text=passage.text, score=score)
