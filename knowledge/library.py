@@ -256,7 +256,7 @@ class Knowledge:
         file, layouts = (record and catalogue.store.blob(record, kind) for kind in ("file", "layout"))
         if not (record and isinstance(file, bytes) and isinstance(layouts, bytes)):
             return None
-        jpeg = self._drawer.run(page_picture, file, record.name, number)
+        jpeg = self._drawer.run(page_picture, file, record.name, number, pages.turns(layouts, number))
         return MarkedPage(number, jpeg, pages.marks(layouts, number, quoted))
 
     def tables(self, documents: Sequence[str] | None = None, *, user: str = LOCAL) -> list[Schema]:

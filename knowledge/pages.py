@@ -23,7 +23,14 @@ class MarkedPage:
 
 
 def packed(layouts: Sequence[Layout]) -> bytes:
-    return json.dumps({layout.page: layout.lines for layout in layouts}, ensure_ascii=False).encode()
+    turned = {layout.page: layout.turns for layout in layouts if layout.turns}
+    return json.dumps(
+        {"turns": turned, **{str(each.page): each.lines for each in layouts}}, ensure_ascii=False
+    ).encode()
+
+
+def turns(layouts: bytes, page: int) -> int:
+    return int(json.loads(layouts).get("turns", {}).get(str(page), 0))
 
 
 def marks(layouts: bytes, page: int, quoted: Sequence[str]) -> list[Box]:

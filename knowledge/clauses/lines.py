@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from knowledge.clauses.labels import DOTTED, Marker, marker_of
@@ -13,6 +13,7 @@ RUN_ON = re.compile(
     rf"(?<=[.;:!?])\s+(?={DOTTED}\.?\s+[A-Z])|(?<=[。；：])(?={DOTTED}\.?\s*[\u3400-\u9fff]|第\w{{1,8}}条\s)"
 )
 """Where a clause begins on a line that was joined to the one before."""
+BARE = re.compile(r"(\d{1,2}) +[A-Z\u3400-\u9fff]")
 CONTENTS = re.compile(r"(?:[.·…] ?){4} ?\d{1,4}$")
 """Ends a line of a table of contents."""
 
@@ -43,7 +44,17 @@ def lines_of(chunks: Sequence[Chunk]) -> tuple[str, list[Line]]:
             written.append(text)
             offset += len(text)
         above = path
-    return "".join(written), lines
+    whole = "".join(written)
+    return whole, list(_with_bare_numbers(whole, lines))
+
+
+def _with_bare_numbers(text: str, lines: list[Line]) -> Iterator[Line]:
+    """A line such as "2 Pets" begins a clause only among dotted ones: before a 2.1, or after a 1.4."""
+    tops = {int(line.marker.label.number[0]) for line in lines if line.marker and line.marker.dots}
+    for line in lines:
+        bare = None if line.marker else BARE.match(text, line.start)
+        is_clause = bare and not tops.isdisjoint((int(bare[1]), int(bare[1]) - 1))
+        yield replace(line, marker=marker_of(text[line.start : line.end], is_heading=True)) if is_clause else line
 
 
 def _cut(body: str) -> Iterator[str]:

@@ -76,23 +76,22 @@ class Outline:
 
     def find(self, labels: Sequence[Label]) -> list[Clause]:
         """The clauses that have one of the labels, and lie inside clauses that have the others."""
-        found, finest = [], max(reversed(labels), key=lambda label: [*WORDS, ""].index(label.kind))
-        for own in labels:
-            others = [label for label in labels if label is not own]
-            for node in self._parsed[2].get(own.number[-1], ()):
-                fit = _fit(node, own, is_placed=bool(others) and own is finest)
-                if (
-                    fit is not None
-                    and (own is finest or fit == NAMED)
-                    and all(_lies_in(node, label) for label in others)
-                ):
-                    found.append((NAMED if others else fit, node))
+        finest = max(reversed(labels), key=lambda label: [*WORDS, ""].index(label.kind))
+        found = [each for own in labels for each in self._labelled(own, labels, is_finest=own is finest)]
         if len(labels) > 1:  # an item, and not the item of the same number inside one of its neighbours
             least = min((node.depth for _, node in found), default=0)
             found = [(fit, node) for fit, node in found if node.depth == least]
         # A table of contents repeats the number and the title alone.
         told = [(fit, node) for fit, node in found if not self._is_only_a_title(node)] or found
         return [self._clause(node, fit) for fit, node in sorted(told, key=lambda pair: pair[0])[:MAX_FOUND]]
+
+    def _labelled(self, own: Label, labels: Sequence[Label], *, is_finest: bool) -> Iterator[tuple[int, Node]]:
+        """An article may lie in a section or a section in an article, so the larger kind counts if it is printed."""
+        others = [label for label in labels if label is not own]
+        for node in self._parsed[2].get(own.number[-1], ()):
+            fit = _fit(node, own, is_placed=bool(others) and is_finest)
+            if fit is not None and (is_finest or fit == NAMED) and all(_lies_in(node, label) for label in others):
+                yield NAMED if others else fit, node
 
     @cached_property
     def _parsed(self) -> tuple[str, list[Line], dict[str, list[Node]]]:

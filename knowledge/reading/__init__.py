@@ -86,12 +86,10 @@ def read(data: bytes, name: str, job: Job | None = None) -> Content:
     return content
 
 
-def page_picture(data: bytes, name: str, number: int) -> bytes:
+def page_picture(data: bytes, name: str, number: int, turns: int) -> bytes:
     """A page of a PDF, or a picture, as a JPEG for the screen."""
-    is_pdf = PurePath(name).suffix.lower() == ".pdf"
-    (pdf.picture(data, number, SCREEN_PIXELS) if is_pdf else ocr.opened(data)).save(
-        saved := io.BytesIO(), "JPEG", quality=80
-    )
+    picture = pdf.picture(data, number, SCREEN_PIXELS) if name.lower().endswith(".pdf") else ocr.opened(data)
+    picture.rotate(90 * turns, expand=True).save(saved := io.BytesIO(), "JPEG", quality=80)
     return saved.getvalue()
 
 

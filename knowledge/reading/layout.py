@@ -47,7 +47,6 @@ class Page:
     lines: list[Line]
     is_scan: bool = False
     turns: int = 0
-    """How often it was turned to the left, to be read. Its boxes are given as it lay."""
 
     @property
     def place(self) -> str:
@@ -55,8 +54,6 @@ class Page:
 
     def box(self, line: Line) -> Box:
         shares = (line.left / self.width, line.top / self.height, line.right / self.width, line.bottom / self.height)
-        for _ in range(self.turns):
-            shares = (1 - shares[3], shares[0], 1 - shares[1], shares[2])
         left, top, right, bottom = (round(share, 4) for share in shares)
         return left, top, right, bottom
 
@@ -69,7 +66,7 @@ def is_marker(text: str) -> bool:
 def page_blocks(pages: Sequence[Page]) -> Iterator[Block | Layout]:
     for page in pages:
         if page.lines or page.is_scan:
-            yield Layout(page.number, tuple((line.text, page.box(line)) for line in page.lines))
+            yield Layout(page.number, tuple((line.text, page.box(line)) for line in page.lines), page.turns)
     _drop_running_lines(pages)
     typed_size = _usual_size([line for page in pages if not page.is_scan for line in page.lines])
     words = {word for page in pages for word in _whole_words(page)}

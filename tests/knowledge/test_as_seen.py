@@ -11,7 +11,8 @@ import pytest
 from openpyxl.styles import Font
 from PIL import Image, ImageDraw, ImageFont
 
-from knowledge.reading import Job, read
+from knowledge import pages
+from knowledge.reading import Job, page_picture, read
 from knowledge.reading.formats import shown
 from tests.support.app import ROOT
 from tests.support.files import docx, pdf, photo, saved_as, typed, workbook
@@ -236,13 +237,15 @@ def test_a_photo_is_read_the_right_way_up_and_marked():
     assert (section.text, section.place) == ("The gate code is 4821.", "page 1 (OCR)")
 
 
-@pytest.mark.parametrize(("angle", "corner"), [(90, (0, 1)), (180, (1, 1)), (270, (1, 0))])
-def test_a_scan_that_is_not_upright_is_read_in_order_and_marked_as_it_lies(angle, corner):
-    picture = photo("The gate code is 4821.", "Ring twice.", size=(900, 400)).rotate(angle, expand=True)
-    content = read(saved_as("PNG", picture), "a.png")
-    left, top, *_ = content.layouts[0].lines[0][1]
-    assert content.sections[0].text.split() == ["The", "gate", "code", "is", "4821.", "Ring", "twice."]
-    assert (round(left), round(top)) == corner
+@pytest.mark.parametrize("angle", [90, 180, 270])
+def test_a_scan_that_is_not_upright_is_read_in_order_and_shown_upright(angle):
+    upright = photo("The gate code is 4821.", "Ring twice.")
+    content = read(scan := saved_as("PNG", upright.rotate(angle, expand=True)), "a.png")
+    layouts = pages.packed(content.layouts)
+    [(left, top, *_)] = pages.marks(layouts, 1, ["The gate code is 4821."])
+    assert " ".join(content.sections[0].text.split()) == "The gate code is 4821. Ring twice."
+    assert max(left, top) < 0.2
+    assert page_picture(scan, "a.png", 1, pages.turns(layouts, 1)) == saved_as("JPEG", upright, quality=80)
 
 
 def test_what_is_struck_out_in_a_scan_is_shown_as_left_out():
@@ -274,7 +277,7 @@ def test_a_title_on_two_lines_is_one_heading():
 def test_a_scanned_page_that_cannot_be_read_is_named():
     turned = []
     scan = saved_as("PDF", photo("The gate code is 4821."), photo())
-    content = read(scan, "a.pdf", Job(turned=lambda *pages: turned.append(pages)))
+    content = read(scan, "a.pdf", Job(turned=lambda *counts: turned.append(counts)))
     assert ("4821" in content.sections[0].text, content.unread, turned[-2:]) == (True, (2,), [(1, 2), (2, 2)])
     with pytest.raises(ValueError, match=r"a\.pdf: .*limit of 1 scanned"):
         read(scan, "a.pdf", Job(most_scanned=1))

@@ -76,6 +76,7 @@ LETTERS = "1. Bring these:\n" + "".join(f"({letter}) item {letter};\n" for lette
         ),
         ("a.txt", LETTERS, ["clause 1.i"], ["1. Bring these: … (i) item i;"]),
         ("a.md", NESTED, ["clause 2.2"], ["2. Dogs pay."]),
+        ("a.txt", "1 Rent\n\n1.1 Pay it.\n\n2 Use\n\n2.1 Be kind.", ["section 1"], ["1 Rent 1.1 Pay it."]),
         ("a.md", NESTED, ["clause 3"], ["3. We repair."]),
         ("a.md", NESTED, ["clause 2.3"], []),
         ("a.md", LAW, ["article 12"], ["第十二条 不得有下列行为： （一）遗弃； （二）虐待。"]),
