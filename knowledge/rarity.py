@@ -16,7 +16,6 @@ from knowledge.words import HAN, keywords_of
 PASSAGE_WORDS = 100
 UNLISTED = 5e-7
 """The frequency of a word that is too rare for the lists."""
-RAREST = -math.log(PASSAGE_WORDS * UNLISTED)
 NUMBER = 2e-3
 """The lists hold no numbers. This is a digit's frequency, and each further digit makes a number five times rarer."""
 ACCIDENT = 0.25

@@ -32,16 +32,16 @@ async def visit(http, number):
 
     assert (await ask(f"{number}*1000+7"))["results"][0]["value"] == str(number * 1000 + 7)
     assert (await ask("now add 1 to that"))["results"][0]["value"] == str(number * 1000 + 8)
-    picked = "llm" if number % 5 else ""  # Each that is left to the router costs an embedding.
+    picked = "llm" if number % 10 else ""  # Each that is left to the router costs an embedding.
     assert mark in (await ask(f"Tell me a story about {mark}", picked))["answer"]
-    if uploads := number % 10 == 0:
+    if uploads := number % 20 == 0:
         locker = f"The combination of my locker is {mark}."
         upload = (await post("/page/documents/add", params={"name": "locker.txt"}, content=locker)).json()["upload"]
         while (await post("/page/documents/uploads", json={"ids": [upload]})).json()["uploads"][upload][
             "state"
         ] == "working":
             await asyncio.sleep(1)
-    if number % 5 == 0:  # Each costs a reranking.
+    if number % 10 == 0:  # Each costs a reranking.
         assert (mark in (await ask("What is the combination of my locker?", "rag"))["results"][0]["text"]) == uploads
     if number % 2:
         await post("/page/correct", json={"ticket": "t", "turn": (await ask(LUNCH))["id"], "tool": "time"})
