@@ -2,6 +2,8 @@
 
 import pytest
 
+from agent.tools.rag.clauses.references import citing
+
 LEASE = """# Flat lease
 
 ## 1. Rent
@@ -46,6 +48,7 @@ def last_result(visitor, messages):
         ("does clause 2.2 let me have a poodle?", DOGS),
         ("My landlord keeps citing clause 2.2. What does it say?", DOGS),
         ("第2.2条是什么", DOGS),
+        ("邻居说我违反了第十一条，这条写的什么", "第十一条 养犬须登记。"),
         ("show me clauses 2.1 and 2.2", f"{CAT}\n{DOGS}"),
         ("clause 2.3(b) please", "2.3 The tenant must not: … (b) feed pigeons."),
         ("read section 1 of Article II", "Section 1. We meet in May."),
@@ -123,3 +126,11 @@ def test_a_sum_does_not_look_for_clauses(reader, message, monkeypatch):
     looked = []
     monkeypatch.setattr(reader.assistant.knowledge, "outlines", lambda *_, **__: looked.append(message) or {})
     assert (reader.tools(message), looked) == (["calculator"], [])
+
+
+@pytest.mark.parametrize("word", ["say ", "in ", "里面", "说说"])
+def test_a_long_run_of_small_words_is_read_one_way(word):
+    """Trying every way to cut such a run would never end."""
+    message = f"My landlord cites clause 2, what {word * 60}"
+    assert citing(message).is_bare()
+    assert not citing(f"{message}zebra").is_bare()

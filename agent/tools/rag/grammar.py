@@ -18,7 +18,7 @@ FILE = "\ufffc"
 class DocumentPatterns:
     def __init__(self) -> None:
         self._table = toml_beside(__file__, "vocabulary.toml")
-        any_of, several = self.any_of, self._several
+        any_of, several = self._any_of, self._several
         noun = any_of("documents", "kinds")
         file = rf"{several('before')}[\"“'《`]?{FILE}[\"”'》`]?(?: ?{noun})?"
         # A bare "file" or "report" may be the subject itself: "how do I file a report".
@@ -58,12 +58,14 @@ class DocumentPatterns:
         lists = (*entry["needs"], entry["may"], self._table["polite"], self._table["this"])
         return compiled(one_of([phrase for text in lists for phrase in listed(text)]))
 
-    def any_of(self, *keys: str) -> str:
-        """A pattern for the phrases of these entries."""
-        return one_of([phrase for key in keys for phrase in listed(self._table[key])])
+    def phrases(self, *keys: str) -> list[str]:
+        return [phrase for key in keys for phrase in listed(self._table[key])]
+
+    def _any_of(self, *keys: str) -> str:
+        return one_of(self.phrases(*keys))
 
     def _several(self, key: str, least: int = 0) -> str:
-        return rf"(?:{self.any_of(key)}{GAP}){{{least},4}}"
+        return rf"(?:{self._any_of(key)}{GAP}){{{least},4}}"
 
 
 @cache

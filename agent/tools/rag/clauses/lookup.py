@@ -57,7 +57,7 @@ def look_up(knowledge: Knowledge, request: Request, scope: RequestScope) -> Look
     outlines = knowledge.outlines(scope.chosen or scope.documents, user=request.user)
     owner = None if scope.chosen else owner_in(cited.rest)
     called = _called(owner, cited, outlines) if owner else list(scope.chosen)
-    if owner and not called and (owner.is_certain or (cited.has_only(owner.name) and not cited.is_telling)):
+    if owner and not called and (owner.is_certain or cited.names(owner.name)):
         nothing = dict.fromkeys(cited.references, ())
         return Lookup(cited, nothing, (), cited.is_bare(owner.name), False, owner.name) if cited.is_worded else None
     name, last = owner.name if owner and called else "", [d for d in outlines if d.id in before.documents]

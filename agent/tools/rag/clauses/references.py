@@ -91,13 +91,17 @@ class Citing:
         """It is spoken of as something to read: "what does 8(d) say about notice?"."""
         return (self.is_worded or self.is_compound) and self.stands_alone and bool(words().citing.search(self.rest))
 
-    def has_only(self, name: str) -> bool:
-        """Whether, but for this name, it has only such words as "what does" and "say"."""
-        return not NAME_WORD.search(words().small.sub(" ", self.rest.replace(name or FILE, " ", 1)))
-
     def is_bare(self, name: str = "") -> bool:
         """Whether it only asks what the clauses say."""
-        return self.has_only(name) or bool(words().afterwards.search(self.rest))
+        return self._has_only(name) or bool(words().afterwards.search(self.rest))
+
+    def names(self, name: str) -> bool:
+        """Whether some unknown words must be a work's name, as in "what is nato article 5", and are no story."""
+        return self._has_only(name) and not self.is_telling and not words().afterwards.search(self.rest)
+
+    def _has_only(self, name: str) -> bool:
+        """Whether, but for this name, it has only such words as "what does" and "say"."""
+        return not NAME_WORD.search(words().small.sub(" ", self.rest.replace(name or FILE, " ", 1)))
 
     @property
     def stands_alone(self) -> bool:

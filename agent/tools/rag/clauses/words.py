@@ -15,9 +15,10 @@ class ClauseWords:
         table = {key: listed(text) for key, text in toml_beside(__file__, "vocabulary.toml").items()}
         own = {key: one_of(phrases) for key, phrases in table.items()}
         self.alike = [compiled(one_of(line.split())) for line in table["alike"]]
-        incidental = grammar().any_of("summary", "overview", "glance", "says", "after", "this", "polite", "filler")
-        small = f"(?:{own['manner']}|{incidental}|{own['asking']}|{own['citing']}|{own['own']})"
-        kind = f"(?:{own['personal']}|{grammar().any_of('documents')})"
+        incidental = grammar().phrases("summary", "overview", "glance", "says", "after", "this", "polite", "filler")
+        # The longest phrase is taken and never given back: a run of them could be cut in exponentially many ways.
+        small = f"(?>{one_of([*incidental, *table['manner'], *table['asking'], *table['citing'], *table['own']])})"
+        kind = f"(?:{own['personal']}|{grammar().document.pattern})"
         self.small = compiled(small)
         """Every word that may stand with a number, where nothing is asked but what the clause says."""
         self.citing, self.task, self.own = (compiled(own[key]) for key in ("citing", "tasks", "own"))
@@ -26,7 +27,7 @@ class ClauseWords:
         self.afterwards = compiled(rf"[.。,，!！] ?(?=.*(?:what|什么|啥))(?:{small}|[ ?？])+$")
         """Ends "My landlord cites clause 4. What does it say?"."""
         self.ends_phrase = compiled(rf"{CITED}(?: [\u3400-\u9fff]| ?+(?:{small}|\W|$))")
-        self.generic = compiled(grammar().any_of("documents"))
+        self.generic = compiled(grammar().document.pattern)
         self.name = compiled(rf".*(?:{own['works']}|{kind})(?: \d+)?(?!\w| of )")
         """A name without what follows it, as in "clause 2 of the lease bans dogs"."""
         word = rf"(?:{own['works']}|{kind}|(?!{small})[a-z\d][a-z\d'.&/-]*)"
