@@ -15,6 +15,7 @@ from knowledge.entries import Entry
 from knowledge.errors import Unavailable
 from knowledge.keywords import KeywordIndex, Keywords
 from knowledge.phrases import refused
+from knowledge.records import Document
 from knowledge.splitting import Chunk
 from knowledge.users import LOCAL
 
@@ -42,6 +43,12 @@ class Snapshot:
 
     def visible(self, user: str) -> list[Entry]:
         return [record for record in self.records.values() if record.version and record.owner in (LOCAL, user)]
+
+    def by_document(self, user: str) -> dict[Document, Entry]:
+        return {record.document: record for record in self.visible(user)}
+
+    def of_version(self, version: str, user: str) -> Entry | None:
+        return next((record for record in self.visible(user) if record.version == version), None)
 
     def owned(self, visitor: str) -> list[Entry]:
         return [] if visitor == LOCAL else [record for record in self.records.values() if record.owner == visitor]

@@ -240,19 +240,19 @@ class Knowledge:
     def section(self, address: str, *, user: str = LOCAL) -> tuple[Passage, bool] | None:
         """The section around a passage, and whether it is whole; None if its document has changed or gone."""
         snapshot, (version, _, number) = self._for(user).snapshot, address.partition(":")
-        record = next((record for record in snapshot.visible(user) if record.version == version), None)
+        record = snapshot.of_version(version, user)
         return section(Located(record, snapshot.chunks[version], int(number))) if record else None
 
     def outlines(self, documents: Sequence[Document], *, user: str = LOCAL) -> dict[Document, Outline]:
         """The numbered clauses of some documents."""
         snapshot = self._for(user).snapshot
-        outlines = {record.document: snapshot.outlines[record.version] for record in snapshot.visible(user)}
-        return {document: outlines[document] for document in documents if document in outlines}
+        records = snapshot.by_document(user)
+        return {each: snapshot.outlines[records[each].version] for each in documents if each in records}
 
     def page(self, address: str, number: int, quoted: Sequence[str], *, user: str = LOCAL) -> MarkedPage | None:
         """A page of a passage's file, with the quoted lines; None if its document has changed or gone."""
         catalogue, version = self._for(user), address.partition(":")[0]
-        record = next((record for record in catalogue.snapshot.visible(user) if record.version == version), None)
+        record = catalogue.snapshot.of_version(version, user)
         file, layouts = (record and catalogue.store.blob(record, kind) for kind in ("file", "layout"))
         if not (record and isinstance(file, bytes) and isinstance(layouts, bytes)):
             return None
@@ -273,7 +273,7 @@ class Knowledge:
     def copies(self, document: Document, among: Sequence[Document], *, user: str = LOCAL) -> list[Document]:
         """Those that are other versions of a document."""
         snapshot = self._for(user).snapshot
-        records = {record.document: record for record in snapshot.visible(user)}
+        records = snapshot.by_document(user)
         others = [records[other] for other in among if other in records]
         return _listed(copies_of(records[document], others, snapshot)) if document in records else []
 

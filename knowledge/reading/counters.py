@@ -23,7 +23,7 @@ Counters = dict[str, list[tuple[int, int]]]
 """By name, outermost first: the element that each holds in, and its value."""
 
 
-def counted(root: Any, rules: Sequence[tuple[str, str]], select: Callable[[str], Iterable[int]]) -> dict[int, str]:
+def numbers_of(root: Any, rules: Sequence[tuple[str, str]], select: Callable[[str], Iterable[int]]) -> dict[int, str]:
     """By element. Of two rules for one element, the later holds."""
     if not any("counter(" in style or "counters(" in style for _, style in rules):
         return {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from knowledge.reading.counters import STYLES, counted
+from knowledge.reading.counters import STYLES, numbers_of
 from knowledge.reading.numbering import numeral
 from knowledge.reading.sections import BULLET, TICKED, UNTICKED, Block
 from knowledge.reading.tables import rows, spread
@@ -46,7 +46,7 @@ def html_blocks(source: str) -> Iterator[Block]:
     left_out = {node.mem_id for node in page.css("[style]") if UNSEEN.search(node.attributes["style"] or "")}
     for selector in (NOT_PROSE, *STRUCK, *(selector for selector, style in rules if "line-through" in style)):
         left_out.update(select(selector))
-    return PageReader(left_out, counted(page.root, rules, select)).blocks(page.root)
+    return PageReader(left_out, numbers_of(page.root, rules, select)).blocks(page.root)
 
 
 class PageReader:

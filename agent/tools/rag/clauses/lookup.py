@@ -14,13 +14,13 @@ from knowledge import Document, Knowledge, Passage
 from knowledge.clauses import Clause, Label, Outline
 from knowledge.clauses.labels import DIVISIONS
 
-Found = Mapping[Reference, Sequence[Clause]]
+ByReference = Mapping[Reference, Sequence[Clause]]
 
 
 @dataclass(frozen=True)
 class Lookup:
     cited: Citing
-    found: Found
+    found: ByReference
     documents: Sequence[Document]
     """Where they were looked for."""
     is_bare: bool
@@ -45,9 +45,9 @@ class Lookup:
 
     def admits(self, passage: Passage) -> bool:
         """Whether a search's passage may answer. It must speak of the work, and of the number if that is all."""
-        mentioned = labels_in(passage.text)
-        mentions = not self.is_bare or any(mentioned.issuperset(reference.labels) for reference in self.found)
-        return mentions and (not self.elsewhere or holds(passage.text, self.elsewhere))
+        if self.elsewhere and not holds(passage.text, self.elsewhere):
+            return False
+        return not self.is_bare or any(map(labels_in(passage.text).issuperset, (each.labels for each in self.found)))
 
 
 def look_up(knowledge: Knowledge, request: Request, scope: RequestScope) -> Lookup | None:
@@ -84,7 +84,7 @@ def _called(owner: Owner, cited: Citing, outlines: Mapping[Document, Outline]) -
     return [d for d, outline in outlines.items() if _under(owner.name, _find(outline, cited.references[0]))]
 
 
-def _found(cited: Citing, outlines: Mapping[Document, Outline], name: str, request: Request) -> Found:
+def _found(cited: Citing, outlines: Mapping[Document, Outline], name: str, request: Request) -> ByReference:
     before, found = memory.last(request), {}
     last = [outline for document, outline in outlines.items() if document.id in before.documents]
     for reference in cited.references:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from agent.tools.rag.clauses.words import words
-from agent.tools.rag.grammar import NAME_WORD, plain
+from agent.tools.rag.grammar import NAME_WORD, grammar, plain
 from agent.tools.rag.naming import title
 from knowledge import Document
 from knowledge.clauses import Outline
@@ -30,7 +30,7 @@ class Owner:
         names = {document: f"{title(document)} {outline.title}" for document, outline in outlines.items()}
         # Chinese has no spaces, so the words before a name come with it.
         ends = (self.name[small.end() :] for small in words().small.finditer(self.name) if not self.name.isascii())
-        for name in (self.name, words().generic.sub(" ", self.name), *(end for end in ends if len(end) > 3)):
+        for name in (self.name, grammar().document.sub(" ", self.name), *(end for end in ends if len(end) > 3)):
             if called := [document for document in outlines if holds(names[document], name)]:
                 return preferred(called, lambda document: holds(title(document), self.name))
         # 劳动法 is not 劳动合同法, nor is a document the law that its preamble names.

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from agent.language.numbers import number_words
 from agent.language.patterns import folded
 from agent.tools.rag.clauses.words import CITED, words
 from agent.tools.rag.grammar import FILE, NAME_WORD
@@ -13,20 +14,7 @@ from knowledge.reading.numbering import CHINESE, SPELT
 
 MAX_MESSAGE = 300
 MAX_REFERENCES = 10
-ORDINALS = [
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "fifth",
-    "sixth",
-    "seventh",
-    "eighth",
-    "ninth",
-    "tenth",
-    "eleventh",
-    "twelfth",
-]
+ORDINALS = {word: str(place) for word, place in number_words()["english"]["ordinals"].items() if 0 < place <= 12}
 LETTERS = frozenset("abcdefgh")
 """Those that cannot be Roman numerals in a list."""
 ITEMS = rf"(?P<items>(?: ?\((?:{ITEM})\))*)"
@@ -192,7 +180,7 @@ def _with_further(first: re.Match[str], before: Label | None = None) -> list[Pla
 
 def _label(found: re.Match[str], before: Label | None) -> Label:
     parts = found.groupdict("")
-    written = str(ORDINALS.index(parts["number"]) + 1) if parts["number"] in ORDINALS else parts["number"]
+    written = ORDINALS.get(parts["number"], parts["number"])
     number = number_of(written + parts.get("added", ""))
     if before and not number:
         number = before.number[:-1] or before.number

@@ -27,7 +27,6 @@ class ClauseWords:
         self.afterwards = compiled(rf"[.。,，!！] ?(?=.*(?:what|什么|啥))(?:{small}|[ ?？])+$")
         """Ends "My landlord cites clause 4. What does it say?"."""
         self.ends_phrase = compiled(rf"{CITED}(?: [\u3400-\u9fff]| ?+(?:{small}|\W|$))")
-        self.generic = compiled(grammar().document.pattern)
         self.name = compiled(rf".*(?:{own['works']}|{kind})(?: \d+)?(?!\w| of )")
         """A name without what follows it, as in "clause 2 of the lease bans dogs"."""
         word = rf"(?:{own['works']}|{kind}|(?!{small})[a-z\d][a-z\d'.&/-]*)"
