@@ -38,7 +38,9 @@ export const conversation = () => browser.get("conversation") ?? browser.set("co
 /** Leave nothing of the last user's, on the screen or in this tab's storage. */
 export function signedOut() {
   tab.set("draft", "");
-  document.body.replaceChildren();
+  for (const box of document.querySelectorAll("textarea")) box.value = "";
+  // Hidden and not emptied: scripts run on until the reload, and must still find their elements.
+  document.body.style.setProperty("display", "none", "important");
   location.reload();
 }
 
