@@ -1,12 +1,12 @@
 """What a tool declares, and what it is given."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool, InjectedToolArg
@@ -14,13 +14,15 @@ from pydantic import BaseModel, Field, PlainSerializer, PositiveFloat, SkipValid
 
 from agent.language.spoken_of import only_one
 from agent.models.base import ignore
-from agent.records import Result, Source, Span, Turn
+from agent.records import Result, Source, Span, Turn, Value
 from agent.text import Language, language_of
 from agent.threads import on_loop
 from knowledge.users import LOCAL
 
 RECENT = 3
-"""How many turns back "there" and "then" may point at the user's own words."""
+"""How many turns back "there" and "then" may point at the user's own words, and an offer may take a value."""
+PROVED = 0.99
+"""The confidence in a reading that uses every word and assumes nothing."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Request:
     user: str = LOCAL
     history: Sequence[Turn] = ()
     """The conversation's last few turns, oldest first."""
+    steps: Sequence[Result] = ()
+    """In a chain, the results of this turn's earlier steps."""
     span: Span | None = None
     input: str = ""
     """What the decision gave this call: the message, or the calculator's expression. A parser has none yet."""
@@ -75,18 +79,32 @@ class Request:
         return language_of(self.message)
 
     def earlier(self, tool: str) -> Result | None:
-        """What a tool gave in the turn before this one, if it ran there."""
-        results = self.history[-1].results if self.history else ()
+        """What a tool gave just before: in this turn's earlier steps, or else in the turn before."""
+        results = next(self._results(), ())
         return next((result for result in reversed(results) if result.tool == tool), None)
 
-    def recalled(self, role: str) -> Any:
-        """The `place` or the `day` that was last spoken of: as a tool noted it in its memo, or as the user said it."""
-        for back, turn in enumerate(reversed(self.history)):
-            if noted := next((result.memo[role] for result in reversed(turn.results) if result.memo.get(role)), None):
-                return noted
-            if back < RECENT and (said := only_one(role, turn.query, self.now)):
+    def values(self, *kinds: str) -> list[list[Value]]:
+        """The values of these kinds that each recent turn gave, the latest turn first.
+
+        "That" means the first list alone. It is empty after a turn that gave none, which hides those before it.
+        """
+        turns = [[value for result in results for value in result.values] for results in self._results()]
+        return [[value for value in values if value.kind in kinds] for values in turns] or [[]]
+
+    def recalled(self, kind: Literal["place", "date"]) -> str | None:
+        """The one that was last spoken of: as a result's value, or in the user's words where no result has one."""
+        queries = [*([""] if self.steps else []), *(turn.query for turn in reversed(self.history))]
+        for back, (values, query) in enumerate(zip(self.values(kind), queries, strict=False)):
+            if values:
+                return values[-1].value
+            if back < RECENT and (said := only_one(kind, query, self.now)):
                 return said
         return None
+
+    def _results(self) -> Iterator[Sequence[Result]]:
+        if self.steps:
+            yield self.steps
+        yield from (turn.results for turn in reversed(self.history))
 
 
 @dataclass(frozen=True)
@@ -99,6 +117,16 @@ class Reading:
     """What a tool with an `input_check` should receive in place of the message."""
     follows: bool = False
     """The reading leans on the turn before."""
+    confidence: float = PROVED
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A likely reading that is not proved, as a whole message that the tool's parser reads with no history."""
+
+    message: str
+    probability: float
+    """That this is what the user meant."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +195,12 @@ class Tool(BaseTool):
     """It takes what fits no other tool."""
     relevance: Callable[[Request], Relevance | float | None] | None = None
     """Asked about each open question, in a thread. None means that it has nothing to go by."""
+    suggest: Callable[[Request], Iterable[Offer]] | None = None
+    """Its likely readings of a request that nothing has proved. Asked in a thread, whichever tool got the request."""
+    looks_up: bool = False
+    """It finds facts, so the same message may go on to a tool that `takes_values`: a rate, and then the sum."""
+    takes_values: bool = False
+    """It works on the values of earlier results."""
     input_check: InputCheck | None = None
     timeout: PositiveFloat | None = None
     """In seconds."""

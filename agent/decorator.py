@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack, overload
 
 from langchain_core.tools import BaseTool
 
-from agent.contract import Reading, Relevance, Request, Tool, WrongType
+from agent.contract import Offer, Reading, Relevance, Request, Tool, WrongType
 from agent.records import Result
 from agent.router.examples import examples_of
 from agent.text import language_of
@@ -33,6 +33,9 @@ class Options(TypedDict, total=False):
     relevance: Callable[[Request], Relevance | float | None]
     parse: Callable[[Request], Reading | None]
     parses_all: bool
+    suggest: Callable[[Request], Iterable[Offer]]
+    looks_up: bool
+    takes_values: bool
     refines: str
 
 

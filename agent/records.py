@@ -27,6 +27,8 @@ class Call(Record):
     """The message continues the turn before it."""
     amends: bool = False
     """Its span stood after "sorry, I meant" or the like."""
+    chained: bool = False
+    """It waits for the calls before it, and takes values from their results."""
 
 
 class Attempt(Record):
@@ -135,6 +137,27 @@ class Bar(Record):
     text: str
 
 
+class Value(Record):
+    """A typed value that a result carries, for later steps and turns to take up whichever tool gave it."""
+
+    kind: Literal["amount", "date", "moment", "period", "place", "rows"]
+    value: str
+    """An amount as an exact decimal or fraction; a date, moment or period (first/last) in ISO 8601; a place's label;
+    or the table and filter of some rows, as JSON. A percentage is the number before its sign."""
+    unit: str = ""
+    """An amount's: a symbol of `language/units.toml`, `%` or `workday`."""
+    per: tuple[str, ...] = ()
+    """What a rate is for: units, or `person`."""
+    text: str = ""
+    """As it was written."""
+    context: str = ""
+    """The words that say what it is: a quote's sentence, or a table's reading."""
+    origin: str = ""
+    """The file that it came from, or else the tool."""
+    is_quoted: bool = False
+    """It stands in a quote, beside any conditions there, and is not itself the answer."""
+
+
 class Result(Record):
     """What a tool gave. `value` is for programs and later steps; `text` is Markdown, for people."""
 
@@ -146,8 +169,14 @@ class Result(Record):
     elapsed_ms: float = 0
     call: int = 0
     """Which of the decision's calls this answers. A workflow gives several results for one call."""
+    values: tuple[Value, ...] = ()
+    """What "that" may mean next."""
+    taken: tuple[Value, ...] = ()
+    """The values of earlier results that went into this one."""
+    suggestions: tuple[str, ...] = ()
+    """Up to three offers, the likeliest first. Each is a whole message that a tool can prove with no history."""
     memo: dict[str, Any] = {}
-    """What the tool read, as JSON data, for a follow-up to build on."""
+    """How the tool read the request, as JSON data, so that a follow-up can amend it."""
     asks: bool = False
     """The tool asked a question, and the next message may complete the request."""
     incomplete: Literal["length", "stopped", "broken"] | None = None

@@ -100,7 +100,7 @@ def _details(request: Request) -> Details:
             return before
         if (request.follows or earlier.asks) and (details := amended(before, request.text, request.now)):
             return details
-    details = read(request.text, request.now, request.language, request.recalled("day")).details
+    details = read(request.text, request.now, request.language, request.recalled("date")).details
     if request.span and not details.condition:  # It may stand in a sentence that went to another tool.
         return details.model_copy(
             update={"condition": Unread(request.message[:LONGEST_MESSAGE]).take(words["condition"])}

@@ -68,7 +68,7 @@ def _spelled_out(request: Request, said: TimeSentence) -> str:
     mentioned = places.mentions(request.message[: request.span[0]][-200:]) if request.span else []
     place = mentioned[-1].place.label("en") if mentioned else _memo(request, "time", "weather").get("place")
     place = place or (request.recalled("place") if said.has("THERE") else None)
-    day, text = request.recalled("day") if said.has("THAT") else None, request.text
+    day, text = request.recalled("date") if said.has("THAT") else None, request.text
     if _borrows_place(said):
         that = next((piece for piece in said.pieces if piece.label == "THAT"), None)
         kept = text[: that.start] + text[that.end :] if that else text

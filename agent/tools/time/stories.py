@@ -233,7 +233,7 @@ class Roles:
             moment = datetime.fromisoformat(result.value or "").astimezone(self.request.now.tzinfo)
             said = dates.read(moment.date().isoformat())
             return replace(said, clock=Clock(moment.hour, moment.minute)) if isinstance(said, When) else NOW
-        if timed or not isinstance(day := dates.read(self.request.recalled("day") or ""), When):
+        if timed or not isinstance(day := dates.read(self.request.recalled("date") or ""), When):
             raise Unfit
         return day
 

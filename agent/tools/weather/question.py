@@ -80,7 +80,7 @@ def read(request: Request, sentence: WeatherSentence, *, follows: bool) -> Weath
     if sentence.kinds & TIMES:
         changes |= _times(sentence, before, earlier.memo.get("last_day") if earlier else None)
     elif changes["places"] and not (sentence.places or earlier or request.earlier("time")):
-        changes["days"] = tuple(filter(None, [request.recalled("day")]))  # the trip that was spoken of
+        changes["days"] = tuple(filter(None, [request.recalled("date")]))  # the trip that was spoken of
     return before.model_copy(update=changes)
 
 

@@ -137,7 +137,7 @@ def _bare(text: str) -> str:
 
 def _meeting(text: str, weather: WeatherSentence, request: Request) -> tuple[Details, bool]:
     """The meeting, and whether the weather is wanted for its time. Either half may say when that is."""
-    alone = meeting.read(text, request.now, request.language, request.recalled("day")).details
+    alone = meeting.read(text, request.now, request.language, request.recalled("date")).details
     if not (times := weather.said("time")):
         return alone, not weather.unread_times
     both = meeting.read(f"{text}, {', '.join(times)}", request.now, request.language).details
