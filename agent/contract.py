@@ -118,6 +118,8 @@ class Reading:
     follows: bool = False
     """The reading leans on the turn before."""
     confidence: float = PROVED
+    is_proved: bool = True
+    """If not, the request is this tool's, and it will ask or offer."""
 
 
 @dataclass(frozen=True)
@@ -199,6 +201,8 @@ class Tool(BaseTool):
     """Its likely readings of a request that nothing has proved. Asked in a thread, whichever tool got the request."""
     looks_up: bool = False
     """It finds facts, so the same message may go on to a tool that `takes_values`: a rate, and then the sum."""
+    takes_any_text: bool = False
+    """It works on words that the user hands over, so a "don't" among them is not meant for it."""
     takes_values: bool = False
     """It works on the values of earlier results."""
     input_check: InputCheck | None = None

@@ -1,4 +1,7 @@
-"""The way of a message: route, guard, the chosen tools side by side, compose."""
+"""The way of a message: route, guard, the chosen tools side by side, compose.
+
+In a chain, compose hands the results back to the guard for the next step. Each call runs once.
+"""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
@@ -11,12 +14,13 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
+from agent import chain
 from agent.answers import compose_answer, failure
 from agent.contract import Request, Tool
 from agent.progress import Monitor
 from agent.records import Result
 from agent.router.cascade import Cascade
-from agent.router.guard import guarded
+from agent.router.guard import guarded, guarded_step
 from agent.state import TurnState
 from agent.text import say
 from agent.threads import in_thread
@@ -51,11 +55,15 @@ def build_graph(cascade_of: Callable[[str], Cascade], tools: Mapping[str, Tool])
     async def guard(state: TurnState) -> Update:
         began = perf_counter()
         assert state.decision
-        return {"decision": guarded(state.decision, state.request, tools), "timings": {"guard": _since(began)}}
+        decision = state.decision if state.results else guarded(state.decision, state.request, tools)
+        for index in state.ready:
+            if decision.calls[index].chained:
+                decision = await in_thread(guarded_step, decision, index, state.request_for(index), tools)
+        return {"decision": decision, "timings": {"guard": _since(began)}}
 
     async def dispatch(state: TurnState) -> list[Send]:
         assert state.decision
-        calls = [(index, call) for index, call in enumerate(state.decision.calls) if index not in state.results]
+        calls = [(index, state.decision.calls[index]) for index in state.ready]
         jobs = [Job(index=i, tool=call.tool, input=call.input, request=state.request_for(i)) for i, call in calls]
         return [Send(job["tool"] if job["tool"] in tools else ROUTES, job) for job in jobs] or [Send("compose", state)]
 
@@ -68,13 +76,19 @@ def build_graph(cascade_of: Callable[[str], Cascade], tools: Mapping[str, Tool])
     async def compose(state: TurnState) -> Update:
         began = perf_counter()
         assert state.decision
-        answer = compose_answer(state.ordered_results, state.decision, state.request.language)
-        return {"answer": answer, "timings": {"compose": _since(began)}}
+        answer, update = compose_answer(state.ordered_results, state.decision, state.request.language), Update()
+        if not state.ready and (unproved := chain.open_calls(state, tools)):
+            update = await in_thread(chain.continued, state, unproved, tools)
+        return {**update, "answer": answer, "timings": {"compose": _since(began)}}
+
+    async def onward(state: TurnState) -> str:
+        return "guard" if state.ready else END
 
     graph = StateGraph(TurnState, context_schema=Monitor)
     graph.add_node(route).add_node(guard).add_node(compose)
-    graph.add_edge(START, "route").add_edge("route", "guard").add_edge("compose", END)
+    graph.add_edge(START, "route").add_edge("route", "guard")
     graph.add_conditional_edges("guard", dispatch, [*tools, ROUTES])
+    graph.add_conditional_edges("compose", onward, ["guard", END])
     for name in (*tools, ROUTES):
         graph.add_node(name, _node_for(call), input_schema=Job).add_edge(name, "compose")
     return graph.compile(name="turn")

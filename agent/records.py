@@ -27,6 +27,8 @@ class Call(Record):
     """The message continues the turn before it."""
     amends: bool = False
     """Its span stood after "sorry, I meant" or the like."""
+    proved: bool = False
+    """Its tool's parser read the whole request, and assumed nothing."""
     chained: bool = False
     """It waits for the calls before it, and takes values from their results."""
 

@@ -42,7 +42,15 @@ class TurnState:
         assert self.decision
         call, forced = self.decision.calls[index], self.decision.stage in ("user", "correction")
         said = replace(self.request, span=call.span, follows=call.follows, amends=call.amends)
-        return replace(said, forced=forced, resume=self.resumes.get(index))
+        steps = [result for before in range(index) for result in self.results.get(before, ())] if call.chained else ()
+        return replace(said, forced=forced, resume=self.resumes.get(index), steps=steps)
+
+    @property
+    def ready(self) -> list[int]:
+        """The calls that can start: they have no result, and wait for none."""
+        assert self.decision
+        waiting = [index for index in range(len(self.decision.calls)) if index not in self.results]
+        return [index for index in waiting if index == waiting[0] or not self.decision.calls[index].chained]
 
     @property
     def ordered_results(self) -> tuple[Result, ...]:

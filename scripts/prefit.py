@@ -5,11 +5,12 @@ Run it after changing a tool's examples or stories, the validation messages, the
 
 from collections.abc import Callable
 
+from agent.language.quantities import quantities
 from agent.language.roles import Tagger
 from agent.router.arrays import Arrays, Cache
 from agent.router.fitting import Fitter
 from agent.router.router import Router
-from agent.tools.calculator.stories import quantities, solving
+from agent.tools.calculator.stories import solving
 from agent.tools.prefit import PREFITTED
 from agent.tools.registry import background
 from agent.tools.time import stories
@@ -29,7 +30,7 @@ class NotingCache(Cache):
 if __name__ == "__main__":
     cache = NotingCache([PREFITTED])
     Router.lazy(Fitter(background(), Encoder(DEFAULT), cache)).prepare()
-    Tagger(solving.lessons(), quantities.quantities, cache)
+    Tagger(solving.lessons(), quantities, cache)
     Tagger(stories.lessons(), stories.mentions, cache)
     for stale in (path for path in PREFITTED.iterdir() if path.name not in used):
         stale.unlink()

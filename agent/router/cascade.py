@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from agent.contract import Request, Tool
 from agent.records import Attempt, Call, Decision
-from agent.router import amendments, rules
+from agent.router import amendments, negation, rules
 from agent.router.classified import ClassifierStage
 from agent.router.classifier import ToolClassifier
 from agent.router.clauses import clauses, starts_a_list
@@ -95,7 +95,7 @@ class Cascade:
             decision = self._by_rule(request, trail) or self._classifier_stage.decide(request, trail)
         if corrected := self._by_paraphrase(request, corrections, decision):
             return corrected
-        decision = self._refined(request, decision)
+        decision = self._refined(request, negation.without_declined(decision, request, self.tools, self._classifier))
         if self._doubt(request, decision) and not self._wants_model(request, decision):
             reason = "local_only" if self._mode == "local" else "no_server"
             return with_attempt(decision, Attempt(stage="model", decided=False, reason=reason))
@@ -127,10 +127,12 @@ class Cascade:
         if not claims or is_several(clauses(request.message), request, self.tools[claims[0].tool]):
             trail.passes("rule", "unread")
             return None
-        calls, summary = [claim.call(request) for claim in claims], claims[0].reading.summary
-        if claims[0].reading.follows:
-            return trail.decides("follow-up", "continues", summary, calls, rules.CONFIDENCE)
-        return trail.decides("rule", "read", summary, calls, rules.CONFIDENCE)
+        calls, reading = [claim.call(request) for claim in claims], claims[0].reading
+        if reading.follows:
+            return trail.decides("follow-up", "continues", reading.summary, calls, reading.confidence)
+        return trail.decides(
+            "rule", "read" if reading.is_proved else "likely", reading.summary, calls, reading.confidence
+        )
 
     def _by_paraphrase(self, request: Request, corrections: Corrections, decision: Decision) -> Decision | None:
         """A paraphrase is routed much as the corrected message was, so most messages need no embedding for this."""

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from agent.contract import Request
 from agent.records import Call, Decision
-from agent.router import followup, rules
+from agent.router import followup
 from agent.router.classifier import Classification, ToolClassifier
 from agent.router.guard import MAX_CALLS
 from agent.router.parts import Part, find_parts
@@ -24,7 +24,10 @@ class Choice:
 
     @property
     def scores(self) -> dict[str, float]:
-        return self.classification.scores if self.classification else {self.call.tool: rules.CONFIDENCE}
+        if self.part.claim:
+            return {self.call.tool: self.part.claim.reading.confidence}
+        assert self.classification
+        return self.classification.scores
 
     @property
     def summary(self) -> str:
@@ -68,6 +71,9 @@ class ClassifierStage:
 
     def _for_parts(self, request: Request, choices: list[Choice], trail: Trail) -> Decision:
         calls = [choice.call for choice in choices]
+        for index, call in enumerate(calls[1:], 1):  # What no parser could read alone may need the results before it.
+            if not call.proved and call.tool in self._tools and self._tools[call.tool].takes_values:
+                calls[index] = call.model_copy(update={"chained": True})
         confidence = math.prod(choice.scores[choice.call.tool] for choice in choices)
         scores = {tool: fmean(choice.scores.get(tool, 0) for choice in choices) for tool in self._tools}
         summary = "; ".join(choice.summary for choice in choices)

@@ -37,6 +37,15 @@ def guarded(decision: Decision, request: Request, tools: Mapping[str, Tool]) -> 
     )
 
 
+def guarded_step(decision: Decision, index: int, request: Request, tools: Mapping[str, Tool]) -> Decision:
+    """The decision with a chained call's expression extracted, now that `request` has the steps before it."""
+    call, tool = decision.calls[index], tools.get(decision.calls[index].tool)
+    if not (tool and tool.input_check and (claim := claim_of(tool, request))):
+        return decision
+    call = call.model_copy(update={"input": claim.call(request).input, "proved": claim.reading.is_proved})
+    return decision.model_copy(update={"calls": (*decision.calls[:index], call, *decision.calls[index + 1 :])})
+
+
 def _checked(call: Call, request: Request, tool: Tool, check: InputCheck) -> tuple[str, Refusal | None]:
     """What code can decide, code decides: a model's expression stands only where the parser has none."""
     claim = claim_of(tool, request)

@@ -9,8 +9,6 @@ from agent.records import Call
 
 log = logging.getLogger(__name__)
 
-CONFIDENCE = 0.99
-
 
 @dataclass(frozen=True)
 class Claim:
@@ -18,18 +16,26 @@ class Claim:
     reading: Reading
 
     def call(self, request: Request) -> Call:
-        input = self.reading.expression or request.message
-        return Call(tool=self.tool, input=input, span=request.span, follows=self.reading.follows, amends=request.amends)
+        return Call(
+            tool=self.tool,
+            input=self.reading.expression or request.message,
+            span=request.span,
+            follows=self.reading.follows,
+            amends=request.amends,
+            proved=self.reading.is_proved,
+        )
 
 
 def claims(tools: Iterable[Tool], request: Request, *, refining: str | None = None) -> list[Claim]:
     """Who can read all of `request.text`.
 
     Of several, the last in the list of tools wins, as the more particular. Only a follow-up can have several
-    readers: "and in Tokyo?" continues both the time and the weather of the turn before.
+    readers: "and in Tokyo?" continues both the time and the weather of the turn before. The tools of that turn
+    come before one that only takes up their values.
     """
     found = [claim for tool in tools if tool.refines == refining and (claim := claim_of(tool, request))]
-    return [claim for claim in found if not claim.reading.follows][-1:] or found
+    standing = [claim for claim in found if not claim.reading.follows]
+    return standing[-1:] or [claim for claim in found if request.earlier(claim.tool)] or found[-1:]
 
 
 def claim_of(tool: Tool, request: Request) -> Claim | None:

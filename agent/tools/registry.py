@@ -47,7 +47,6 @@ def default_tools() -> list[Listed]:
         DefaultTool("translate", lambda services: translate.tool(services.model)),
         DefaultTool("llm", lambda services: llm.tool(services.model, services.tools_of)),
         workflows.WEATHER_THEN_MEETING,
-        workflows.LOOK_UP_THEN_CALCULATE,
         DefaultTool("table", lambda services: table.tool(services.knowledge, services.model)),
     ]
 

@@ -46,8 +46,12 @@ class Diagram:
 
 def lay_out(compiled: Runnable[Any, Any], with_icons: Collection[str]) -> Diagram:
     graph = compiled.get_graph()
-    links = [(edge.source, edge.target) for edge in graph.edges]
-    columns = _columns(list(graph.nodes), links)
+    order = list(graph.nodes)
+    onward = [
+        edge for edge in graph.edges if not edge.conditional or order.index(edge.source) < order.index(edge.target)
+    ]
+    links = [(edge.source, edge.target) for edge in onward]  # A chain's way back to the guard is not drawn.
+    columns = _columns(order, links)
     height, x, nodes = ROW * max(map(len, columns)), 1.0, dict[str, Box]()
     for index, column in enumerate(columns):
         if index:

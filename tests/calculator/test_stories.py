@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent.language.quantities import quantities
 from agent.language.roles import Tagger
 from agent.tools.calculator.stories import solving
-from agent.tools.calculator.stories.quantities import quantities
 from agent.tools.prefit import keep
 from agent.tools.time import stories
 

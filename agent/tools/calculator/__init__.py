@@ -7,7 +7,7 @@ and worded (wording.py). What the grammar cannot read may be a story, whose quan
 from agent.contract import Tool, examples_beside
 from agent.tools.calculator.checking import EXPRESSION
 from agent.tools.calculator.reading.mentions import numbers_in, operands
-from agent.tools.calculator.replies import NAME, answer, parse, prepare
+from agent.tools.calculator.replies import NAME, answer, parse, prepare, suggest
 
 __all__ = ["numbers_in", "operands", "tool"]
 
@@ -21,6 +21,8 @@ def tool() -> Tool:
         answer=answer,
         parse=parse,
         parses_all=True,
+        suggest=suggest,
+        takes_values=True,
         input_check=EXPRESSION,
         prepare=prepare,
         examples=examples_beside(__file__),

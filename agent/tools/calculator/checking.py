@@ -20,8 +20,7 @@ def _fault(expression: str, request: Request) -> tuple[str, str] | None:
 
 
 def _earlier_values(request: Request) -> set[Fraction]:
-    values = (result.value or "" for turn in request.history for result in turn.results)
-    return {number for value in values if BARE_NUMBER.fullmatch(value) for number in numbers_in(value)}
+    return {abs(Fraction(value.value)) for values in request.values("amount") for value in values}
 
 
 EXPRESSION = InputCheck(

@@ -1,15 +1,17 @@
 """Which requests the calculator claims, and what it gives for those that it is sent."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from agent.contract import Reading, Request
+from agent.contract import PROVED, Offer, Reading, Request
+from agent.language.patterns import folded
 from agent.language.units import units
-from agent.records import Result
+from agent.records import Result, Value
 from agent.threads import in_thread
-from agent.tools.calculator import wording
+from agent.tools.calculator import carried, wording
 from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
 from agent.tools.calculator.reading.faults import fault
 from agent.tools.calculator.reading.follow_ups import Earlier, stance_of
@@ -18,8 +20,8 @@ from agent.tools.calculator.reading.requests import Sum, known_words, read
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.stories import telling
-from agent.tools.calculator.stories.solving import tagger
 from agent.tools.calculator.stories.told import Story
+from agent.tools.calculator.stories.words import cue
 from agent.tools.calculator.tree import Node, node, rational, written
 
 NAME = "calculator"
@@ -33,9 +35,8 @@ PLAIN = re.compile(rf"(?!.*\*\*)[\d.+*/()-]{{1,{SHORT}}}")
 
 def prepare() -> None:
     """Compiles the grammar, and loads pint, numexpr, mpmath and what gives stories their roles."""
-    for text in ("1 km to mi", "sqrt(2)+sin(pi)"):
+    for text in ("1 km to mi", "sqrt(2)+sin(pi)", "the bill is 96 and there are 4 of us, how much each?"):
         reply(Request(text, input=text))
-    tagger()
 
 
 def parse(request: Request) -> Reading | None:
@@ -43,20 +44,30 @@ def parse(request: Request) -> Reading | None:
         found = _by_grammar(request)
         if not found and _lacks_its_result(request):
             return Reading(wording.say("goes-on", request.language))
-        if (not found or found.bare) and (request.amends or not request.span) and (story := _story(request)):
-            told = written(story.tree) if story.tree else None
-            summary = wording.abridged(told or wording.say("story-summary", request.language))
-            return Reading(summary, told, story.follows) if telling.is_unmistakable(story) else None
+        if (not found or found.bare) and (request.amends or request.steps or not request.span):
+            return _as_story(request)
         if not found or found.bare or _is_doubtful(found.tree) or (not found.follows and look_alike(request.text)):
             return None
         if found.others:
-            return Reading(wording.say("in-doubt", request.language), follows=True)
+            return Reading(wording.say("in-doubt", request.language), follows=True, confidence=0.5, is_proved=False)
         expression = written(found.tree)
     except CalculatorError as refusal:
         # A sum that is past a limit is still the calculator's to refuse.
         is_sum = refusal.cause in ("too-long", "too-deep") and any(map(str.isdecimal, request.text))
         return Reading(wording.say("past-limit", request.language)) if is_sum else None
     return Reading(wording.abridged(expression), expression, found.follows)
+
+
+def suggest(request: Request) -> Iterator[Offer]:
+    with suppress(CalculatorError):
+        if (found := _by_grammar(request)) and found.others:
+            trees = (found.tree, *found.others)
+            yield from (Offer(wording.as_message(tree), 1 / len(trees)) for tree in trees)
+        offered = set[object]()
+        for story in telling.stories_in(request):
+            if story.tree and (value := evaluate(story.tree).digits) not in offered:
+                offered.add(value)
+                yield Offer(wording.as_message(story.tree), story.probability)
 
 
 async def answer(request: Request) -> Result | list[Result]:
@@ -74,22 +85,40 @@ def reply(request: Request) -> list[Result]:
     except CalculatorError as refusal:
         return [_refused(refusal, "", request)]
     if found.others:
-        options = [written(tree) for tree in (found.tree, *found.others)]
-        memo = (before.memo if (before := request.earlier(NAME)) else {}) | {"options": options}
-        return [Result(tool=NAME, ok=False, asks=True, text=wording.question(options, request.language), memo=memo)]
+        options, before = [written(tree) for tree in (found.tree, *found.others)], request.earlier(NAME)
+        text, memo = wording.question(options, request.language), (before.memo if before else {}) | {"options": options}
+        return [Result(tool=NAME, ok=False, asks=True, text=text, memo=memo, values=before.values if before else ())]
     if len(trees := _each(found.tree)) == 1:
-        return [_calculated(found, request)]
+        return [_calculated(found, request).model_copy(update={"taken": _taken(found, request)})]
     memo = {"asked": written(found.tree), "value": ""}
     return [_calculated(replace(found, tree=tree), request).model_copy(update={"memo": memo}) for tree in trees]
 
 
 def _by_grammar(request: Request) -> Sum | None:
+    if (restated := carried.with_both(request)) and (found := read(restated)) and not found.bare:
+        return replace(found, follows=True)
     found = read(request.text, _earlier(request))
-    return None if found and found.follows and telling.goes_on(request, request.earlier(NAME)) else found
+    return None if found and found.follows and telling.goes_on(request) else found
+
+
+def _taken(found: Sum, request: Request) -> tuple[Value, ...]:
+    if not found.follows or "instead" in found.tree.notes:
+        return ()
+    return tuple(carried.both(request) if carried.with_both(request) else filter(None, [carried.that(request)]))
 
 
 def _story(request: Request) -> Story | None:
-    return telling.story_in(request, request.earlier(NAME))
+    return next((story for story in telling.stories_in(request)[:1] if telling.is_ours(story)), None)
+
+
+def _as_story(request: Request) -> Reading | None:
+    if not (story := _story(request)):
+        return None
+    confidence = min(story.probability, PROVED)
+    if story.tree and story.is_certain:
+        return Reading(wording.abridged(written(story.tree)), written(story.tree), story.follows, confidence)
+    summary = wording.say("unproved-summary" if story.tree else "story-summary", request.language)
+    return Reading(summary, None, story.follows, confidence, is_proved=False)
 
 
 def _told(request: Request) -> Result | None:
@@ -97,19 +126,22 @@ def _told(request: Request) -> Result | None:
     with suppress(CalculatorError):
         if (plain := _by_grammar(request)) and not plain.bare:
             return None
-    story, language = _story(request), request.language
-    if not story or request.input not in (request.message, story.tree and written(story.tree)):
+    story, language = next(iter(telling.stories_in(request)), None), request.language
+    is_certain = story and story.tree and story.is_certain
+    if not story or request.input not in (request.message, story.tree and is_certain and written(story.tree)):
         return None
-    memo = {"story": story.told.as_memo(), "per": story.per}
-    if not story.tree:
+    memo = {"story": story.told.as_memo()}
+    if not story.tree and story.probability >= telling.LACKING:
         return Result(tool=NAME, ok=False, asks=True, text=telling.question(story, language), memo=memo)
+    if not (story.tree and is_certain):
+        return Result(tool=NAME, ok=False, text=wording.say("unproved", language))
     tree, unit = (story.tree.noting("as-percent"), "") if story.unit == "%" else (story.tree, story.unit)
-    result = _calculated(Sum(tree, follows=True, unit=unit), request)
-    text = f"{result.text}\n\n{telling.reading(story, language)}"
-    return result.model_copy(update={"text": text, "memo": result.memo | memo})
+    result = _calculated(Sum(tree, follows=True, unit=unit), request, story.per)
+    text, taken = f"{result.text}\n\n{telling.reading(story, language)}", telling.taken(story, request)
+    return result.model_copy(update={"text": text, "taken": taken, "memo": result.memo | memo})
 
 
-def _calculated(found: Sum, request: Request) -> Result:
+def _calculated(found: Sum, request: Request, per: str = "") -> Result:
     expression = ""
     try:
         expression = written(found.tree)
@@ -119,8 +151,13 @@ def _calculated(found: Sum, request: Request) -> Result:
         text = wording.result(found, expression, outcome, request.language)
     except CalculatorError as refusal:
         return _refused(refusal, expression, request)
-    memo = {"asked": expression, "value": _exactly(outcome, expression), "unit": found.unit}
-    return Result(tool=NAME, ok=True, text=text, value=f"{outcome.digits:f}", memo=memo)
+    memo, digits = {"asked": expression, "value": _exactly(outcome, expression)}, f"{outcome.digits:f}"
+    size = str(outcome.exact) if outcome.exact and outcome.exact.denominator < 10**6 and len(digits) < SHORT else digits
+    unit, each = "%" if "as-percent" in found.tree.notes else found.unit, (per,) if per else ()
+    value = Value(kind="amount", value=size, unit=unit, per=each, text=digits, context=expression, origin=NAME)
+    return Result(
+        tool=NAME, ok=True, text=text, value=digits, values=(value,) if len(digits) < SHORT else (), memo=memo
+    )
 
 
 def _refused(refusal: CalculatorError, expression: str, request: Request) -> Result:
@@ -161,7 +198,7 @@ def _asked(request: Request) -> Sum:
 def _extracted(request: Request) -> Sum:
     """The expression's sum. Where the message says the same, its wording tells which conventions were taken."""
     try:
-        worded = read(request.text, _earlier(request))
+        worded = _by_grammar(request)
         if worded and written(worded.tree) == request.input:
             return worded
     except CalculatorError:
@@ -172,12 +209,15 @@ def _extracted(request: Request) -> Sum:
 
 
 def _earlier(request: Request) -> Earlier | None:
-    result = request.earlier(NAME)
-    if not (result and "asked" in result.memo):
-        return None
-    words = [token.word for token in islice(tokens(request.message if request.amends else request.text), SHORT)]
-    stance, memo = stance_of(words, amends=request.amends), result.memo
-    return Earlier(memo["asked"], memo["value"], memo.get("unit", ""), stance, tuple(memo.get("options", ())))
+    """The calculator's last sum, or else the one amount that another tool has just given."""
+    result, that = request.earlier(NAME), carried.that(request)
+    unit = that.unit if that and that.unit in units() else ""
+    if result and "asked" in result.memo:
+        words = [token.word for token in islice(tokens(request.message if request.amends else request.text), SHORT)]
+        stance, memo = stance_of(words, amends=request.amends), result.memo
+        return Earlier(memo["asked"], memo["value"], unit, stance, tuple(memo.get("options", ())))
+    is_step = that and that.unit != "%" and not request.amends and cue("operation").search(folded(request.text))
+    return Earlier("", carried.as_operand(that), unit) if that and is_step else None
 
 
 def _exactly(outcome: Evaluation, expression: str) -> str:

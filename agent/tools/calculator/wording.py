@@ -1,5 +1,6 @@
 """The calculator's answers, in the message's language."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal, Inexact
@@ -22,6 +23,12 @@ LIMITS = {"digits": f"{MAX_DIGITS:,}", "nesting": str(MAX_NESTING), "most": f"{M
 
 def abridged(expression: str) -> str:
     return expression if len(expression) <= LONGEST_SUMMARY else f"{expression[:LONGEST_SUMMARY]}…"
+
+
+def as_message(tree: Node) -> str:
+    """The sum as a person would type it, for an offer: 1579 * 10%."""
+    spaced = re.sub(r"(?<=[\d)%])([-+*/])", r" \1 ", written(tree))
+    return re.sub(r"(?<=\* )\(([\d.]+) / 100\)|(?<=\(1 [-+] )([\d.]+) / 100(?=\))", r"\1\2%", spaced)
 
 
 def refusal(why: CalculatorError, expression: str, language: Language) -> str:

@@ -14,7 +14,7 @@ from agent.language.dates import (
 )
 from agent.language.dates.wording import write_pattern
 from agent.language.patterns import Unread, folded
-from agent.records import Result
+from agent.records import Result, Value
 from agent.text import literal
 from agent.threads import in_thread
 from agent.tools.meeting import repeats
@@ -87,6 +87,7 @@ def _answer(request: Request) -> Result:
         ok=True,
         text=_text(details, start, end, request.now),
         value=start.isoformat(),
+        values=(Value(kind="moment", value=start.isoformat()), Value(kind="date", value=start.date().isoformat())),
         memo=memo,
         files=(calendar_file(details, start, end, request.now),),
     )

@@ -5,7 +5,7 @@ or else as a story (stories.py), and answered (clocks.py, calendars.py).
 """
 
 from agent.contract import Tool, examples_beside
-from agent.tools.time.replies import answer, parse, prepare
+from agent.tools.time.replies import answer, parse, prepare, suggest
 
 
 def tool() -> Tool:
@@ -17,6 +17,8 @@ def tool() -> Tool:
         answer=answer,
         parse=parse,
         parses_all=True,
+        suggest=suggest,
+        takes_values=True,
         prepare=prepare,
         examples=examples_beside(__file__),
         showcase={"en": "What time is it in Tokyo?", "zh": "距离春节还有多少天？"},

@@ -5,18 +5,20 @@ A result's memo keeps the words of the question and of its follow-ups. Reading t
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any
 
 from agent.contract import Request
 from agent.language import places
 from agent.language.dates import Duration, When
 from agent.language.dates.days import FromToday
 from agent.language.grammar import Chart
+from agent.records import Value
 from agent.tools.time.pieces import Cutter, TimePiece, grammar
 from agent.tools.time.questions import DATE_WORDS, UNITS, TimeQuestion, question_of
 from agent.tools.time.sentence import NOW, TimeSentence, sentence_of
+from agent.tools.time.zones import HERE
 
 ASKS_IN_FULL = re.compile(r"(?i)^wh|[几幾哪什]")
+WEEKDAY = re.compile(r"week|星期|周|礼拜")
 MOST_CHANGES = 30
 
 
@@ -31,6 +33,8 @@ class Understood:
     is_story: bool = False
     mended: tuple[tuple[str, str], ...] = ()
     """Misspelt words, each with what it was taken for."""
+    taken: tuple[Value, ...] = ()
+    probability: float = 1
 
 
 def understand(request: Request, pieces: list[TimePiece]) -> Understood | None:
@@ -39,6 +43,10 @@ def understand(request: Request, pieces: list[TimePiece]) -> Understood | None:
         return follow_up
     if said.has("UNREAD"):
         return None
+    if (days := request.values("date")[0]) and not days[-1].is_quoted and _asks_the_weekday(said):
+        text = f"{days[-1].value} {request.text}"
+        question = question_of(sentence_of(text))
+        return question and Understood(question, (text,), follows=True, taken=(days[-1],))
     if said.has("THERE", "THAT") or _borrows_place(said):
         text = _spelled_out(request, said)
         said = sentence_of(text)
@@ -50,14 +58,17 @@ def understand(request: Request, pieces: list[TimePiece]) -> Understood | None:
     return Understood(question, (request.text,)) if question else None
 
 
-def _memo(request: Request, *tools: str) -> dict[str, Any]:
-    return next((result.memo for tool in tools if (result := request.earlier(tool))), {})
+def _asks_the_weekday(said: TimeSentence) -> bool:
+    """A bare 星期几 or "which day of the week?" is about the day that was just given."""
+    is_bare = not (said.places or said.moments or said.says_now) and said.only(*DATE_WORDS)
+    return is_bare and bool(WEEKDAY.search(said.words(*DATE_WORDS)))
 
 
 def _borrows_place(said: TimeSentence) -> bool:
     """ "And the date?" is about the same place; "and what is the date?" need not be."""
     ask = [piece for piece in said.pieces if piece.label not in ("AND", "AGAIN")]
-    if said.has("DIFFERENCE", "AHEAD") and not (said.places or said.has("THERE")):
+    named = [piece for piece in said.places if piece.value != HERE]
+    if said.has("DIFFERENCE", "AHEAD") and not (named or said.has("THERE")):
         return True
     is_bare = len(ask) == 1 < len(said.pieces) and ask[0].label in ("TIME", "TIME_WORD", "ZONE", *DATE_WORDS)
     return is_bare and not ASKS_IN_FULL.search(ask[0].text)
@@ -66,11 +77,14 @@ def _borrows_place(said: TimeSentence) -> bool:
 def _spelled_out(request: Request, said: TimeSentence) -> str:
     """The request with the earlier place and day written in."""
     mentioned = places.mentions(request.message[: request.span[0]][-200:]) if request.span else []
-    place = mentioned[-1].place.label("en") if mentioned else _memo(request, "time", "weather").get("place")
+    place = mentioned[-1].place.label("en") if mentioned else None
+    place = place or next((value.value for value in reversed(request.values("place")[0])), None)
     place = place or (request.recalled("place") if said.has("THERE") else None)
     day, text = request.recalled("date") if said.has("THAT") else None, request.text
     if _borrows_place(said):
         that = next((piece for piece in said.pieces if piece.label == "THAT"), None)
+        if that and place and said.has("AHEAD"):
+            return f"{text[: that.start]} {place} {text[that.end :]}"
         kept = text[: that.start] + text[that.end :] if that else text
         return f"{kept} in {place}" if place else text
     for piece in reversed(said.pieces):
@@ -87,7 +101,7 @@ def _spelled_out(request: Request, said: TimeSentence) -> str:
 
 
 def _follow_up(request: Request, said: TimeSentence) -> Understood | None:
-    earlier = _memo(request, "time").get("said")
+    earlier = before.memo.get("said") if (before := request.earlier("time")) else None
     if not earlier or len(earlier) > MOST_CHANGES:
         return None
     if renumbered := _with_another_number(request, said, earlier):

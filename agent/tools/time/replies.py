@@ -1,24 +1,25 @@
 """The tool's two entrances: the router's quick `parse`, and `answer`."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC
 
-from agent.contract import Reading, Request
+from agent.contract import PROVED, Offer, Reading, Request
 from agent.language import places
 from agent.language.dates import DateError, Duration
 from agent.language.places import Place
-from agent.records import Result
+from agent.records import Result, Value
 from agent.text import Language, literal
 from agent.threads import in_thread
-from agent.tools.time import calendars, clocks
+from agent.tools.time import calendars, clocks, deadlines
 from agent.tools.time.conversation import Understood, understand
 from agent.tools.time.pieces import Cutter, TimePiece, cues, grammar
-from agent.tools.time.questions import question_of
+from agent.tools.time.questions import TimeQuestion, question_of
 from agent.tools.time.scene import Scene, TimeAnswer
 from agent.tools.time.sentence import GLUE, NEEDS_CONTEXT, TimeSentence
 from agent.tools.time.spelling import respelled
-from agent.tools.time.stories import leans_on_the_rest, story_in, tagger
+from agent.tools.time.stories import leans_on_the_rest, story_in, story_offers, tagger
 from agent.tools.time.zones import Where, say
 
 LONGEST_REQUEST = 300
@@ -26,6 +27,8 @@ LONGEST_FOLLOW_UP = 60
 MOST_UNREAD = 40
 """Characters outside the vocabulary that may yet turn out to be the names of places."""
 
+COUNT = re.compile(r"[\d.]+")
+UNIT_SYMBOLS = {"DAYS": "day", "WORKDAYS": "workday", "WEEKS": "week", "MONTHS": "month", "HOURS": "h"}
 ANSWERS: dict[str, Callable[[Scene], TimeAnswer]] = {
     "time": clocks.time,
     "conversion": clocks.conversion,
@@ -53,10 +56,17 @@ def prepare() -> None:
 def parse(request: Request) -> Reading | None:
     if len(request.text) > LONGEST_REQUEST:
         return None
-    understood = _by_grammar(request) or (None if request.span else story_in(request))
+    understood = deadlines.proved(request) or _by_grammar(request) or (None if request.span else story_in(request))
     if understood is None or not understood.question.sure:
         return None
-    return Reading(say(f"read_{understood.question.kind}", request.language), follows=understood.follows)
+    summary = say(f"read_{understood.question.kind}", request.language)
+    return Reading(summary, follows=understood.follows, confidence=min(understood.probability, PROVED))
+
+
+def suggest(request: Request) -> Iterator[Offer]:
+    if len(request.text) <= LONGEST_REQUEST:
+        yield from deadlines.offers(request)
+        yield from story_offers(request)
 
 
 def _by_grammar(request: Request) -> Understood | None:
@@ -82,7 +92,8 @@ def reply(request: Request) -> list[Result]:
         story_in(replace(request, span=None))
         if leans_on_the_rest(request)
         else (
-            understand(request, pieces)
+            deadlines.proved(request)
+            or understand(request, pieces)
             or _without_sibling(request)
             or _despite_slips(request, pieces)
             or story_in(request)
@@ -120,19 +131,29 @@ def _is_worth_a_look_up(pieces: list[TimePiece], may_follow: bool) -> bool:
 def _result(request: Request, understood: Understood, where: Where) -> Result:
     language = request.language
     memo: dict[str, object] = {"said": list(understood.said), "is_story": understood.is_story}
-    if place := next((end for end in (where, understood.question.source) if isinstance(end, Place)), None):
-        memo["place"] = place.label("en")
+    ends = [end for end in (where, understood.question.source) if isinstance(end, Place)]
+    values = [Value(kind="place", value=place.label("en"), origin="time") for place in ends[:1]]
     try:
         given = ANSWERS[understood.question.kind](Scene(understood.question, where, request.now, language))
     except DateError as error:
-        return Result(tool="time", ok=False, text=error.text(language), memo=memo)
+        return Result(tool="time", ok=False, text=error.text(language), values=tuple(values), memo=memo)
     except OverflowError:
         return _failed(DateError("out_of_range").text(language))
-    if given.day:
-        memo["day"] = given.day.isoformat()
+    values += _values(given, understood.question)
     notes = [say("mended", language, typed=typed, meant=meant) for typed, meant in understood.mended]
     notes += [say("aside", language, words=literal(understood.aside))] if understood.aside else []
-    return Result(tool="time", ok=given.ok, text="\n\n".join(given.paragraphs + notes), value=given.value, memo=memo)
+    text, taken = "\n\n".join(given.paragraphs + notes), understood.taken
+    return Result(tool="time", ok=given.ok, text=text, value=given.value, values=tuple(values), taken=taken, memo=memo)
+
+
+def _values(given: TimeAnswer, question: TimeQuestion) -> Iterator[Value]:
+    value = given.value or ""
+    if given.day:
+        yield Value(kind="date", value=given.day.isoformat(), origin="time")
+    if "T" in value:
+        yield Value(kind="moment", value=value, origin="time")
+    elif COUNT.fullmatch(value):
+        yield Value(kind="amount", value=value, unit=UNIT_SYMBOLS.get(question.detail, ""), origin="time")
 
 
 def _not_understood(request: Request, pieces: list[TimePiece]) -> Result:

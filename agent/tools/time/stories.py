@@ -6,20 +6,22 @@ time is `from` or is wanted `to`. A reader for each kind of question must then u
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, lru_cache
 from typing import Any
 
-from agent.contract import Request
+from agent.contract import Offer, Request
 from agent.language import dates
 from agent.language.dates import Clock, DateError, Duration, When
 from agent.language.dates.days import FromToday, InMonth
 from agent.language.dates.holidays import Holiday
+from agent.language.negation import is_hedged
 from agent.language.patterns import folded
 from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger, labelled_beside, recombined
+from agent.language.units import units
 from agent.records import Span
 from agent.text import toml_beside
 from agent.tools.prefit import keep
@@ -27,7 +29,7 @@ from agent.tools.time.conversation import Understood
 from agent.tools.time.pieces import Cutter
 from agent.tools.time.questions import TimeQuestion
 from agent.tools.time.sentence import NOW
-from agent.tools.time.zones import HERE
+from agent.tools.time.zones import HERE, say
 
 SURE, LEAST, UNFIT = 0.85, 0.3, 0.1
 """A reading needs this share of the probability, and this much in all. Unfit labellings weigh so little."""
@@ -107,6 +109,18 @@ def story_in(request: Request) -> Understood | None:
     return _story(request)
 
 
+def story_offers(request: Request) -> Iterator[Offer]:
+    """Each likely labelling, with its mentions put into a plain question."""
+    text = request.text
+    if not _asks(text) or len(found := mentions(text)) > MOST_MENTIONS:
+        return
+    for labelling in tagger().labellings(text, found):
+        said = {role: text[slice(*each.span)] for role, each in zip(labelling.roles, found, strict=False)}
+        if f"offer_{labelling.asked}" in say.table:
+            with suppress(KeyError):  # It lacks a role that the question needs.
+                yield Offer(say(f"offer_{labelling.asked}", request.language, **said), labelling.probability)
+
+
 def leans_on_the_rest(request: Request) -> bool:
     """After "the call is at 8pm in Beijing", "what time is it for me?" does not ask for the time now."""
     rest = request.message.replace(request.text, "") if request.span and not request.amends else ""
@@ -143,10 +157,18 @@ def _story(request: Request) -> Understood | None:
     text, plain = request.text, folded(request.text)
     if not _asks(text) or CUES["beyond"].search(plain) or len(found := mentions(text)) > MOST_MENTIONS:
         return None
+    if is_hedged(plain) or _leaves_out_a_length(request, found):
+        return None
     understood = _weighed(request, found)
     # What is too short to be a story, and leans on nothing, is the grammar's to refuse.
     is_short = not STOP.search(plain[:-1]) and len(text.encode()) < SHORTEST
     return None if understood and is_short and not understood.follows else understood
+
+
+def _leaves_out_a_length(request: Request, found: Sequence[TimeMention]) -> bool:
+    """After a quote of "14 days", a question about one day is hardly for that day itself."""
+    is_quoted = any(value.is_quoted and value.unit in units() for value in request.values("amount")[0])
+    return is_quoted and len(found) == 1 and not CUES["a_count"].search(folded(request.text))
 
 
 def _weighed(request: Request, found: Sequence[TimeMention]) -> Understood | None:
@@ -160,13 +182,15 @@ def _weighed(request: Request, found: Sequence[TimeMention]) -> Understood | Non
         else:
             doubt += labelling.probability * UNFIT
     best = max(mass, key=mass.__getitem__, default=None)
-    return readings[best] if best and mass[best] >= max(LEAST, SURE * (doubt + sum(mass.values()))) else None
+    if not best or mass[best] < max(LEAST, SURE * (total := doubt + sum(mass.values()))):
+        return None
+    return replace(readings[best], probability=mass[best] / total)
 
 
 def _read(labelling: Labelling, found: Sequence[TimeMention], request: Request) -> Understood | None:
     roles, asides = Roles(request), []
     for role, mention in zip(labelling.roles, found, strict=True):
-        if role == ASIDE and isinstance(mention.value, When | None) and _is_in_question(mention, roles.plain):
+        if role == ASIDE and _could_matter(mention, roles.plain):
             return None
         if role == ASIDE:
             asides.append(request.text[slice(*mention.span)])
@@ -179,8 +203,10 @@ def _read(labelling: Labelling, found: Sequence[TimeMention], request: Request) 
     return None
 
 
-def _is_in_question(mention: TimeMention, text: str) -> bool:
-    """What follows the question's first word is hardly beside the point: "how many hours did I do yesterday?"."""
+def _could_matter(mention: TimeMention, text: str) -> bool:
+    """Any length of time could. So could what follows the question's first word: "how long did I work today?"."""
+    if not isinstance(mention.value, When | None):
+        return isinstance(mention.value, Duration)
     opening = max([0, *(stop.end() for stop in STOP.finditer(text, 0, mention.span[0]))])
     return bool(QUESTION.search(text, opening, mention.span[0]))
 
@@ -228,9 +254,9 @@ class Roles:
 
     def earlier(self, *, timed: bool = False) -> When:
         """The day or the moment that was last spoken of."""
-        result, self.follows = self.request.earlier("time"), True
-        if timed and result and "T" in (result.value or ""):
-            moment = datetime.fromisoformat(result.value or "").astimezone(self.request.now.tzinfo)
+        moments, self.follows = self.request.values("moment")[0], True
+        if timed and moments:
+            moment = datetime.fromisoformat(moments[-1].value).astimezone(self.request.now.tzinfo)
             said = dates.read(moment.date().isoformat())
             return replace(said, clock=Clock(moment.hour, moment.minute)) if isinstance(said, When) else NOW
         if timed or not isinstance(day := dates.read(self.request.recalled("date") or ""), When):

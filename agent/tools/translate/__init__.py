@@ -27,6 +27,7 @@ def tool(model: Model) -> Tool:
         icon="🌐",
         answer=partial(answer, model),
         parse=parse,
+        takes_any_text=True,
         prepare=lambda: (names(), grammar().frames, grammar().texts),
         examples=examples_beside(__file__),
         showcase={"en": 'Translate "good morning" into French', "zh": "把“今天天气很好”翻译成英语"},

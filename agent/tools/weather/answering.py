@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from agent.contract import Reading, Request
 from agent.language.dates import DateError, write_date
 from agent.language.places import Place
-from agent.records import Result
+from agent.records import Result, Value
 from agent.text import literal
 from agent.threads import in_thread
 from agent.tools.weather.forecast import MOST_DAYS
@@ -39,6 +39,7 @@ class PlaceAnswer:
     text: str
     value: str
     memo: dict[str, Any]
+    values: tuple[Value, ...]
 
 
 def parse(request: Request) -> Reading | None:
@@ -67,9 +68,9 @@ async def answer(service: OpenMeteo, request: Request) -> Result:
     else:
         text = "\n\n".join([*(answer.text for answer in answers), say("credit", language)])
         memo = question.model_dump(mode="json") | answers[0].memo
-        return Result(tool="weather", ok=True, text=text, value=answers[0].value, memo=memo)
-    memo = question.model_dump(mode="json") | ({"place": question.places[0]} if question.places else {})
-    return Result(tool="weather", ok=False, text=text, memo=memo)
+        return Result(tool="weather", ok=True, text=text, value=answers[0].value, values=answers[0].values, memo=memo)
+    values = tuple(Value(kind="place", value=place) for place in question.places[:1])
+    return Result(tool="weather", ok=False, text=text, values=values, memo=question.model_dump(mode="json"))
 
 
 def _question(request: Request) -> WeatherQuestion:
@@ -116,13 +117,11 @@ async def _answer(question: WeatherQuestion, place: Place, service: OpenMeteo, r
     if not all(entries):
         raise Unanswered("no_data")
     first = entries[0][0]
-    memo = {
-        "place": place.label("en"),
-        "last_day": asked[-1].last.date().isoformat(),
-        "day": asked[0].first.date().isoformat() if asked[0].first.date() == asked[-1].last.date() else None,
-        "conditions": first.model_dump(mode="json", by_alias=True),
-    }
-    return PlaceAnswer("\n\n".join(map(report.write, asked)), report.line(first), memo)
+    memo = {"last_day": last.isoformat(), "conditions": first.model_dump(mode="json", by_alias=True)}
+    values = [Value(kind="place", value=place.label("en"))]
+    if asked[0].first.date() == last:
+        values.append(Value(kind="date", value=last.isoformat()))
+    return PlaceAnswer("\n\n".join(map(report.write, asked)), report.line(first), memo, tuple(values))
 
 
 def _check_range(asked: list[Period], today: date, request: Request) -> None:

@@ -113,7 +113,6 @@ def _place_meant(request: Request, sentence: WeatherSentence, follows: bool) -> 
         return (beside[0].place.label("en"),)  # "the time in Tokyo and the weather there"
     if weather and weather.memo.get("places") and (points_back or "here" not in sentence.kinds):
         return tuple(weather.memo["places"])
-    if time and time.memo.get("place") and (points_back or "follow" in sentence.kinds):
-        return (time.memo["place"],)
-    place = request.recalled("place") if not time and "here" not in sentence.kinds else None
+    is_recalled = (points_back or "follow" in sentence.kinds) if time else "here" not in sentence.kinds
+    place = request.recalled("place") if is_recalled else None
     return (place,) if place else ()

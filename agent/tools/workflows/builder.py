@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypedDict
 from langgraph.graph import END, START, StateGraph
 
 from agent.contract import Reading, Request, Tool
-from agent.records import Decision, Result, Step, Turn
+from agent.records import Result, Step
 from agent.text import Phrases, literal
 from agent.threads import in_thread
 from agent.tools.workflows.declaration import Beside, Found, P, Plan, Task, Workflow
@@ -127,22 +127,8 @@ async def _take(step: Task[Any], tool: Tool, request: Request, plan: Plan, found
 
 
 def _request_for(tool: str, request: Request, beside: Beside, found: Found) -> Request:
-    """To a step's tool the steps before it are the turn before: it reads them with `request.earlier`."""
     given = [] if beside.memo is None else [Result(tool=tool, ok=True, text="", memo=beside.memo)]
-    history = list(request.history)
-    if results := (*found.values(), *given):
-        decision = Decision(calls=(), stage="rule", confidence=1, scores={})
-        turn = Turn(
-            id="",
-            query=request.message,
-            decision=decision,
-            results=results,
-            answer="",
-            created=request.now,
-            timezone=str(request.now.tzinfo),
-        )
-        history.append(turn)
-    return replace(request, history=history, span=beside.span or request.span, follows=bool(given))
+    return replace(request, steps=(*found.values(), *given), span=beside.span or request.span, follows=bool(given))
 
 
 async def _call(tool: Tool, given: str, request: Request) -> Result:

@@ -2,32 +2,16 @@
 
 from fractions import Fraction
 from functools import cache, reduce
-from typing import Any
 
-from agent.language.units import units
+from agent.language.units import registry, units
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, rational, rewritten
-
-
-@cache
-def registry() -> Any:
-    import pint
-
-    return pint.UnitRegistry(non_int_type=Fraction)
 
 
 def without_units(tree: Node) -> Node:
     if not holds(tree, "convert"):
         return tree
     return rewritten(tree, lambda part: _converted(part) if part.name == "convert" else part)
-
-
-def ratio(source: str, target: str) -> Fraction:
-    """How many of the target unit make one of the source."""
-    scale, offset = _rate(source, target)
-    if offset.text != "0" or holds(scale, "pi"):
-        raise CalculatorError("mixed-units")
-    return scale.args[0].value / scale.args[1].value if scale.args else scale.value
 
 
 def is_subdivision(small: str, large: str) -> bool:

@@ -20,6 +20,7 @@ class Earlier:
     """The turn before, as expressions: what was asked, and the shortest exact way to write its value."""
 
     asked: str
+    """Empty where the value is another tool's."""
     value: str
     unit: str = ""
     stance: Stance = "continues"
@@ -60,6 +61,8 @@ def readings(step: Node, asked: Node, result: Node | None, stance: Stance, *, na
 def again(before: Node, changed: Sequence[Node], earlier: Earlier, result: Node | None) -> list[Node]:
     """The last request with one thing changed: "and in feet?", "what about 10 km?", "and 20%?", "I meant 340"."""
     new = changed[0]
+    if new.name == "swap" and all(one.text == "1" for one in new.args[0].args) and new.args[0].args:
+        return _with_operation(before, new.args[0].name, new.args[1].name)
     if new.name == "swap":
         return _swapped(before, [part for part in walk(before) if part == new.args[0]], new.args[1])
     if before.name == "convert":
@@ -92,6 +95,12 @@ def _swapped(tree: Node, olds: Sequence[Node], new: Node) -> list[Node]:
         return rewritten(tree, lambda part: new if part is old else part).noting("instead")
 
     return [with_new(old) for old in reversed(olds) if is_digits(old.text)]
+
+
+def _with_operation(tree: Node, old: str, new: str) -> list[Node]:
+    """ "Plus, not times". Among several operations, another one would change what binds to what."""
+    is_only = tree.name == old and all(map(is_plain, tree.args))
+    return [node(new, *tree.args).noting("instead")] if is_only else []
 
 
 def _likeliest(olds: list[Node], new: Node) -> list[Node]:

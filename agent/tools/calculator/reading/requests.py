@@ -210,14 +210,14 @@ def _completed(grammar: SumParser, head: Node, steps: Sequence[Node], follows: b
 
 
 def _following(grammar: SumParser, step: Node, earlier: Earlier) -> list[Node]:
-    asked, value = read(earlier.asked), read(earlier.value)
+    asked, value = read(earlier.asked or earlier.value), read(earlier.value)
     result = value.tree if value else None
     if result and earlier.unit:
         result = node("label", result, Node("unit", text=earlier.unit))
     if not asked or ("needs-unit" in step.notes and not earlier.unit):
         return []
     if step.name == "again":
-        return [] if holds(step, THAT.name) else again(asked.tree, step.args, earlier, result)
+        return [] if holds(step, THAT.name) or not earlier.asked else again(asked.tree, step.args, earlier, result)
     names_it = any(grammar.phrase("the-result", at) for at in range(len(grammar.words) - len(LOOK_AHEAD)))
     return readings(step, asked.tree, result, earlier.stance, names_it=names_it)
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from agent.language.automaton import Compiler, State, either, sharing_holes
 from agent.language.numbers import number_words
-from agent.language.units import units
+from agent.language.units import NAMED, singulars, unit_names
 from agent.text import toml_beside
 from agent.tools.calculator.tree import Node, node, number
 
 LEVELS = ("sum", "product", "phrase", "of", "beside", "words", "power", "mark", "atom")
 """How tightly an operator binds, the loosest first."""
 GRAMMARS = ("symbols", "english", "english-questions", "chinese", "chinese-questions", "conversions")
-TABLES = ("operands", "leads", "questions", "steps", "follow-ups", "second-thoughts", "measures")
+TABLES = ("operands", "leads", "questions", "steps", "follow-ups", "second-thoughts", "measures", "operations")
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 IMPLIED = "implied"
 """The note on a number that a rule brought, such as the 2 of "squared"."""
@@ -36,16 +36,12 @@ class Vocabulary:
         self.english: dict[str, dict[str, int]] = numerals["english"]
         self.chinese: dict[str, dict[str, int]] = numerals["chinese"]
 
-        compiler = Compiler(words["named"], kind="sum")
+        compiler = Compiler(NAMED | words["named"], kind="sum")
         self.phrases = {name: compiler.table([(pattern, name)]) for name, pattern in words["phrases"].items()}
-        self.units = compiler.table(
-            (f"{symbol.lower().replace('²', ' ^ ⟨ 2 ⟩').replace('³', ' ^ ⟨ 3 ⟩')} | {unit.say}", symbol)
-            for symbol, unit in units().items()
-        )
+        self.units = unit_names(compiler)
         self.labels = {*self.units.words, *self.phrases["things"].words}
         """The words that a unit, or the name of what is counted, may start with."""
-        plurals = {form: word for word in _words(self.units) for form in _forms(word)}
-        self.spellings = plurals | self.spellings
+        self.spellings = singulars(self.units) | self.spellings
 
         self._compiler, self._grammars = compiler, [toml_beside(__file__, f"{name}.toml") for name in GRAMMARS]
         self._functions: dict[str, dict[str, str]] = toml_beside(__file__, "functions.toml")
@@ -88,20 +84,6 @@ def vocabulary() -> Vocabulary:
 def near(word: str) -> list[str]:
     """The word, and it less each letter. Words that are one slip apart have one of these in common."""
     return [word, *(word[:index] + word[index + 1 :] for index in range(len(word)))]
-
-
-def _words(state: State[str]) -> Iterator[str]:
-    for word, following in state.words.items():
-        yield word
-        for each in following:
-            yield from _words(each)
-
-
-def _forms(word: str) -> list[str]:
-    if len(word) < 2 or not word.isascii() or not word.isalpha() or word in ("an", "us", "in", "per", "square"):
-        return []
-    british = [word[:-2] + "re", word[:-2] + "res"] if word.endswith(("meter", "liter")) else []
-    return [word + "s", *british]
 
 
 def _applied(function: str, means: str) -> str:

@@ -7,11 +7,11 @@ from functools import cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
+from agent.language.quantities import Quantity
 from agent.text import toml_beside
 from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.stories.measures import Measure, kind
-from agent.tools.calculator.stories.quantities import Quantity
 from agent.tools.calculator.tree import node, number
 
 FORMULAS = toml_beside(__file__, "formulas.toml")

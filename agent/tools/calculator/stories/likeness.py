@@ -1,15 +1,8 @@
 """Which earlier question and quantity a follow-up means."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import replace
-
+from agent.language.quantities import Quantity
 from agent.tools.calculator.stories.formulas import FORMULAS, SHARES
-from agent.tools.calculator.stories.quantities import Quantity
 from agent.tools.calculator.stories.told import Told
-
-NEAR = 0.3
-"""In powers of ten."""
 
 
 def are_akin(asked: str, earlier: Told) -> bool:
@@ -17,19 +10,6 @@ def are_akin(asked: str, earlier: Told) -> bool:
         return earlier.parts[0][0] == "before" and earlier.parts[0][1].noun != "and"
     families = (*FORMULAS["families"], FORMULAS["spending"])
     return asked == earlier.asked or any({asked, earlier.asked} <= set(names) for names in families)
-
-
-def nearest(old: Sequence[tuple[str, Quantity]], new: Quantity) -> tuple[list[int], Quantity]:
-    """The one earlier quantity that is of about its size: "make it 15" after a tip of 18% on 64."""
-    gaps = []
-    for at, (_, each) in enumerate(old):
-        meant = replace(new, value=new.value / 100, unit="%") if each.unit == "%" and not new.unit else new
-        if (
-            meant.kind == each.kind or (meant.unit != "%" and not (meant.unit and each.unit))
-        ) and each.value * meant.value > 0:
-            gaps.append((abs(math.log10(meant.value / each.value)), at, meant))
-    (gap, at, meant), (second, *_), *_ = [*sorted(gaps), *[(math.inf, 0, new)] * 2]
-    return ([at], meant) if gap < NEAR < second - gap else ([], new)
 
 
 def is_like(role: str, old: Quantity, new_role: str, new: Quantity, *, is_again: bool) -> bool:

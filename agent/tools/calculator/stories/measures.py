@@ -4,10 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from agent.language.units import units
-from agent.tools.calculator.arithmetic.conversion import ratio
+from agent.language.quantities import Quantity, Wanted
+from agent.language.units import ratio, units
 from agent.tools.calculator.refusal import CalculatorError
-from agent.tools.calculator.stories.quantities import Quantity, Wanted
 from agent.tools.calculator.tree import Node, node, number, rational
 
 CALENDAR = {("year", "week"): 52, ("year", "month"): 12, ("year", "day"): 365, ("week", "day"): 7}
@@ -23,6 +22,8 @@ def kind(unit: str) -> str:
 def _rate(source: str, target: str) -> Fraction | None:
     """None for two currencies; and for a month, which is no number of days or weeks."""
     if kind(source) != kind(target) or (kind(source) == "money" and units()[source].pint != units()[target].pint):
+        return None
+    if kind(source) in ("temperature", "angle") and source != target:
         return None
     if kind(source) != "time" or source == target:
         return ratio(source, target)

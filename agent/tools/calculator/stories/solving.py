@@ -1,4 +1,4 @@
-"""The reading of a story that is far likelier than any other, alone or as a follow-up; or what it lacks."""
+"""The readings of a story, alone or as a follow-up, each with its probability; or what the story lacks."""
 
 import re
 from collections import defaultdict
@@ -7,18 +7,19 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 
+from agent.language.quantities import Quantity, QuantityFinder, Wanted, quantities
 from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger, labelled_beside, recombined
 from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.stories.formulas import FORMULAS, GOODS, SHARES, STEPS
-from agent.tools.calculator.stories.likeness import are_akin, is_like, nearest
-from agent.tools.calculator.stories.quantities import WORDS, Finder, Quantity, Wanted, cue, quantities
+from agent.tools.calculator.stories.likeness import are_akin, is_like
 from agent.tools.calculator.stories.told import Story, Told, completed, missing_role
+from agent.tools.calculator.stories.words import WORDS, cue
 from agent.tools.prefit import keep
 
 LONGEST, MOST_QUANTITIES, LONGEST_FOLLOW_UP = 400, 10, 120
-SURE, LEAST, UNFIT = 0.87, 0.15, 0.1
-"""A reading needs this share of the probability, and this much in all. Labellings that fit no form weigh so little."""
+LEAST, UNFIT = 0.15, 0.1
+"""A reading with less probability in all is the less likely for it. Labellings that fit no form weigh so little."""
 LONGEST_ADDITION = 45
 AGAIN = "again"
 
@@ -34,34 +35,42 @@ def tagger() -> Tagger:
 
 
 @lru_cache(maxsize=32)  # A turn reads its text twice: to route it, and to answer it.
-def solve(text: str, earlier: Told | None = None, result: Quantity | None = None) -> Story | None:
-    """`earlier` is the last turn's story, and `result` the last turn's value."""
+def solve(text: str, earlier: Told | None = None, result: Quantity | None = None) -> Sequence[Story]:
+    """The likeliest first. `earlier` is the last turn's story, and `result` the last turn's value."""
     if len(text) > LONGEST_FOLLOW_UP:
         earlier = result = None
     if len(text) > LONGEST or not (earlier or result or cue("number").search(text)):
-        return None
-    found = Finder(text)
+        return ()
+    found = QuantityFinder(text)
     questions = sum(bool(QUESTION.search(clause)) for clause in STOP.split(found.plain))
     is_many = questions > 1 and cue("twice").search(found.plain)
     if is_many or len(found.quantities) > MOST_QUANTITIES or cue("beyond").search(found.plain):
-        return None
+        return ()
     is_reply = earlier and earlier.missing and found.quantities and not QUESTION.search(found.plain)
     if earlier and is_reply and len(found.quantities) == 1 and cue("figure").fullmatch(found.plain):
-        return Solver(found, earlier, result).best([Labelling(1, AGAIN, (earlier.missing,))])
+        return Solver(found, earlier, result).ranked([Labelling(1, AGAIN, (_role_of_reply(found, earlier),))])
     asked = earlier.asked if earlier and is_reply and cue("figure").fullmatch(found.plain) else ""
     is_bare = len(found.quantities) == 1 and not QUESTION.search(found.plain) and len(text) < LONGEST_ADDITION
     if is_bare and not asked and (earlier or result) and cue("addition").match(found.plain):
         asked = "total"
-    return Solver(found, earlier, result).best(tagger().labellings(text, found.quantities, asked))
+    return Solver(found, earlier, result).ranked(tagger().labellings(text, found.quantities, asked))
+
+
+def _role_of_reply(found: QuantityFinder, earlier: Told) -> str:
+    """The missing one, unless the reply counts the same thing as an earlier number: "sorry, 2 people"."""
+    [new] = found.quantities
+    alike = [role for role, old in earlier.parts if new.noun.isalpha() and (old.noun, old.unit) == (new.noun, new.unit)]
+    is_correction = cue("amending").search(found.plain) and len(earlier.parts) == 1 and not new.unit
+    return alike[0] if alike else earlier.parts[0][0] if is_correction else earlier.missing
 
 
 class Solver:
-    def __init__(self, found: Finder, earlier: Told | None, result: Quantity | None) -> None:
+    def __init__(self, found: QuantityFinder, earlier: Told | None, result: Quantity | None) -> None:
         self.found, self.earlier, self.result = found, earlier, result
         self.is_adding = bool(cue("adding").search(found.plain))
         self.is_amending = bool(earlier and len(found.quantities) == 1 and cue("amending").search(found.plain))
 
-    def best(self, labellings: Sequence[Labelling]) -> Story | None:
+    def ranked(self, labellings: Sequence[Labelling]) -> Sequence[Story]:
         """Labellings that come to one value count together."""
         doubt, mass, stories = 0.0, defaultdict[object, float](float), dict[object, Story]()
         for labelling in labellings:
@@ -73,12 +82,12 @@ class Solver:
                 mass[key] += labelling.probability * (UNFIT / 4 if value is None else UNFIT if value < 0 else 1)
             else:
                 doubt += labelling.probability * (UNFIT if self.found.quantities else UNFIT**2)
-        if not mass:
-            return None
-        best = max(mass, key=mass.__getitem__)
-        least, weight = (LEAST, 1.0) if stories[best].tree else (UNFIT / 5, UNFIT / 4)
-        is_sure = mass[best] >= max(least, SURE * (weight * doubt + sum(mass.values())))
-        return stories[best] if is_sure else None
+        ranked = []
+        for reading, story in stories.items():
+            least, weight = (LEAST, 1.0) if story.tree else (UNFIT / 5, UNFIT / 4)
+            share = mass[reading] / (weight * doubt + sum(mass.values()))
+            ranked.append(replace(story, probability=share * min(1, mass[reading] / least)))
+        return sorted(ranked, key=lambda story: -story.probability)
 
     def _story(self, labelling: Labelling) -> Story | None:
         unless = FORMULAS["asked"].get(labelling.asked, {}).get("unless")
@@ -136,8 +145,6 @@ class Solver:
             if is_again and self.earlier and self.earlier.asked == "scale" and role in ("among", "count"):
                 role = "after"
             alike = [at for at, (own, each) in enumerate(old) if is_like(own, each, role, quantity, is_again=is_again)]
-            if is_again and len(alike) != 1 and not (self.earlier and self.earlier.missing):
-                alike, quantity = nearest(old, quantity)
             if len(alike) == 1 and (
                 is_again or not (self.is_adding or role == "amount") or role not in (*GOODS, *STEPS)
             ):

@@ -1,66 +1,62 @@
 """A story in its conversation: what it may lean on, and how its answer is worded."""
 
 import re
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from agent.contract import Request
+from agent.language.quantities import is_year, quantities
 from agent.language.roles import QUESTION
-from agent.records import Result
+from agent.records import Result, Value
 from agent.text import Language, literal
+from agent.tools.calculator import carried
 from agent.tools.calculator.arithmetic.evaluate import evaluate
-from agent.tools.calculator.reading.requests import read
-from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.stories.certainty import is_certain
 from agent.tools.calculator.stories.formulas import FORMULAS
-from agent.tools.calculator.stories.quantities import Quantity, cue, quantities
+from agent.tools.calculator.stories.pairings import pairings
 from agent.tools.calculator.stories.solving import LONGEST, LONGEST_FOLLOW_UP, solve
 from agent.tools.calculator.stories.told import Story, Told
+from agent.tools.calculator.stories.words import cue
 from agent.tools.calculator.wording import say
 
-EARLIER_TURNS = 2
 UNMISTAKABLE = ("term", "rate", "before", "after")
+LIKELY, LACKING = 0.6, 0.87
+"""A reading this probable makes the message the calculator's; and one that lacks a figure, this."""
 
 
-def story_in(request: Request, before: Result | None) -> Story | None:
-    """`before` is the calculator's last result. A part of a message is no story: the rest may change the sum."""
-    text = request.message
-    if request.span and not request.amends and re.search(r"\d", text[: request.span[0]] + text[request.span[1] :]):
-        return None
-    if before and before.memo:
-        told = Told.from_memo(before.memo["story"]) if "story" in before.memo else None
-        return solve(text, told or _as_story(request.history[-1].query, before), _result(before))
-    story = solve(text)
-    if (story and story.tree) or len(text) > LONGEST_FOLLOW_UP:
-        return story
-    for turn in reversed(request.history[-EARLIER_TURNS:]):
-        if len(turn.query) <= LONGEST and (said := [each for each in quantities(turn.query) if each.value != 1]):
-            prices = [each for each in said if each.kind == "money"] or said
-            is_one = len(prices) == 1 and prices[0].kind in ("money", "number") and prices[0].value > 31
-            if cue("adding").search(turn.query.lower()):  # It changed a sum, and was not understood.
-                return story
-            if is_one and len(said) == 1:
-                later = solve(text, None, replace(prices[0], span=(0, 0)))
-            else:
-                is_asked = QUESTION.search(text.lower()) and not QUESTION.search(turn.query.lower())
-                later = solve(f"{turn.query}. {text}") if is_asked else None
-            return replace(later, follows=True) if later and later.tree else story
-    return story
+def stories_in(request: Request) -> list[Story]:
+    """The likeliest first, and only that can be certain. A part of a message is none: the rest may change the sum."""
+    text, span = request.text if request.steps else request.message, request.span
+    if span and not (request.amends or request.steps) and re.search(r"\d", text[: span[0]] + text[span[1] :]):
+        return []
+    text, told = _solved(text, request)
+    stories = sorted([*told, *pairings(request)], key=lambda story: -story.probability)
+    certain = [story for story in stories if story.tree and is_certain(story, text, request)]
+    if len({evaluate(story.tree).digits for story in certain if story.tree}) != 1:
+        return stories
+    return [replace(certain[0], is_certain=True)]
 
 
-def goes_on(request: Request, before: Result | None) -> bool:
+def taken(story: Story, request: Request) -> tuple[Value, ...]:
+    used = [each for _, each in story.told.parts]
+    return tuple(value for value in carried.recent(request)[0] if carried.as_quantity(value) in used)
+
+
+def goes_on(request: Request) -> bool:
     """After a story, "over 52 weeks" is no division and "in percent" no conversion, as the grammar would have them."""
+    before = request.earlier("calculator")
     if not (before and "story" in before.memo and len(request.text) <= LONGEST_FOLLOW_UP):
         return False
-    said, story = quantities(request.text), story_in(request, before)
-    is_percent = not said and "percent" in request.text.lower()
-    return is_percent or bool(story and story.tree and story.follows and any(each.kind == "time" for each in said))
+    said, follows = quantities(request.text), any(story.tree and story.follows for story in stories_in(request)[:1])
+    return (not said and "percent" in request.text.lower()) or (follows and any(each.kind == "time" for each in said))
 
 
-def is_unmistakable(story: Story) -> bool:
+def is_ours(story: Story) -> bool:
     """With a figure missing, "what do 3 nights cost?" may be a question for the documents."""
+    if story.tree:
+        return story.probability >= LIKELY
     roles = [role for role, _ in story.told.parts]
-    return bool(story.tree or story.follows or story.told.missing in UNMISTAKABLE or roles == ["among"])
+    return story.probability >= LACKING and (story.follows or story.told.missing in UNMISTAKABLE or roles == ["among"])
 
 
 def reading(story: Story, language: Language) -> str:
@@ -68,9 +64,8 @@ def reading(story: Story, language: Language) -> str:
         say("story-part", language, role=_role(role, language), said=literal(each.text))
         for role, each in story.told.parts
     ]
-    what, comma = FORMULAS["asked"][story.told.asked]["says"][language], say("comma", language)
-    aside = say("story-aside", language, said=comma.join(map(literal, story.asides))) if story.asides else ""
-    return say("story", language, what=what, parts=comma.join(parts)) + aside
+    what = FORMULAS["asked"][story.told.asked]["says"][language]
+    return say("story", language, what=what, parts=say("comma", language).join(parts))
 
 
 def question(story: Story, language: Language) -> str:
@@ -78,20 +73,42 @@ def question(story: Story, language: Language) -> str:
     return say("story-lacks", language, what=what, role=_role(story.told.missing, language))
 
 
-def _as_story(query: str, before: Result) -> Told | None:
-    """A sum that the grammar read, such as "780 plus 19% VAT", if as a story it comes to the same."""
-    story = solve(query)
-    return story.told if story and story.tree and f"{evaluate(story.tree).digits:f}" == before.value else None
+def _solved(text: str, request: Request) -> tuple[str, Sequence[Story]]:
+    """The text that was read, and its readings: with the last result, or else with what the user said just before."""
+    before, that = request.earlier("calculator"), carried.that(request)
+    told = _told(request, before) if before else None
+    if told or that:
+        return text, solve(text, told, that and carried.as_quantity(that))
+    stories = solve(text)
+    if any(story.tree and is_ours(story) for story in stories) or not (said := _unanswered(request)):
+        return text, stories
+    numbers = [each for each in quantities(said) if each.value != 1]
+    if len(numbers) == 1 and numbers[0].kind in ("money", "number") and numbers[0].value > 31:
+        read, later = text, solve(text, None, replace(numbers[0], span=carried.CARRIED))
+    else:
+        read = f"{said}. {text}"
+        later = solve(read) if numbers and QUESTION.search(text.lower()) and not QUESTION.search(said.lower()) else ()
+    later = [replace(story, follows=True) for story in later if story.tree]
+    return (read, later) if later else (text, stories)
+
+
+def _unanswered(request: Request) -> str:
+    """The last message, if it was only talked about. A number in a question that a tool has answered is used up."""
+    if request.steps or not request.history or len(request.text) > LONGEST_FOLLOW_UP:
+        return ""
+    turn = request.history[-1]
+    is_talk = len(turn.query) <= LONGEST and all(result.tool == "llm" for result in turn.results)
+    has_year = is_talk and any(is_year(each, turn.query) for each in quantities(turn.query))
+    return turn.query if is_talk and not has_year and not cue("adding").search(turn.query.lower()) else ""
+
+
+def _told(request: Request, before: Result) -> Told | None:
+    """The last story; or a sum that the grammar read ("780 plus 19% VAT"), if as a story it comes to the same."""
+    if "story" in before.memo:
+        return Told.from_memo(before.memo["story"])
+    stories = solve(request.history[-1].query) if before.value and not request.steps else ()
+    return next((s.told for s in stories[:1] if s.tree and f"{evaluate(s.tree).digits:f}" == before.value), None)
 
 
 def _role(role: str, language: Language) -> str:
     return str(FORMULAS["roles"][role][language])
-
-
-def _result(before: Result) -> Quantity | None:
-    with suppress(CalculatorError):
-        if before.value and (found := read(before.memo["value"])):
-            outcome = evaluate(found.tree)
-            value = outcome.exact if outcome.exact and outcome.exact.denominator < 10**6 else Fraction(outcome.digits)
-            return Quantity((0, 0), value, before.value, before.memo.get("unit", ""), before.memo.get("per", ""))
-    return None

@@ -4,10 +4,10 @@ from dataclasses import astuple, dataclass
 from fractions import Fraction
 from typing import Any
 
+from agent.language.quantities import Quantity, Wanted
 from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.stories.formulas import FORMULAS, GOODS, SHARES, Part, measure_of
 from agent.tools.calculator.stories.measures import Measure, kind
-from agent.tools.calculator.stories.quantities import Quantity, Wanted
 from agent.tools.calculator.tree import Node, node
 
 
@@ -43,6 +43,9 @@ class Story:
     per: str = ""
     follows: bool = False
     asides: tuple[str, ...] = ()
+    """The numbers that it leaves out."""
+    probability: float = 0
+    is_certain: bool = False
 
 
 def completed(told: Told) -> Story | None:

@@ -6,19 +6,17 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
-from agent.language.automaton import matches
+from agent.language.automaton import Compiler, State, matches
 from agent.language.numbers import NumberReader, is_digits
 from agent.language.patterns import folded
 from agent.language.roles import QUESTION, STOP
-from agent.language.units import units
+from agent.language.units import NAMED, ratio, singulars, unit_names, units
 from agent.records import Span
 from agent.text import toml_beside
-from agent.tools.calculator.arithmetic.conversion import ratio
-from agent.tools.calculator.reading.vocabulary import vocabulary
 
 TOKEN = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,15}(?:\.\d{1,9})?|(?<![\w.])\.\d+|[a-z]+(?:'[a-z]+)?|\S")
 MEASURE_WORDS = tuple("个人件份张只杯瓶包盒本次支条")
-WORDS = toml_beside(__file__, "words.toml")
+WORDS = toml_beside(__file__, "quantities.toml")
 
 
 @dataclass(frozen=True)
@@ -68,17 +66,23 @@ def cue(name: str) -> re.Pattern[str]:
     return re.compile(WORDS["cues"][name], re.ASCII)
 
 
-def _singular(word: str) -> str:
-    spelt = vocabulary().spellings.get(word, word)
-    return spelt if word.isascii() and " " not in spelt and word not in WORDS["units"] else word
+@cache
+def _unit_names() -> State[str]:
+    return unit_names(Compiler(NAMED))
 
 
-class Finder:
+@cache
+def _spellings() -> dict[str, str]:
+    plurals = {form: word for form, word in singulars(_unit_names()).items() if form not in _unit_names().words}
+    return {form: word for form, word in (plurals | WORDS["spellings"]).items() if form not in WORDS["units"]}
+
+
+class QuantityFinder:
     def __init__(self, text: str) -> None:
         self.text, self.plain = text, folded(text).replace("％", "%").replace("：", ":")
         self.tokens = list(TOKEN.finditer(self.plain))
         words = [token[0].replace(",", "") if is_digits(token[0]) else token[0] for token in self.tokens]
-        self.words = [f"0{w}" if w[0] == "." and w[1:] else _singular(w) for w in words] + [""] * 8
+        self.words = [f"0{w}" if w[0] == "." and w[1:] else _spellings().get(w, w) for w in words] + [""] * 8
         self.numbers, self.taken = NumberReader(self.words), set[int]()
         self.quantities = list(self._quantities())
         self.wanted = self._loose_units()
@@ -105,7 +109,7 @@ class Finder:
         return " ".join(mark for mark, holds in marks.items() if holds and own.unit != "%")
 
     def _phrase(self, table: str, at: int) -> tuple[str, int] | None:
-        """The longest entry of one of words.toml's tables that starts here."""
+        """The longest entry of one of quantities.toml's tables that starts here."""
         for end in range(at + 4, at, -1):
             said = "".join(self.words[at:end]) if not self.words[at].isascii() else " ".join(self.words[at:end])
             if self.words[end - 1] and said in WORDS[table]:
@@ -117,7 +121,7 @@ class Finder:
             return own if own[0] else None
         if self.words[at] == "pound" and not cue("weighing").search(self.plain):
             return None  # as likely money
-        found: list[tuple[int, str, dict[str, None]]] = matches(vocabulary().units, self.words, at)
+        found: list[tuple[int, str, dict[str, None]]] = matches(_unit_names(), self.words, at)
         return (found[0][1], found[0][0]) if found else None
 
     def _per(self, at: int, *, bare: bool = False) -> tuple[str, int, int] | None:
@@ -255,5 +259,11 @@ class Finder:
         return wanted
 
 
+def is_year(quantity: Quantity, text: str) -> bool:
+    """Whether a number of this text may well name a year: "in 2025", 2025年."""
+    start, end = quantity.span
+    return any(found.start() <= start < found.end() <= end + 1 for found in cue("year").finditer(folded(text)))
+
+
 def quantities(text: str) -> list[Quantity]:
-    return Finder(text).quantities
+    return QuantityFinder(text).quantities
