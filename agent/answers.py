@@ -22,6 +22,8 @@ def compose_answer(results: Iterable[Result], decision: Decision, language: Lang
     for attempt in decision.evidence.attempts:
         if attempt.reason == "documents_away_for_fallback":
             parts.append(say("without_documents", language, cause=literal(attempt.detail)))
+        if attempt.reason == "unanswered" and attempt.decided:
+            parts.append(say("not_in_documents", language))
         if attempt.reason == "no_tool":
             key = "part_unhandled" if decision.calls else "unhandled"
             parts.append(say(key, language, tools=literal(attempt.detail)))

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, PlainSerializer, PositiveFloat, SkipValid
 
 from agent.language.spoken_of import only_one
 from agent.models.base import ignore
-from agent.records import Result, Source, Span, Turn, Value
+from agent.records import ModelCall, Result, Source, Span, Turn, Value
 from agent.text import Language, language_of
 from agent.threads import on_loop
 from knowledge.users import LOCAL
@@ -49,6 +49,10 @@ class Request:
     span: Span | None = None
     input: str = ""
     """What the decision gave this call: the message, or the calculator's expression. A parser has none yet."""
+    proposal: str = ""
+    """A trusted model's restatement of `text`, standing by itself. Nothing in it has been checked."""
+    model_calls: list[ModelCall] = field(default_factory=list, compare=False)
+    """The turn's calls to a model so far. All of a turn's requests share this one list."""
     follows: bool = False
     """The router took the message to continue the last turn."""
     amends: bool = False
@@ -199,12 +203,18 @@ class Tool(BaseTool):
     """Asked about each open question, in a thread. None means that it has nothing to go by."""
     suggest: Callable[[Request], Iterable[Offer]] | None = None
     """Its likely readings of a request that nothing has proved. Asked in a thread, whichever tool got the request."""
+    reads_history: bool = True
+    """It can use the turn before, so a follow-up to its answer comes back to it."""
     looks_up: bool = False
     """It finds facts, so the same message may go on to a tool that `takes_values`: a rate, and then the sum."""
     takes_any_text: bool = False
     """It works on words that the user hands over, so a "don't" among them is not meant for it."""
     takes_values: bool = False
     """It works on the values of earlier results."""
+    restating: str = ""
+    """How a routing model should restate a request for it, as `Request.proposal`."""
+    holdings: Callable[[Request], str] | None = None
+    """A few lines on what it has for this user, such as their files, for a routing model. Asked in a thread."""
     input_check: InputCheck | None = None
     timeout: PositiveFloat | None = None
     """In seconds."""

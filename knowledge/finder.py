@@ -14,13 +14,13 @@ from knowledge.weights import Weights, fitted
 if TYPE_CHECKING:
     from knowledge.store import DocumentStore
 
-ANSWERED = 0.35
-"""A quote is put forward only with at least this chance that it answers."""
+SURE = 0.7
+"""A quote is put forward only where `proved` is at least this."""
 ENOUGH = 0.5
 SECOND = 0.35
 """`PLAUSIBLE`, for the passages in the second language."""
-FOUND = 4
-"""Passages that come with the quotes, for a language model to write from."""
+FOUND = 8
+"""Passages that come with the quotes, to be shown or for a language model to read."""
 
 
 class Finder:
@@ -60,9 +60,9 @@ def coverage(searches: list[Search], *, rerank: bool) -> Coverage:
     worthwhile = [search for search in _worthwhile(searches) if rerank and search.plausible >= PLAUSIBLE]
     if worthwhile:
         best = _first_enough(worthwhile, lambda search: search.covered)
-        return Coverage(best.covered, best.ranking[0].item.passage(best.covered), best.elliptical)
+        return Coverage(best.covered, best.ranking[0].item.passage(best.covered), best.elliptical, best.own)
     best = max(_worthwhile(searches), key=lambda search: search.plausible)
-    return Coverage(best.plausible, best.first_order[0].item.passage(best.plausible), best.elliptical)
+    return Coverage(best.plausible, best.first_order[0].item.passage(best.plausible), best.elliptical, best.own)
 
 
 def passages(searches: list[Search]) -> list[Passage]:
@@ -73,7 +73,7 @@ def passages(searches: list[Search]) -> list[Passage]:
 
 def findings(searches: list[Search]) -> Findings:
     best = _first_enough(list(_worthwhile(searches)), lambda search: search.covered * search.answered)
-    return Findings(tuple(best.passages[:FOUND]), tuple(best.quotes), best.covered, best.answered)
+    return Findings(tuple(best.passages[:FOUND]), tuple(best.quotes), best.covered, best.answered, best.proved)
 
 
 def _worthwhile(searches: list[Search]) -> Iterator[Search]:

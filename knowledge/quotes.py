@@ -1,5 +1,6 @@
 """Widens a sentence that answers to what a reader needs with it: its list, command, exception and article's number."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,11 +15,16 @@ MAX_QUOTE = 1400
 """In characters of English. A list that is longer is cut after the item that answers."""
 WHOLE_LIST = 600
 """An item comes with those before it, as long as they are no longer than this."""
-MAX_SENTENCES = 5
-LEAST = 0.02
+MAX_SENTENCES = 4
+LEAST = 0.1
 """A sentence with less than this share of the best one's chance adds more noise than proof."""
-ENOUGH = 700
+ENOUGH = 500
 """No further sentence is quoted once the quotes are this long."""
+LINE_START = re.compile(r"^|\n[ \t]*|(?<=。) *|(?<=[a-z]\.) +")
+DIVISION = re.compile(
+    r"\n\s*(?:第\w{1,5}[章节编]|附[则件录]|(?i:chapter|part|schedule|annex|appendix) \w|\d+\.? [A-Z]{2})"
+)
+"""A line that ends the article before it, and begins none."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +91,14 @@ class Excerpt:
         while not before[1] and number > 0 and chunks[number].continues:
             number -= 1
             before = f"{chunks[number].body}\n{before[2]}".rpartition("\n\n")
-        found = ARTICLE.match(before[2] + self.text[start:]) if before[2] else None
-        return found[0] if found else ""
+        read = before[2] + self.text[start:]
+        # Several articles may share a paragraph. The quote is in the last to begin before it, unless it begins one.
+        starts = [line.end() for line in LINE_START.finditer(read) if line.end() <= len(before[2])]
+        begun = [found for at in starts if (found := ARTICLE.match(read, at))]
+        if not begun or begun[-1].start() == len(before[2]):
+            return ""
+        leaves = DIVISION.search(read, begun[-1].end())
+        return "" if leaves and leaves.start() < len(before[2]) else begun[-1][0]
 
 
 def quotes(sentences: Iterable[tuple[float, Excerpt, int]]) -> list[Quote]:

@@ -70,6 +70,8 @@ class Coverage:
     """The best passage, however weak; None where there are no documents."""
     elliptical: float = 0
     """The probability that the question cannot be understood without one before it."""
+    own: float = 0
+    """The probability that it asks about the user's own affairs, whatever the documents hold."""
 
 
 @dataclass(frozen=True)
@@ -82,3 +84,5 @@ class Findings:
     """The probability that the documents answer the question, or plainly are its subject."""
     answered: float = 0
     """If they do either, the probability that the quotes answer it."""
+    proved: float = 0
+    """The probability that the quotes answer it, once they are checked for its words and for what it asks."""

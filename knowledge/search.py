@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from knowledge import signals
+from knowledge import proof, signals
 from knowledge.candidates import Candidate
 from knowledge.encoder import Encoder
 from knowledge.question import Question
@@ -89,6 +89,11 @@ class Search:
         """That the question cannot be understood without one before it."""
         return self.question.is_asking * _logistic(signals.of_ellipsis(self.question), self.weights["elliptical"])
 
+    @property
+    def own(self) -> float:
+        """That it asks about the user's own affairs."""
+        return self.question.is_asking * signals.logistic(self.question.prior)
+
     @cached_property
     def ranking(self) -> list[Scored[Candidate]]:
         effort, shortlist = self.effort, self.first_order[: self.effort.candidates]
@@ -141,6 +146,30 @@ class Search:
             return 0
         shortness = SHORTNESS * min(math.log(self.searched / MANY), 0)
         return signals.logistic(_linear(self.answered_signals, self.weights[f"{self.kind}.answered"]) + shortness)
+
+    @cached_property
+    def proved_signals(self) -> Signals:
+        passage, excerpt, sentences = self.sentences[0]
+        quoted, rivals = self.quotes[0].text, [scored.item.chunk.text for scored in self.ranking[1:]]
+        words = proof.of_words(self.question, quoted, f"{passage.item.record.name} {excerpt.text}", rivals)
+        return {name: value * (not passage.item.is_foreign) for name, value in words.items()} | {
+            "constant": 1,
+            "answered": proof.log_odds(self.answered),
+            "covered": proof.log_odds(self.covered),
+            "certainty": passage.probability * sentences[0].probability,
+            "chinese": self.question.is_chinese,
+        }
+
+    @property
+    def is_possible(self) -> bool:
+        """The quotes hold the kind of thing that is asked for, and no code that only looks like the question's."""
+        quoted = "\n".join(quote.text for quote in self.quotes)
+        return bool(self.answered) and not proof.lacks_kind(self.question, quoted)
+
+    @cached_property
+    def proved(self) -> float:
+        """That the quotes answer the question, once they are checked for its words and for what it asks."""
+        return self.is_possible * _logistic(self.proved_signals, self.weights["proved"])
 
     @property
     def passages(self) -> list[Passage]:

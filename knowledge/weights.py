@@ -21,3 +21,4 @@ def save(weights: Weights) -> None:
     for step, table in weights.items():
         text += f'\n["{step}"]\n' + "".join(f"{name} = {value}\n" for name, value in table.items())
     PATH.write_text(text, encoding="utf-8")
+    fitted.cache_clear()

@@ -59,9 +59,10 @@ class ClassifierStage:
 
     def _for_whole(self, request: Request, trail: Trail) -> Decision:
         classification = self._classifier.predict(replace(request, span=None))
-        if tool := followup.followed_tool(request, self._tools, classification):
+        if followed := followup.followed_tool(request, self._tools, classification):
+            tool, confidence = followed
             call, earlier = Call(tool=tool, input=request.message, follows=True), request.history[-1].query[:60]
-            return trail.decides("follow-up", "continues", earlier, [call], followup.CONFIDENCE)
+            return trail.decides("follow-up", "continues", earlier, [call], confidence)
         call, evidence = (
             Call(tool=classification.tool, input=request.message),
             self._classifier.evidence(classification, request.message, 0),
@@ -95,6 +96,8 @@ class ClassifierStage:
             return "ngrams", found.tool
         if relevance and relevance.probability >= 0.5:
             return ("covered", relevance.source.source) if relevance.source else (relevance.reason, found.tool)
+        if is_fallback and any(each.reason == "unanswered" for each in found.relevance.values()):
+            return "unanswered", ""
         if is_fallback:
             return "uncovered" if any(each.source for each in found.relevance.values()) else "open", ""
         return "embedding", found.tool

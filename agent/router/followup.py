@@ -11,7 +11,6 @@ from agent.router.rules import claims
 from agent.router.toolset import Toolset
 from agent.router.words import is_courtesy, size, words
 
-CONFIDENCE = 0.9
 LONGEST = 80
 SHORT = 7
 """In words."""
@@ -20,23 +19,28 @@ NEW_SUBJECT = 0.8
 """A classifier this sure of another tool overrules the look of a follow-up."""
 
 
-def followed_tool(request: Request, tools: Toolset, found: Classification) -> str | None:
+def followed_tool(request: Request, tools: Toolset, found: Classification) -> tuple[str, float] | None:
+    """With the confidence: the tool's own score, and as much of the fallback's as the message leans back."""
     if not request.history or request.attached or len(request.message) > LONGEST:
         return None
     if not (earlier := request.history[-1]).results:
         return None
     last, tool = earlier.results[-1], tools.get(earlier.decision.calls[-1].tool)
     text = folded(request.message).strip()
-    if not tool or words().courtesy.fullmatch(text):
+    if not (tool and tool.reads_history) or words().courtesy.fullmatch(text):
         return None
+
+    def following(name: str, leaning: float = 1) -> tuple[str, float]:
+        return name, found.scores[name] + leaning * found.scores[tools.fallback] * (name != tools.fallback)
+
     if last.asks and not tool.parse and not words().request.match(text):
-        return tool.name
-    if found.tool not in (tool.name, tools.fallback) and found.confidence >= NEW_SUBJECT:
-        return None
-    relevance = found.relevance.get(tool.name)
-    if relevance and last.ok and relevance.follows >= ELLIPTICAL and not words().personal.search(text):
-        return tool.name
-    if not (ellipsis := words().ellipsis.fullmatch(text)):
+        return following(tool.name)
+    # A tool's subject stays in play while the turns since have only worked on its values.
+    for name, relevance in found.relevance.items():
+        is_in_play = (name == tool.name or last.taken) and last.ok and not words().personal.search(text)
+        if is_in_play and relevance.follows >= ELLIPTICAL and not _is_new_subject(found, name, tools):
+            return following(name, relevance.follows)
+    if _is_new_subject(found, tool.name, tools) or not (ellipsis := words().ellipsis.fullmatch(text)):
         return None
     rest = ellipsis["after"] or ellipsis["before"]
     if (
@@ -46,7 +50,11 @@ def followed_tool(request: Request, tools: Toolset, found: Classification) -> st
     ):
         return None
     # An exact tool's parser has seen the message and declined, so only a bare name can still be meant for it.
-    return tool.name if size(rest) <= (SHORT if tool.name in tools.open or not tool.parse else 2) else None
+    return following(tool.name) if size(rest) <= (SHORT if tool.name in tools.open or not tool.parse else 2) else None
+
+
+def _is_new_subject(found: Classification, tool: str, tools: Toolset) -> bool:
+    return found.tool not in (tool, tools.fallback) and found.confidence >= NEW_SUBJECT
 
 
 def leans_back(request: Request, tools: Toolset) -> bool:

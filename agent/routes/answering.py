@@ -18,7 +18,8 @@ def tool_of(route: Route, services: Services) -> Tool:
     description = route.description or f"Messages such as {route.examples[0]!r}."
     answer = partial(_answer, route, services)
     tool = Tool(name="route", description=description, icon=ICONS[route.kind], answer=answer, examples=route.examples)
-    return tool.model_copy(update={"name": route.name})  # Unlike a program's tool, it may be called anything.
+    # Unlike a program's tool, it may be called anything.
+    return tool.model_copy(update={"name": route.name, "reads_history": not route.reply})
 
 
 async def _answer(route: Route, services: Services, request: Request) -> Result:

@@ -3,8 +3,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from knowledge import prior, weights
-from knowledge.calibration.fitting import fit, fit_prior
-from knowledge.calibration.material import cases
+from knowledge.calibration.fitting import fit, fit_prior, fit_proof
+from knowledge.calibration.material import cases, own_cases
 from knowledge.encoder import DEFAULT, STAND_IN, Encoder
 from knowledge.finder import Finder
 from knowledge.reranker import MODELS, Reranker
@@ -13,13 +13,18 @@ from knowledge.search import Effort
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=f"Fit {weights.PATH.name} again.")
-    parser.add_argument("files", type=Path, nargs="+", help="small talk and general questions, one a line")
-    lines = [line for path in parser.parse_args().files for line in path.read_text(encoding="utf-8").splitlines()]
+    parser.add_argument("files", type=Path, nargs="*", help="small talk, one a line; with none, `proved` alone")
+    if files := parser.parse_args().files:
+        fit_search([line for path in files for line in path.read_text(encoding="utf-8").splitlines()])
+    weights.save({**weights.fitted(), "proved": fit_proof(own_cases(Finder.default(Encoder(DEFAULT))))})
+
+
+def fit_search(lines: list[str]) -> None:
     # With 8-bit weights the fit takes half as long, and more candidates give it more wrong ones to learn from.
     effort = Effort(candidates=12, characters=4500)
     english, multilingual = (Reranker(kind, eight_bit=True, remembered=1_000_000) for kind in MODELS)
     if failed := [reranker.status.detail for reranker in (english, multilingual) if not reranker.load()]:
-        parser.exit(1, f"{failed[0]}\n")
+        raise SystemExit(failed[0])
     everyday = [line for line in lines if line.strip() and not line.startswith("#")]
     prior.save({name: fit_prior(Encoder(name), everyday) for name in (DEFAULT, STAND_IN)})
     finder = Finder(Encoder(DEFAULT), english, multilingual, defaultdict(lambda: defaultdict(float)), effort)

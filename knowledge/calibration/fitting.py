@@ -74,6 +74,12 @@ def fit_prior(encoder: Encoder, everyday: Sequence[str]) -> list[float]:
     return [round(float(weight), 3) for weight in (*model.intercept_, *model.coef_[0])]
 
 
+def fit_proof(cases: Iterable[Case]) -> Table:
+    """The last step, on the questions that get so far. It takes the other steps' weights as they are."""
+    asked = (case for case in cases if _reaches_rag(case) and case.search.is_possible)
+    return _logistic([(case.search.proved_signals, is_right(case), 1) for case in asked])
+
+
 def is_right(case: Case) -> bool:
     quoted = "\n".join(quote.text for quote in case.search.quotes)
     return case.asked.is_in(quoted[: scaled(READ, quoted)])

@@ -82,6 +82,15 @@ def cases(finder: Finder, everyday: Sequence[str]) -> Iterator[Case]:
                 yield Case(library.name, asked, max(searches, key=lambda s: len(s.candidates)), bool(file))
 
 
+def own_cases(finder: Finder) -> Iterator[Case]:
+    """Each library that is asked about in readers' own words, with its own questions alone."""
+    for library in (*written_libraries(), *_samples()):
+        with indexed(library, finder) as (knowledge, _):
+            for asked in (asked for asked in library.questions if asked.kind != "subject"):
+                *earlier, text = asked.say
+                yield Case(library.name, asked, knowledge.searches(text, earlier=" ".join(earlier))[0], False)
+
+
 def kinds() -> tuple[list[str], list[str]]:
     """Messages that people put to their own documents, and general ones on the same subjects."""
     tables = [tomllib.loads((HERE / f"kinds.{language}.toml").read_text(encoding="utf-8")) for language in LANGUAGES]

@@ -30,6 +30,7 @@ def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
         answer=partial(answer, knowledge, model, leaves_rows),
         parse=partial(parse, knowledge),
         relevance=partial(relevance, knowledge, leaves_rows),
+        looks_up=True,
         prepare=grammar,
         examples=examples_beside(__file__),
         showcase={"en": "How many days of annual leave do I get?", "zh": "出差住宿标准是每晚多少？"},
@@ -74,10 +75,9 @@ async def answer(knowledge: Knowledge, model: Model, leaves_rows: bool, request:
     except (Unavailable, Busy) as error:
         text = say("unavailable", request.language, cause=literal(str(error)))
         return Result(tool="rag", ok=False, text=text, offers="llm")
-    if leaves_rows and found.quotes and found.quotes[0].passage.is_row and not (request.forced or found.is_overview):
-        return _quoted(request, replace(found, preface=say("only_a_row", request.language))).model_copy(
-            update={"value": None, "offers": "table"}
-        )
+    if leaves_rows and found.passages and found.passages[0].is_row and not (request.forced or found.is_overview):
+        rows = replace(found, preface=say("only_a_row", request.language), quotes=())
+        return _quoted(request, rows).model_copy(update={"offers": "table"})
     return await _written(model, request, found) if model.is_server and found.quotes else _quoted(request, found)
 
 

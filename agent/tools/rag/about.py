@@ -6,7 +6,7 @@ from agent.contract import Request
 from agent.records import Result
 from agent.text import code, literal
 from agent.tools.rag import memory
-from agent.tools.rag.quoting import Citations, block, origin
+from agent.tools.rag.quoting import Citations, origin, whole
 from agent.tools.rag.writing import say
 from knowledge import Knowledge
 
@@ -25,7 +25,7 @@ def answer(kind: str, knowledge: Knowledge, request: Request) -> Result:
 def _listing(knowledge: Knowledge, request: Request) -> Result:
     language, documents = request.language, knowledge.searched(request.documents, user=request.user)
     if not documents:
-        return Result(tool="rag", ok=True, text=say("no_documents", language))
+        return Result(text=say("no_documents", language))
     kind = "listing_pinned" if request.documents else "listing_samples" if documents[0].sample else "listing"
     parts = [say(kind, language, count=len(documents))]
     listed = sorted(documents[:MAX_LISTED], key=lambda document: (document.collection or "", document.name.casefold()))
@@ -34,25 +34,23 @@ def _listing(knowledge: Knowledge, request: Request) -> Result:
         parts.append("\n".join(f"- {code(document.name)}" for document in members))
     if len(documents) > MAX_LISTED:
         parts.append(say("listing_more", language, count=len(documents) - MAX_LISTED))
-    return Result(tool="rag", ok=True, text="\n\n".join(parts))
+    return Result(text="\n\n".join(parts))
 
 
 def _provenance(_: Knowledge, request: Request) -> Result:
     before = request.earlier("rag")
     assert before
-    lines = [f"- {literal(origin(source))} [{number}]" for number, source in enumerate(before.sources, 1)]
+    sources = tuple(source for source in before.sources if source.marks) or before.sources
+    lines = [f"- {literal(origin(source))} [{number}]" for number, source in enumerate(sources, 1)]
     text = "\n".join([say("provenance", request.language), "", *lines])
-    return Result(tool="rag", ok=True, text=text, sources=before.sources, memo=before.memo)
+    return Result(text=text, sources=sources, values=before.values, memo=before.memo)
 
 
 def _section(knowledge: Knowledge, request: Request) -> Result:
     memo, citations = memory.last(request), Citations()
     found = knowledge.section(memo.addresses[0], user=request.user) if memo.addresses else None
     if not found:
-        return Result(tool="rag", ok=True, text=say("section_gone", request.language))
+        return Result(text=say("section_gone", request.language))
     passage, is_whole = found
-    text = f"{block(passage.text)}\n\n{citations.cite(passage)} {literal(origin(passage))}"
-    text += "" if is_whole else f"\n\n{say('section_cut', request.language)}"
-    return Result(
-        tool="rag", ok=True, text=text, value=passage.text, sources=citations.sources, memo=memo.model_dump(mode="json")
-    )
+    text = whole(passage, citations) + ("" if is_whole else f"\n\n{say('section_cut', request.language)}")
+    return Result(text=text, value=passage.text, sources=citations.sources, memo=memo.model_dump(mode="json"))

@@ -4,35 +4,38 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agent.contract import Request
+from agent.language.values import values_in
 from agent.records import Result
-from agent.text import code, literal
+from agent.text import code
 from agent.tools.rag import quoting
 from agent.tools.rag.memory import Memo
 from agent.tools.rag.quoting import Citations
 from agent.tools.rag.writing import say
 from knowledge import Passage, Quote
 
+SHOWN = 3
+
 
 @dataclass(frozen=True)
 class Found:
-    """What the documents gave, and what a language model could write a better answer from."""
+    """Quotes that answer; or else the closest `passages`, best first; or else a `preface` alone."""
 
     preface: str = ""
     quotes: Sequence[Quote] = ()
     passages: Sequence[Passage] = ()
     memo: Memo = field(default_factory=Memo)
     is_overview: bool = False
-    nearest: Passage | None = None
-    """Where the subject is there and the answer is not."""
     earlier: str = ""
     remarks: Sequence[str] = ()
 
     def text(self, request: Request, citations: Citations) -> str:
-        if self.nearest:
-            where = f"{literal(quoting.origin(self.nearest))} {citations.cite(self.nearest)}"
-            return say("nearest", request.language, where=where)
+        if not self.quotes:
+            return "\n\n".join(quoting.whole(passage, citations) for passage in self.passages[:SHOWN])
         if not self.is_overview:
-            return quoting.as_blocks(self.quotes, citations)
+            text = quoting.as_blocks(self.quotes, citations)
+            others = [passage for passage in self.passages if passage.address not in citations.addresses]
+            cited = "".join(map(citations.cite, others[: max(SHOWN - len(citations.addresses), 0)]))
+            return f"{text}\n\n{say('next_closest', request.language, cited=cited)}" if cited else text
         parts = []
         for name in dict.fromkeys(quote.passage.source for quote in self.quotes):
             own = [quote for quote in self.quotes if quote.passage.source == name]
@@ -42,9 +45,9 @@ class Found:
     def result(self, text: str, citations: Citations) -> Result:
         return Result(
             tool="rag",
-            ok=True,
             text="\n\n".join(filter(None, (self.preface, text, *self.remarks))),
             value="\n".join(quote.text for quote in self.quotes) or None,
+            values=tuple(value for quote in self.quotes for value in values_in(quote.text, quote.passage.source)),
             offers=None if self.quotes else "llm",
             sources=citations.sources,
             memo=self.memo.model_copy(update={"addresses": tuple(citations.addresses)}).model_dump(mode="json"),

@@ -43,6 +43,7 @@ class DocumentPatterns:
         self.glance = compiled(any_of("glance"))
         self.document = compiled(any_of("documents"))
         self.kind = compiled(any_of("kinds"))
+        self.reckoning = compiled(any_of("reckoning"))
         self.this = compiled(any_of("this"))
         self.incidental = compiled(
             any_of("summary", "overview", "glance", "documents", "before", "after", "this", "polite", "filler")

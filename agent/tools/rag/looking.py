@@ -1,27 +1,26 @@
-"""Looks a request up in the documents, and gives quotes, an overview, or a plain no."""
+"""Looks a request up in the documents, and gives quotes, the closest passages, an overview, or a plain no."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.contract import Request
+from agent.language import places
 from agent.text import code
 from agent.tools.rag import clauses, memory, quoting, remarks, wording
 from agent.tools.rag.clauses import Lookup
 from agent.tools.rag.found import Found
-from agent.tools.rag.grammar import grammar
+from agent.tools.rag.grammar import grammar, plain
 from agent.tools.rag.memory import Memo
 from agent.tools.rag.scope import MAX_SUMMED_UP, RequestScope, meant, scope_of
 from agent.tools.rag.writing import say
 from knowledge import Document, Findings, Knowledge
-from knowledge.finder import ANSWERED
+from knowledge.finder import SURE
 from knowledge.scopes import MAX_NAMES
 
 COVERED = 0.25
 """Below a half, because the router had its own reasons to come here."""
 POINTED_AT = 0.05
 """What will do where the user has said where to look."""
-FORCED = 0.2
-"""What will do for `ANSWERED` where the user picked this tool by hand, and so does not want `llm`."""
 LIKE_AN_OVERVIEW = 0.55
 OVERVIEW_SENTENCES = 6
 
@@ -55,40 +54,47 @@ def _overview(knowledge: Knowledge, request: Request, scope: RequestScope, files
 
 def _search(knowledge: Knowledge, request: Request, scope: RequestScope, cited: Lookup | None) -> Found:
     question, earlier = wording.question(request.text, scope.names), memory.subject_before(request)
-    before = memory.last(request) if request.follows and not scope.chosen else Memo()
-    first = scope.chosen or [document for document in scope.documents if document.id in before.documents]
-    is_confined = bool(scope.chosen or (first and before.confined))
+    before = memory.in_play(request)
+    first = scope.chosen or [d for d in scope.documents if d.id in before.documents and (earlier or before.confined)]
+    is_confined = bool(scope.chosen or (first and earlier and before.confined))
     is_pointed_at = is_confined or question.explicit or request.follows or request.forced or request.documents
     least = POINTED_AT if is_pointed_at else COVERED
 
     def find(documents: Sequence[str] | None) -> Findings:
-        findings = knowledge.find(
-            (cited and cited.subject) or question.subject, earlier=earlier, documents=documents, user=request.user
-        )
+        subject = (cited and cited.subject) or question.subject
+        findings = knowledge.find(subject, earlier=earlier, documents=documents, user=request.user)
         return findings if not cited or all(map(cited.admits, findings.passages[:1])) else Findings()
 
     def answers(findings: Findings) -> bool:
-        return findings.covered >= least and findings.answered >= (FORCED if request.forced else ANSWERED)
+        return findings.covered >= least and is_proved(request, findings)
 
     findings = find([document.id for document in first[:MAX_NAMES]] or request.documents)
     if first and not is_confined and not answers(findings):
         findings = find(request.documents)
-    subject = f"{earlier} {question.subject}".strip()
+    best = [d for d in scope.documents if findings.covered >= least and d.name == findings.passages[0].source]
+    stays = is_confined or (before.confined and any(document in first for document in best))
+    documents = tuple(document.id for document in (first if stays else best))
+    memo = Memo(subject=f"{earlier} {question.subject}".strip(), documents=documents, confined=stays)
     if answers(findings):
-        sources = first if is_confined else [d for d in scope.documents if d.name == findings.passages[0].source]
-        memo = Memo(subject=subject, documents=tuple(document.id for document in sources), confined=is_confined)
         noted = list(remarks.on_quotes(knowledge, request, findings, scope.documents))
         return Found("", findings.quotes, findings.passages, memo, earlier=earlier, remarks=noted)
     if scope.chosen and _is_like_an_overview(knowledge, question.subject):
         return _overview(knowledge, request, scope, scope.chosen)
-    memo = Memo(subject=subject, documents=tuple(d.id for d in first) if is_confined else (), confined=is_confined)
     where = quoting.names(first[:3]) if is_confined else ", ".join(map(code, (request.documents or ())[:3]))
-    nearest = [d for d in scope.documents if findings.covered >= COVERED and d.name == findings.passages[0].source]
-    noted = list(remarks.on_no_answer(request, first if is_confined else nearest))
-    if findings.covered >= COVERED:
-        preface = say("not_answered_in" if where else "not_answered", request.language, name=where)
-        return Found(preface, memo=memo, nearest=findings.passages[0], remarks=noted)
+    noted = list(remarks.on_no_answer(request, first if is_confined else best))
+    if best:
+        preface = say("closest_in" if where else "closest", request.language, name=where)
+        return Found(preface, (), findings.passages, memo, earlier=earlier, remarks=noted)
     return Found(say("not_in_file" if where else "not_covered", request.language, name=where), memo=memo, remarks=noted)
+
+
+def is_proved(request: Request, findings: Findings) -> bool:
+    """A rule for London is none for Paris, and no quote is the answer to "what's that per year?"."""
+    if findings.proved < SURE or (request.history and grammar().reckoning.search(plain(request.text))):
+        return False
+    read = " ".join(f"{quote.passage.source} {quote.passage.text}" for quote in findings.quotes).casefold()
+    asked = [(place, request.text[slice(*span)]) for place, span in places.mentions(request.text)]
+    return all(any(n.casefold() in read for n in (said, place.name("en"), place.name("zh"))) for place, said in asked)
 
 
 def _is_like_an_overview(knowledge: Knowledge, text: str) -> bool:

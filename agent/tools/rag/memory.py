@@ -24,8 +24,18 @@ def last(request: Request) -> Memo:
     return Memo.model_validate(before.memo) if before else Memo()
 
 
+def in_play(request: Request) -> Memo:
+    """The last answer's, also past turns that only worked something out from it."""
+    for turn in reversed(request.history):
+        if before := next((result for result in reversed(turn.results) if result.tool == "rag"), None):
+            return Memo.model_validate(before.memo)
+        if not any(result.taken for result in turn.results):
+            break
+    return Memo()
+
+
 def subject_before(request: Request) -> str:
     """What a follow-up leans on."""
     if not (request.follows and request.history):
         return ""
-    return (last(request).subject if request.earlier("rag") else request.history[-1].query)[:MAX_SUBJECT]
+    return (in_play(request).subject or request.history[-1].query)[-MAX_SUBJECT:]

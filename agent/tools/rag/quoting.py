@@ -61,6 +61,12 @@ def as_blocks(quotes: Sequence[Quote], citations: Citations) -> str:
     return "\n\n".join(blocks)
 
 
+def whole(passage: Passage, citations: Citations) -> str:
+    heading, _, body = passage.text.partition("\n\n")
+    text = body if body and passage.place.startswith(heading) else passage.text
+    return f"{block(text)}\n\n{citations.cite(passage)} {literal(origin(passage))}"
+
+
 def as_list(quotes: Sequence[Quote], citations: Citations) -> str:
     return "\n".join(f"- {literal(quote.text)} {citations.cite(quote.passage, quote.spans)}" for quote in quotes)
 

@@ -1,49 +1,72 @@
 """Tells the router whether a message is one for the documents."""
 
+from collections.abc import Sequence
+
 from agent.contract import Relevance, Request
 from agent.records import Source
+from agent.router.followup import ELLIPTICAL
 from agent.router.ngrams import abridged
 from agent.router.words import is_courtesy
-from agent.tools.rag import clauses
+from agent.tools.rag import clauses, memory
 from agent.tools.rag.clauses.words import words
 from agent.tools.rag.scope import scope_of
-from knowledge import Knowledge, Passage
+from knowledge import Coverage, Knowledge, Passage
+from knowledge.finder import SURE
 from knowledge.status import Busy
+from knowledge.words import phrases
 
-ATTACHED = 0.9
-"""The chance that a message is about its attachment."""
-CITED = 0.9
-"""The chance that a question is about the clause whose number it gives."""
+POINTED = 0.7
+"""The chance that a message is about the file or clause that it points at, though none of its words match."""
 UNSEEN = 0.6
 """While the documents cannot be searched yet, an open question had better wait for them than get a guess."""
 ROW = 0.3
 """What is left of the claim where the best passage is a spreadsheet's rows."""
 CHOSEN = 4
 """Where the user chose the documents, the odds that a question is about them are so many times better."""
+OWN = 0.8
 
 
 def relevance(knowledge: Knowledge, leaves_rows: bool, request: Request) -> Relevance | None:
-    if request.attached:
-        return Relevance(ATTACHED, reason="attached")
     if request.is_draft and knowledge.status.state != "ready":
-        return Relevance(0)
+        return Relevance(POINTED * bool(request.attached), reason="attached")
     try:
         if not request.waits:
             knowledge.wait_briefly()
     except Busy:
         return None if is_courtesy(request.text) else Relevance(UNSEEN, reason="indexing")
-    cited = clauses.look_up(knowledge, request, scope_of(knowledge, request)) if clauses.may_cite(request) else None
-    if cited and cited.is_ours and cited.clauses and not words().task.search(request.text):
-        return Relevance(CITED, _source(cited.clauses[0].quote.passage, CITED))
+    scope = scope_of(knowledge, request) if request.attached or clauses.may_cite(request) else None
+    cited = scope and clauses.look_up(knowledge, request, scope)
     subject = (cited and cited.subject) or abridged(request.text)
-    coverage = knowledge.coverage(subject, rerank=not request.is_draft, documents=request.documents, user=request.user)
+
+    def coverage_in(documents: Sequence[str] | None) -> Coverage:
+        return knowledge.coverage(subject, rerank=not request.is_draft, documents=documents, user=request.user)
+
+    if scope and request.attached:
+        covered = coverage_in([file.id for file in scope.chosen]).probability if scope.chosen else 0
+        return Relevance(POINTED + (1 - POINTED) * covered, reason="attached")
+    coverage = coverage_in(request.documents)
+    if cited and cited.is_ours and cited.clauses and not words().task.search(request.text):
+        covered = POINTED + (1 - POINTED) * coverage.probability
+        return Relevance(covered, _source(cited.clauses[0].quote.passage, covered))
     if not (best := coverage.passage):
         return None
     if cited and not cited.admits(best):
         return Relevance(0, _source(best, 0))
     covered = coverage.probability * (ROW if leaves_rows and best.is_row else 1)
-    covered /= covered + (1 - covered) / (CHOSEN if request.documents else 1)
-    return Relevance(covered, _source(best, covered), coverage.elliptical)
+    covered /= covered + (1 - covered) / (CHOSEN if request.documents or memory.in_play(request).confined else 1)
+    reason = "unanswered" if coverage.own >= OWN and phrases("ours").search(request.text) else "relevant"
+    return Relevance(covered, _source(best, covered), _follows(knowledge, request, coverage), reason)
+
+
+def _follows(knowledge: Knowledge, request: Request, coverage: Coverage) -> float:
+    """However short it is, a question stands by itself if it points at nothing and has a sure answer alone."""
+    if not (before := memory.in_play(request)).subject:
+        return 0
+    if phrases("pointing").search(request.text) or request.is_draft or coverage.elliptical < ELLIPTICAL:
+        return coverage.elliptical
+    alone = knowledge.find(request.text, documents=request.documents, user=request.user)
+    mixed = knowledge.find(request.text, earlier=before.subject, documents=request.documents, user=request.user)
+    return 0 if alone.proved >= max(SURE, mixed.proved) else coverage.elliptical
 
 
 def _source(passage: Passage, score: float) -> Source:
