@@ -310,6 +310,9 @@ class Assistant:
             with suppress(Unavailable):  # The status has the cause.
                 if not self._closed.is_set():
                     prepare()
+        with suppress(RuntimeError):  # It was closed meanwhile.
+            if not self._closed.is_set():
+                asyncio.run_coroutine_threadsafe(self.model.passes_trial(), self._own.loop)
         while not self._closed.is_set():
             with suppress(StoreError):
                 self.store.expire(self.clock() - timedelta(days=self.settings.visitor_days))

@@ -14,7 +14,7 @@ from agent.assistant import Assistant
 from agent.errors import StoreError
 from agent.evaluation import evaluate, printed
 from agent.labelled import read_labelled
-from agent.text import plain
+from agent.text import language_of, plain, say
 from agent.ui import serve
 from agent.web import keep_loopback_direct
 from knowledge.errors import Unavailable
@@ -102,7 +102,8 @@ def _serve(assistant: Assistant, options: argparse.Namespace) -> int:
 
 def _ask(assistant: Assistant, options: argparse.Namespace) -> int:
     turn = assistant.ask(options.message, documents=options.documents)
-    print(turn.model_dump_json(indent=2) if options.json else plain(turn.answer))
+    offers = [say("offer", language_of(turn.query), message=text) for r in turn.results for text in r.suggestions]
+    print(turn.model_dump_json(indent=2) if options.json else "\n".join([plain(turn.answer), *offers]))
     return 0 if turn.results and all(result.ok for result in turn.results) else 1
 
 

@@ -36,6 +36,8 @@ class Options(TypedDict, total=False):
     suggest: Callable[[Request], Iterable[Offer]]
     looks_up: bool
     takes_values: bool
+    restating: str
+    holdings: Callable[[Request], str]
     refines: str
 
 

@@ -27,6 +27,8 @@ class Call(Record):
     """The message continues the turn before it."""
     amends: bool = False
     """Its span stood after "sorry, I meant" or the like."""
+    proposal: str = ""
+    """The request as a model restated it. It travels beside the message, and the tool checks it before any use."""
     proved: bool = False
     """Its tool's parser read the whole request, and assumed nothing."""
     chained: bool = False
@@ -160,6 +162,37 @@ class Value(Record):
     """It stands in a quote, beside any conditions there, and is not itself the answer."""
 
 
+class Proof(Record):
+    """Where a figure or a date in a model's text stands."""
+
+    span: Span
+    """In the result's `text`."""
+    origin: Literal["passage", "message", "result"]
+    words: str
+    """The sentence that holds it."""
+    source: int | None = None
+    """The number by which that passage is cited."""
+
+
+class ModelCall(Record):
+    """One call to a language model, and what code made of the reply."""
+
+    purpose: str
+    """The tool that asked, or `route`."""
+    model: str
+    asked: str
+    """The last message of the prompt."""
+    reply: str = ""
+    checked: str = ""
+    """What code checked and found to hold, as a sentence."""
+    refused: str = ""
+    """Why the reply was not used, as a sentence."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    """As the server counted them, or else estimated."""
+    elapsed_ms: float = 0
+
+
 class Result(Record):
     """What a tool gave. `value` is for programs and later steps; `text` is Markdown, for people."""
 
@@ -186,6 +219,11 @@ class Result(Record):
     """Another tool that may do better."""
     sources: tuple[Source, ...] = ()
     """The passages that `text` cites as [1], [2] and so on."""
+    proofs: tuple[Proof, ...] = ()
+    query: str = ""
+    """The SQL that a model wrote and code ran."""
+    needs_model: bool = False
+    """A connected model would probably have answered."""
     steps: tuple[Step, ...] = ()
     files: tuple[File, ...] = ()
     chart: tuple[Bar, ...] = ()
@@ -213,6 +251,7 @@ class Turn(Record):
     """The collections and files that it was confined to."""
     attached: tuple[str, ...] = ()
     """The names of the files that were uploaded with it."""
+    model_calls: tuple[ModelCall, ...] = ()
 
     @property
     def waiting(self) -> tuple[Action, ...]:

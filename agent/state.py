@@ -41,7 +41,7 @@ class TurnState:
         """What travels beside the input of one of the decision's calls."""
         assert self.decision
         call, forced = self.decision.calls[index], self.decision.stage in ("user", "correction")
-        said = replace(self.request, span=call.span, follows=call.follows, amends=call.amends)
+        said = replace(self.request, span=call.span, follows=call.follows, amends=call.amends, proposal=call.proposal)
         steps = [result for before in range(index) for result in self.results.get(before, ())] if call.chained else ()
         return replace(said, forced=forced, resume=self.resumes.get(index), steps=steps)
 
@@ -72,4 +72,5 @@ class TurnState:
             timings=self.timings,
             documents=self.request.documents,
             attached=self.request.attached,
+            model_calls=tuple(self.request.model_calls),
         )

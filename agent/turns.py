@@ -82,6 +82,7 @@ class Turns:
         is_running = any(sent.id == turn.id and not sent.turn for sent in self.unsaved.all())
         if is_running or not (fits and (taken := self._store.take_paused(request.user, turn.id))):
             raise ValueError(say.both("not_waiting"))
+        request.model_calls.extend(turn.model_calls)
         paused = {int(call): state for call, state in json.loads(taken).items()}
         resumes = {call: Resume(paused.pop(call), tuple(approved)) for call, approved in answers.items()}
         self._store.save(request.user, _in_doubt(turn, request, answers), json.dumps(paused) if paused else None)

@@ -22,7 +22,7 @@ def choose(
     A server asks `permit` before each call.
     """
     if given is not None:
-        return GivenModel(given, permit)
+        return GivenModel(given, permit, settings.model_timeout)
     if settings.model == "none":
         return Absent()
     if settings.has_server:

@@ -56,6 +56,11 @@ class Model(ABC):
     prompt_tokens: int = 3500
     """What a prompt with its history should fit in: local models slow sharply past about 4,000 tokens."""
 
+    timeout: float = 60
+    """Seconds for a whole reply that nobody watches as it comes."""
+    thinks: bool = False
+    """Its thinking has once used up the limit on a short reply."""
+
     @property
     @abstractmethod
     def status(self) -> Status: ...
@@ -77,6 +82,10 @@ class Model(ABC):
 
         Raises `ModelError` where there is no text to keep, and `Busy` where too many calls are waiting.
         """
+
+    async def passes_trial(self, user: str = LOCAL, *, waits: bool = True) -> bool:
+        """Whether it got a few known readings right. It is tried once. Until then, a caller that cannot wait gets no."""
+        return False
 
     async def chat(self, language: Language) -> "BaseChatModel | None":
         """The LangChain model, if any, once loaded. Calls belong in `write`, which has the queue and the cap."""

@@ -18,6 +18,7 @@ from agent.settings import Settings
 from agent.text import Language
 from agent.threads import in_thread
 from knowledge.status import Status
+from knowledge.users import LOCAL
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -29,6 +30,7 @@ TEST_SECONDS, TEST_TOKENS = 30, 16
 class Connectable(Model):
     def __init__(self, usual: Model, settings: Settings, permit: Callable[[str], bool]) -> None:
         self._usual, self._settings, self._permit = usual, settings, permit
+        self.timeout = settings.model_timeout
         self._path = settings.data_dir / FILE
         self._made: list[Model] = []
         """Each stays open to the end, since a turn may be using it."""
@@ -55,7 +57,8 @@ class Connectable(Model):
     async def connect(self, address: str, model: str, key: str, language: Language) -> None:
         server = await self.test(address, model, key, language)
         await in_thread(self._keep, {"address": address, "model": model, "key": key})
-        self._current, self.address = server, address
+        self._current, self.address, self.thinks = server, address, False
+        await server.passes_trial(waits=False)
 
     def disconnect(self) -> None:
         self._path.unlink(missing_ok=True)
@@ -80,6 +83,9 @@ class Connectable(Model):
 
     async def write(self, messages: Sequence[BaseMessage], **options: Any) -> Reply:
         return await self._current.write(messages, **options)
+
+    async def passes_trial(self, user: str = LOCAL, *, waits: bool = True) -> bool:
+        return await self._current.passes_trial(user, waits=waits)
 
     async def chat(self, language: Language) -> "BaseChatModel | None":
         return await self._current.chat(language)

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 
 
 class GivenModel(StreamingModel):
-    """It is trusted as a server is. Its settings are its own, the limit on a reply's length too."""
+    """It is used as a server is. Its settings are its own, the limit on a reply's length too."""
 
     is_server = True
 
-    def __init__(self, chat: "BaseChatModel", permit: Callable[[str], bool]) -> None:
+    def __init__(self, chat: "BaseChatModel", permit: Callable[[str], bool], timeout: float) -> None:
         if not callable(getattr(chat, "astream", None)):
             raise ValueError(f"model must be a LangChain chat model, and is {type(chat).__name__}.")
-        self._chat, self._permit = chat, permit
+        self._chat, self._permit, self.timeout = chat, permit, timeout
         name = getattr(chat, "model_name", None) or getattr(chat, "model", None)
         super().__init__(name if isinstance(name, str) else type(chat).__name__, AsyncQueue(RUNNING, WAITING))
 

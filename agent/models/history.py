@@ -26,8 +26,8 @@ def recent(history: Sequence[Turn], budget: int) -> list[BaseMessage]:
         cost = tokens(query) + tokens(answer)
         if cost > budget:
             if budget >= WORTH_SHOWING:
-                query = _shortened(query, max(budget // 2, budget - tokens(answer)))
-                messages[:0] = HumanMessage(query), AIMessage(_shortened(answer, budget - tokens(query)))
+                query = shortened(query, max(budget // 2, budget - tokens(answer)))
+                messages[:0] = HumanMessage(query), AIMessage(shortened(answer, budget - tokens(query)))
             break
         messages[:0] = HumanMessage(query), AIMessage(answer)
         budget -= cost
@@ -39,7 +39,7 @@ def _answer(turn: Turn) -> str:
     return "\n\n".join(result.text for result in turn.results if result.text) or turn.answer or "…"
 
 
-def _shortened(text: str, budget: int) -> str:
+def shortened(text: str, budget: int) -> str:
     if tokens(text) <= budget:
         return text
     while text and tokens(text) >= budget:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from agent.models.faults import Fault
 from agent.models.queue import AsyncQueue
 from agent.models.streaming import StreamingModel
+from agent.models.trial import Trial
 from agent.settings import Settings
 from agent.threads import in_thread
 
@@ -32,7 +33,7 @@ class ServerModel(StreamingModel):
         self._model = settings.model or (OPENAI_MODEL if self._url == OPENAI_URL else None)
         self._context = settings.model_context
         self._key = settings.openai_api_key.get_secret_value().strip() if settings.openai_api_key else ""
-        self._timeout = settings.model_timeout
+        self.timeout = settings.model_timeout
         self._options = settings.model_options
         self._permit = permit
         self._chat: ServerChat | None = None
@@ -40,13 +41,14 @@ class ServerModel(StreamingModel):
             self._model or "model server",
             AsyncQueue(RUNNING, WAITING),
             secret=self._key if len(self._key) >= SHORTEST_SECRET else "",
-            retry_seconds=min(RETRY_SECONDS, self._timeout),
+            retry_seconds=min(RETRY_SECONDS, self.timeout),
         )
+        self._trial, self._address = Trial(settings.data_dir), self._url
 
     def _load(self) -> "ServerChat":
         from agent.models.server_chat import Endpoint
 
-        self._chat = Endpoint(self._url, self._key, self._timeout, self._context).connect(self._model)
+        self._chat = Endpoint(self._url, self._key, self.timeout, self._context).connect(self._model)
         self._status = replace(self._status, name=self._chat.model_name)
         self.is_small = bool(SMALL_MODEL.search(self._chat.model_name))
         return self._chat
@@ -57,5 +59,6 @@ class ServerModel(StreamingModel):
         return {"options": self._options, "limit": max_tokens}
 
     async def close(self) -> None:
+        self._trial.stop()
         if self._chat:
             await self._chat.root_async_client.close()

@@ -18,6 +18,7 @@ from agent.models.base import Model, Reply, ignore
 from agent.models.buffer import ReplyBuffer
 from agent.models.faults import Fault, say
 from agent.models.queue import AsyncQueue
+from agent.models.trial import Trial
 from agent.text import Language
 from agent.threads import on_loop
 from knowledge.status import Status
@@ -42,6 +43,8 @@ class StreamingModel(Model):
         self._loading: Future[BaseChatModel] | None = None
         self._starting = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
+        self._trial = Trial()
+        self._address = ""
 
     @abstractmethod
     def _load(self) -> "BaseChatModel":
@@ -53,7 +56,25 @@ class StreamingModel(Model):
 
     @property
     def status(self) -> Status:
-        return self._status
+        is_weak = self._trial.passed is False and self._status.state == "ready"
+        return replace(self._status, detail=say.both("weak")) if is_weak else self._status
+
+    async def passes_trial(self, user: str = LOCAL, *, waits: bool = True) -> bool:
+        async def verdict() -> bool:
+            if waits:
+                await self._loaded(ignore)  # A server with one model gives its name then.
+            elif not (loading := self._begin_loading()).done() or loading.exception():
+                return False
+            return await self._trial.verdict(
+                f"{self._address} {self._status.name}", partial(self.write, user=user), waits=waits
+            )
+
+        if not self.is_server or self._trial.passed is not None:
+            return bool(self._trial.passed)
+        try:
+            return await on_loop(self._loop, verdict())
+        except Fault:
+            return False
 
     def stay_on(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop

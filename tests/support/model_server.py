@@ -18,9 +18,12 @@ from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from agent.models import trial
 from agent.settings import Settings
+from agent.text import toml_beside
 
 MODEL = "scripted"
+TRIAL = toml_beside(trial.__file__, "trial.toml")
 
 
 @dataclass
@@ -95,6 +98,9 @@ class Asked:
 class ModelServer(ThreadingHTTPServer):
     request_queue_size = 512
     fingerprint = None
+    is_weak = False
+    """It fails the trial of a new model, which is answered outside the script and only counted."""
+    trials = 0
 
     def __init__(self, *script, default="A scripted reply.", models=(MODEL,), port=0):
         super().__init__(("127.0.0.1", port), Handler)
@@ -123,6 +129,10 @@ class ModelServer(ThreadingHTTPServer):
         self.script.extend(steps)
 
     def step_for(self, asked):
+        if asked.body.get("messages", [{}])[0].get("content") == TRIAL["prompt"]:
+            self.trials += 1
+            replies = ("1+1" if self.is_weak else reading["example"] for reading in TRIAL["readings"])
+            return Says(["\n".join(f"{number}. {reply}" for number, reply in enumerate(replies, 1))])
         self.requests.append(asked)
         try:
             step = self.script.popleft()

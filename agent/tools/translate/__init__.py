@@ -8,6 +8,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from agent.contract import Reading, Request, Tool, examples_beside
 from agent.models.base import Model, ModelError, Reply
+from agent.proposals import write
 from agent.records import Result
 from agent.text import Language, Phrases, literal
 from agent.tools.translate.grammar import grammar
@@ -66,14 +67,8 @@ async def answer(model: Model, request: Request) -> Result:
 
 async def _translate(model: Model, job: Translation, heading: str, request: Request) -> Reply:
     request.emit(heading)
-    return await model.write(
-        _prompt(job, request.language),
-        user=request.user,
-        language=request.language,
-        translates=True,
-        emit=request.emit if job.is_markdown else _escaping(request.emit),
-        queued=request.queued,
-    )
+    emit = request.emit if job.is_markdown else _escaping(request.emit)
+    return await write(model, request, "translate", _prompt(job, request.language), translates=True, emit=emit)
 
 
 def _escaping(emit: Callable[[str], None]) -> Callable[[str], None]:

@@ -1,10 +1,9 @@
 """Whether a story's likeliest reading is certain. The models that give the roles are sure far more often than that."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import combinations
 
 from agent.contract import Request
 from agent.language.negation import is_hedged
@@ -14,9 +13,9 @@ from agent.language.roles import NONE, QUESTION, STOP, labelled_beside, unlabell
 from agent.language.values import without_dates
 from agent.records import Value
 from agent.tools.calculator import carried
-from agent.tools.calculator.stories.formulas import FORMULAS
+from agent.tools.calculator.stories.formulas import FORMULAS, SHARES
 from agent.tools.calculator.stories.told import Story
-from agent.tools.calculator.stories.words import cue
+from agent.tools.calculator.stories.words import WORDS, cue
 
 SURE = 0.9
 WORD = re.compile(r"[a-z]{2,}|[\u3400-\u9fff]")
@@ -30,13 +29,15 @@ def is_certain(story: Story, text: str, request: Request) -> bool:
     said = [(role, each) for role, each in parts if each.span != carried.CARRIED]
     if story.probability < SURE or story.asides or is_hedged(plain) or cue("relation").search(plain):
         return False
-    if any(is_year(each, plain) for _, each in said) or _adds_unlike_things(parts) or _counts_a_subset(said, plain):
+    if any(is_year(each, plain) for _, each in said) or _adds_unlike_things(parts) or _mixes_things(said, plain):
         return False
     latest = carried.recent(request)[0]
     used = [value for value in latest if any(carried.as_quantity(value) == each for _, each in parts)]
     if any(value.is_quoted for value in used):
         return _is_what_the_quote_says(used, latest, plain, request)
     if not story.follows and _leaves_out_an_amount(parts, latest, plain):
+        return False
+    if not all(_is_worded(role, each, story, plain) for role, each in said):
         return False
     return _words(_question(plain)) <= _usual_words()[story.told.asked] | _words(plain.replace(_question(plain), ""))
 
@@ -84,11 +85,25 @@ def _adds_unlike_things(parts: Sequence[tuple[str, Quantity]]) -> bool:
     return not is_scaled and bool(kinds & {"money", "number"}) and bool(kinds - {"money", "number"})
 
 
-def _counts_a_subset(said: Sequence[tuple[str, Quantity]], plain: str) -> bool:
-    """The question names the "green" of "9 red apples and 4 green apples", and not the "red"."""
-    asked = _words(_question(plain))
-    named = [(each.noun in asked, role) for role, each in said if each.noun.isalpha() and not each.unit]
-    return any(one[1] == other[1] and one[0] != other[0] for one, other in combinations(named, 2))
+def _is_worded(role: str, quantity: Quantity, story: Story, plain: str) -> bool:
+    """A role that sets an operation needs a word for it, or a unit that leaves no other."""
+    if role not in WORDS["roles"] or quantity.per or (story.follows and not story.told.missing and role == "among"):
+        return True
+    if role in ("each", "among") and (story.told.wanted.per or any(each.per for _, each in story.told.parts)):
+        return True
+    is_in_question = folded(quantity.text) in _question(plain)
+    told = plain if is_in_question or role not in SHARES else plain.replace(_question(plain), "")
+    is_only_a_share = role in SHARES and story.told.asked == "part"
+    return is_only_a_share or bool(re.search(WORDS["roles"][role].replace("\n", ""), told))
+
+
+def _mixes_things(said: Sequence[tuple[str, Quantity]], plain: str) -> bool:
+    """It asks for "green apples", and some of those that it adds or multiplies are "red apples", or "pears"."""
+    asked = _words(found[1]) if (found := cue("counted").search(_question(plain))) else set()
+    named = [(role, cue("thing").match(plain, each.span[1])) for role, each in said if not each.unit]
+    things = [(role, _words(found[1])) for role, found in named if found]
+    others = [(role, thing) for role, thing in things if not asked <= thing]
+    return len(others) < len(things) and any(role in ADDED or thing & asked for role, thing in others)
 
 
 def _question(plain: str) -> str:
@@ -112,4 +127,6 @@ def _usual_words() -> dict[str, set[str]]:
     words = defaultdict[str, set[str]](set)
     for asked, text, _ in (unlabelled(line) for line in labelled_beside(__file__) if not line.startswith(NONE)):
         words[asked] |= _words(_question(folded(text)))
-    return {asked: words[asked] | words["again"] for asked in FORMULAS["asked"]}
+    kinds = Counter(word for own in words.values() for word in own)
+    common = {word for word, count in kinds.items() if count > len(words) / 3}
+    return {asked: words[asked] | words["again"] | common for asked in FORMULAS["asked"]}

@@ -102,7 +102,7 @@ class Solver:
         if "up" in labelling.roles and labelling.asked == "total" and cue("withheld").search(self.found.plain):
             return None
         parts = tuple(each for each in labelled if each[0] != ASIDE)
-        shown = tuple(each.text for each in asides if each.text[0].isdecimal())
+        shown = tuple(each.text for each in asides if each.text[0].isdecimal() or each.value != 1)
         ways = list(self._tellings(labelling.asked, parts))
         for told, follows in ways:
             with suppress(CalculatorError):
