@@ -146,6 +146,8 @@ class Relevance:
     """The probability that the message goes on from this tool's last answer, if it gave the last."""
     reason: str = "relevant"
     """Where there is no source: a key of `router/reasons.toml`."""
+    is_proved: bool = False
+    """It has read the whole request, and assumed nothing."""
     is_weak: bool = False
     """It takes the message from the fallback alone."""
 
