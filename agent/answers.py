@@ -4,10 +4,12 @@ import logging
 import traceback
 from collections.abc import Iterable
 
+from agent import proposals
 from agent.contract import Overdue, WrongType
 from agent.errors import StoreError
 from agent.models.base import ModelError
 from agent.records import Decision, Result
+from agent.router.trail import explain
 from agent.text import Language, literal, say
 from knowledge.errors import Unavailable
 from knowledge.phrases import worded
@@ -27,6 +29,11 @@ def compose_answer(results: Iterable[Result], decision: Decision, language: Lang
         if attempt.reason == "no_tool":
             key = "part_unhandled" if decision.calls else "unhandled"
             parts.append(say(key, language, tools=literal(attempt.detail)))
+        if attempt.reason == "model_unused":
+            parts.append(proposals.say("note", language, cause=literal(attempt.detail)))
+    for refusal in decision.evidence.refusals:
+        if refusal.reason not in ("rewritten", "parser_knows"):
+            parts.append(proposals.say("note", language, cause=literal(explain(refusal, language))))
     if decision.left_out:
         parts.append(say("left_out", language, taken=len(decision.calls), left=decision.left_out))
     return "\n\n".join(part for part in parts if part)

@@ -20,7 +20,7 @@ GIVEN = {
     "asks_money": r"[$£€¥%]|{money}",
     "asks_duration": NUMBER + r"[^.。]{{0,24}}?(?:{duration})|\d:\d\d",
     "asks_contact": r"\d{{3}}|@",
-    "amount": NUMBER,
+    "asks_number": NUMBER,
 }
 """For each kind of question in vocabulary.toml, what its answer holds."""
 
@@ -42,22 +42,18 @@ def asking_part(text: str) -> str:
     return " ".join(clause for clause in CLAUSE.split(text) if phrases("asking").search(clause)) or text
 
 
-def of_words(question: Question, quoted: str, passage: str, rivals: Sequence[str]) -> Signals:
+def of_words(question: Question, passage: str, rivals: Sequence[str]) -> Signals:
     """How telling the words are that the quote's passage lacks. `rivals` are the next best passages."""
     asked = keywords_in(asking_part(question.text))
     telling = {word: surprise for word, surprise in question.surprises.items() if word in asked and is_word(word)}
     lacking = {word: surprise for word, surprise in telling.items() if word not in keywords_in(passage)}
     elsewhere = [surprise for word, surprise in lacking.items() if any(word in keywords_in(text) for text in rivals)]
-    total = sum(telling.values()) or 1
     # A question for one figure or name turns on each of its words. Any other may be put in quite different ones.
     is_exact = any(phrases(kind).search(asking_part(question.text)) for kind in (*GIVEN, "asks_name"))
     return {
         "exact": is_exact,
-        "lacking": sum(lacking.values()) / total,
-        "exact_by_lacking": is_exact * sum(lacking.values()) / total,
         "exact_by_rarest_lacking": is_exact * max(lacking.values(), default=0),
         "rarest_elsewhere": max(elsewhere, default=0),
-        "quoted": sum(surprise for word, surprise in telling.items() if word in keywords_in(quoted)) / total,
     }
 
 

@@ -16,10 +16,12 @@ MAX_QUOTE = 1400
 WHOLE_LIST = 600
 """An item comes with those before it, as long as they are no longer than this."""
 MAX_SENTENCES = 4
-LEAST = 0.1
+LEAST = 0.05
 """A sentence with less than this share of the best one's chance adds more noise than proof."""
-ENOUGH = 500
+ENOUGH = 600
 """No further sentence is quoted once the quotes are this long."""
+LABEL = 32
+"""A line that starts with a sentence so short, such as "Missed departure.", only names what follows."""
 LINE_START = re.compile(r"^|\n[ \t]*|(?<=。) *|(?<=[a-z]\.) +")
 DIVISION = re.compile(
     r"\n\s*(?:第\w{1,5}[章节编]|附[则件录]|(?i:chapter|part|schedule|annex|appendix) \w|\d+\.? [A-Z]{2})"
@@ -70,7 +72,7 @@ class Excerpt:
         for number in chosen:
             start, end = self.spans[number]
             spans.append((spans.pop()[0] if number - 1 in chosen else start, end))
-        return Quote(self.located.passage(self.score, self.text), tuple(spans), self._article(spans[0][0]))
+        return Quote(self.located.passage(self.score, self.text), tuple(spans), self.article_at(spans[0][0]))
 
     def _line(self, sentence: int) -> str:
         """From the start of the sentence's line."""
@@ -81,10 +83,12 @@ class Excerpt:
         return is_item(self._line(sentence))
 
     def _belongs(self, sentence: int) -> bool:
-        introduced = self.text[slice(*self.spans[sentence - 1])].endswith((":", "：", ";", "；", ",", "，"))
+        before = self.text[slice(*self.spans[sentence - 1])]
+        is_label = before == self._line(sentence - 1) and len(before) <= scaled(LABEL, before) and not is_item(before)
+        introduced = is_label or before.endswith((":", "：", ";", "；", ",", "，", "?", "？"))
         return introduced or self._is_in_item(sentence) or leans_back(self.text[slice(*self.spans[sentence])])
 
-    def _article(self, start: int) -> str:
+    def article_at(self, start: int) -> str:
         """The number before the quote, where it does not begin with one."""
         chunks, number = self.located.chunks, self.located.number
         before = self.text[self.spans[0][0] : start].rpartition("\n\n")

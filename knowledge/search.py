@@ -149,15 +149,13 @@ class Search:
 
     @cached_property
     def proved_signals(self) -> Signals:
-        passage, excerpt, sentences = self.sentences[0]
-        quoted, rivals = self.quotes[0].text, [scored.item.chunk.text for scored in self.ranking[1:]]
-        words = proof.of_words(self.question, quoted, f"{passage.item.record.name} {excerpt.text}", rivals)
+        passage, excerpt, _ = self.sentences[0]
+        rivals = [scored.item.chunk.text for scored in self.ranking[1:]]
+        words = proof.of_words(self.question, f"{passage.item.record.name} {excerpt.text}", rivals)
         return {name: value * (not passage.item.is_foreign) for name, value in words.items()} | {
             "constant": 1,
             "answered": proof.log_odds(self.answered),
             "covered": proof.log_odds(self.covered),
-            "certainty": passage.probability * sentences[0].probability,
-            "chinese": self.question.is_chinese,
         }
 
     @property

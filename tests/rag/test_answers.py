@@ -94,10 +94,11 @@ def test_forced_on_another_subject_it_quotes_nothing(visitor):
     assert (result.offers, result.value, result.sources) == ("llm", None, ())
 
 
-def test_where_the_subject_is_there_and_the_answer_is_not_it_names_the_nearest_section(visitor):
+def test_where_the_subject_is_there_and_the_answer_is_not_it_shows_the_closest_passages(visitor):
     [result] = visitor.upload().ask("Does the landlord provide furniture for the flat?").results
     assert (result.tool, result.value, result.offers) == ("rag", None, "llm")
-    assert "found no answer" in result.text and "[1]" in result.text and len(result.sources) == 1
+    assert "only the closest passages" in result.text and len(result.sources) == 3 and not result.values
+    assert all(source.text.partition("\n\n")[2] in plain(result.text) for source in result.sources)
 
 
 def test_the_hint_never_reranks(visitor, monkeypatch):
