@@ -45,6 +45,12 @@ class Passage:
     is_row: bool = False
     """Of a spreadsheet that is a table too."""
 
+    @property
+    def body(self) -> str:
+        """The text without its heading."""
+        heading, _, rest = self.text.partition("\n\n")
+        return rest if rest and self.place.startswith(heading) else self.text
+
 
 @dataclass(frozen=True)
 class Quote:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 
 from knowledge.clauses.labels import DIVISIONS, PROVISIONS, WORDS, Label, Marker, Number
 from knowledge.clauses.lines import Line, lines_of
@@ -65,6 +66,12 @@ class Outline:
     def title(self) -> str:
         first = self._chunks[0]
         return first.heading.partition(" › ")[0] or first.body.partition("\n")[0][: scaled(100, first.body)]
+
+    @property
+    def headings(self) -> list[str]:
+        """Each once, the outer ones first."""
+        paths = [chunk.heading.split(" › ") for chunk in self._chunks if chunk.heading]
+        return list(dict.fromkeys(heading for level in zip_longest(*paths) for heading in level if heading))
 
     @property
     def opening(self) -> str:

@@ -156,3 +156,28 @@ async def test_a_tool_that_the_server_lacks_is_named(hire):
 async def test_with_no_model_server_it_says_what_it_needs(desk, model):
     hotel = specialists.tools(desk.file, choose(Settings(model=model)))[0]
     assert "needs a model server" in (await hotel.answer(Request(HOTEL))).text
+
+
+@pytest.mark.parametrize("reply", ["Try the Jade Palace, at 450 yuan.", "I found two. One is the Jade Palace. Book it?"])
+async def test_with_no_call_it_reports_no_results(desk, hire, reply):
+    desk.model.then(reply)
+    result = await hire().answer(Request(HOTEL))
+    assert (result.ok, result.value) == (False, None) and "Jade" not in result.text
+
+
+async def test_with_no_call_it_may_still_ask(desk, hire):
+    desk.model.then("Gladly. For how many nights?")
+    result = await hire().answer(Request(HOTEL))
+    assert (result.ok, result.asks, result.text) == (True, True, "For how many nights?")
+
+
+async def test_a_figure_that_no_tool_gave_is_replaced_by_the_tools_own_words(desk, hire):
+    desk.model.then(SEARCH, "Panda Lodge costs 7777 yuan.")
+    result = await hire().answer(Request(HOTEL))
+    assert result.value is None and "7777" not in result.text and "Panda Lodge" in result.text
+
+
+async def test_a_tools_figures_are_marked_as_proved(desk, hire):
+    desk.model.then(SEARCH, lambda asked: asked.said_by("tool")[0])
+    result = await hire().answer(Request(HOTEL))
+    assert result.proofs and all(proof.origin == "result" for proof in result.proofs)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
+from agent import proposals
 from agent.contract import Reading, Request, Tool, examples_beside
 from agent.models.base import Model, ModelError, Reply, TooLong
 from agent.models.history import recent, tokens
@@ -56,7 +57,7 @@ async def answer(model: Model, request: Request, instructions: str = "") -> Resu
     try:
         reply = await _ask(model, request, instructions)
     except (ModelError, Busy) as error:
-        return Result(tool="llm", ok=False, text=literal(str(error)))
+        return Result(tool="llm", ok=False, text=literal(str(error)), needs_model=not model.is_server)
     written = _with_code_closed(reply.text) if reply.incomplete else reply.text
     text = f"{written}\n\n{literal(reply.cause)}" if reply.cause else written
     if not model.is_server and looks_like_a_sum(request.text):
@@ -71,7 +72,7 @@ def looks_like_a_sum(text: str) -> bool:
 async def _ask(model: Model, request: Request, instructions: str) -> Reply:
     prompt, message = SystemMessage(f"{_prompt(request)}\n\n{instructions}".strip()), HumanMessage(request.message)
     history = recent(request.history, model.prompt_tokens - tokens(prompt.text) - tokens(request.message))
-    write = partial(model.write, user=request.user, language=request.language, emit=request.emit, queued=request.queued)
+    write = partial(proposals.write, model, request, "llm", emit=request.emit)
     try:
         return await write([prompt, *history, message])
     except TooLong:

@@ -4,18 +4,18 @@ from dataclasses import replace
 from functools import partial
 
 from agent.contract import Reading, Request, Tool, examples_beside
-from agent.models.base import Model, ModelError
+from agent.models.base import Model
+from agent.proposals import is_trusted
 from agent.records import Result
 from agent.text import literal
 from agent.threads import in_thread
 from agent.tools.rag import about, clauses, wording
-from agent.tools.rag.found import Found
 from agent.tools.rag.grammar import grammar
 from agent.tools.rag.looking import look_up
-from agent.tools.rag.quoting import Citations
+from agent.tools.rag.quoting import Citations, say
 from agent.tools.rag.relevance import relevance
 from agent.tools.rag.scope import meant, scope_of
-from agent.tools.rag.writing import say, write
+from agent.tools.rag.writing import written
 from knowledge import Knowledge, Unavailable
 from knowledge.status import Busy
 
@@ -31,6 +31,9 @@ def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
         parse=partial(parse, knowledge),
         relevance=partial(relevance, knowledge, leaves_rows),
         looks_up=True,
+        restating="A short search for the fact or rule, in the documents' language and likely words, standing by "
+        "itself. Up to three, one a line: other words for it, or one for each side of a comparison.",
+        holdings=partial(about.holdings, knowledge),
         prepare=grammar,
         examples=examples_beside(__file__),
         showcase={"en": "How many days of annual leave do I get?", "zh": "出差住宿标准是每晚多少？"},
@@ -75,33 +78,10 @@ async def answer(knowledge: Knowledge, model: Model, leaves_rows: bool, request:
     except (Unavailable, Busy) as error:
         text = say("unavailable", request.language, cause=literal(str(error)))
         return Result(tool="rag", ok=False, text=text, offers="llm")
-    if leaves_rows and found.passages and found.passages[0].is_row and not (request.forced or found.is_overview):
-        rows = replace(found, preface=say("only_a_row", request.language), quotes=())
-        return _quoted(request, rows).model_copy(update={"offers": "table"})
-    return await _written(model, request, found) if model.is_server and found.quotes else _quoted(request, found)
-
-
-def _quoted(request: Request, found: Found, note: str = "") -> Result:
-    citations = Citations()
-    return found.result("\n\n".join(filter(None, (found.text(request, citations), note))), citations)
-
-
-async def _written(model: Model, request: Request, found: Found) -> Result:
-    citations = Citations()
-    marks = {quote.passage.address: quote for quote in found.quotes}
-    passages = [marks[p.address].passage if p.address in marks else p for p in found.passages]
-
-    def cite(number: int) -> str:
-        passage = passages[number - 1]
-        return citations.cite(passage, [span for q in found.quotes if q.passage == passage for span in q.spans])
-
-    if found.preface:
-        request.emit(f"{found.preface}\n\n")
-    try:
-        reply = await write(model, request, passages, cite, found.earlier)
-    except (ModelError, Busy) as error:
-        return _quoted(request, found, say("unwritten", request.language, cause=literal(str(error))))
-    # The quote finishes the job of a reply that broke off, and is the proof for one that cites nothing.
-    proof = found.text(request, citations) if reply.cause or not citations.sources else ""
-    text = "\n\n".join(filter(None, (reply.text, literal(reply.cause or ""), proof)))
-    return found.result(text, citations).model_copy(update={"incomplete": reply.incomplete})
+    if found.to_read and await is_trusted(model, request):
+        return await written(model, request, found)
+    changes: dict[str, object] = {"needs_model": bool(found.to_read) and not found.quotes}
+    if leaves_rows and found.passages and found.passages[0].is_row and not request.forced:
+        found = replace(found, unsure=say("only_a_row", request.language), quotes=())
+        changes["offers"] = "table"
+    return found.result(found.text(request, citations := Citations()), citations).model_copy(update=changes)

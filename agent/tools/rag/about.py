@@ -3,14 +3,15 @@
 from itertools import groupby
 
 from agent.contract import Request
+from agent.models.history import shortened
 from agent.records import Result
 from agent.text import code, literal
 from agent.tools.rag import memory
-from agent.tools.rag.quoting import Citations, origin, whole
-from agent.tools.rag.writing import say
+from agent.tools.rag.quoting import Citations, origin, say, whole
 from knowledge import Knowledge
 
 MAX_LISTED = 50
+MAX_HELD, HELD_TOKENS = 30, 500
 
 
 def applies(kind: str, request: Request) -> bool:
@@ -20,6 +21,15 @@ def applies(kind: str, request: Request) -> bool:
 
 def answer(kind: str, knowledge: Knowledge, request: Request) -> Result:
     return {"listing": _listing, "provenance": _provenance, "section": _section}[kind](knowledge, request)
+
+
+def holdings(knowledge: Knowledge, request: Request) -> str:
+    """Each document's name and outermost headings, for a routing model."""
+    documents = knowledge.searched(request.documents, user=request.user)
+    outlines = knowledge.outlines(sorted(documents[:MAX_HELD], key=lambda each: each.name), user=request.user)
+    lines = [f"{each.name}: {'; '.join(outline.headings) or outline.title}" for each, outline in outlines.items()]
+    more = [f"and {len(documents) - MAX_HELD} more"] * (len(documents) > MAX_HELD)
+    return "\n".join([*(shortened(line, HELD_TOKENS // len(lines)) for line in lines), *more])
 
 
 def _listing(knowledge: Knowledge, request: Request) -> Result:

@@ -9,8 +9,7 @@ from agent.records import Result
 from agent.text import code
 from agent.tools.rag import quoting
 from agent.tools.rag.memory import Memo
-from agent.tools.rag.quoting import Citations
-from agent.tools.rag.writing import say
+from agent.tools.rag.quoting import Citations, say
 from knowledge import Passage, Quote
 
 SHOWN = 3
@@ -25,12 +24,15 @@ class Found:
     passages: Sequence[Passage] = ()
     memo: Memo = field(default_factory=Memo)
     is_overview: bool = False
-    earlier: str = ""
     remarks: Sequence[str] = ()
+    unsure: str = ""
+    """Says that there is no quote, before any closest passages."""
+    to_read: Sequence[Passage] = ()
+    """What a model could write a better answer from."""
 
     def text(self, request: Request, citations: Citations) -> str:
         if not self.quotes:
-            return "\n\n".join(quoting.whole(passage, citations) for passage in self.passages[:SHOWN])
+            return "\n\n".join([self.unsure, *(quoting.whole(each, citations) for each in self.passages[:SHOWN])])
         if not self.is_overview:
             text = quoting.as_blocks(self.quotes, citations)
             others = [passage for passage in self.passages if passage.address not in citations.addresses]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from agent.contract import Request
 from agent.language import places
@@ -11,10 +12,10 @@ from agent.tools.rag.clauses import Lookup
 from agent.tools.rag.found import Found
 from agent.tools.rag.grammar import grammar, plain
 from agent.tools.rag.memory import Memo
+from agent.tools.rag.quoting import say
 from agent.tools.rag.scope import MAX_SUMMED_UP, RequestScope, meant, scope_of
-from agent.tools.rag.writing import say
-from knowledge import Document, Findings, Knowledge
-from knowledge.finder import SURE
+from knowledge import Document, Findings, Knowledge, Passage
+from knowledge.finder import FOUND, SURE
 from knowledge.scopes import MAX_NAMES
 
 COVERED = 0.25
@@ -23,6 +24,7 @@ POINTED_AT = 0.05
 """What will do where the user has said where to look."""
 LIKE_AN_OVERVIEW = 0.55
 OVERVIEW_SENTENCES = 6
+MAX_SEARCHES = 3
 
 
 def look_up(knowledge: Knowledge, request: Request) -> Found:
@@ -49,7 +51,7 @@ def _overview(knowledge: Knowledge, request: Request, scope: RequestScope, files
     quotes = [quote for file in shown for quote in knowledge.overview(file, sentences, user=request.user)]
     preface = say("not_summed_up", request.language, names=quoting.names(left_out)) if left_out else ""
     memo = Memo(documents=tuple(file.id for file in files), confined=True)
-    return Found(preface, quotes, [quote.passage for quote in quotes], memo, is_overview=True)
+    return Found(preface, quotes, (), memo, is_overview=True, to_read=list(dict.fromkeys(q.passage for q in quotes)))
 
 
 def _search(knowledge: Knowledge, request: Request, scope: RequestScope, cited: Lookup | None) -> Found:
@@ -74,18 +76,28 @@ def _search(knowledge: Knowledge, request: Request, scope: RequestScope, cited: 
     best = [d for d in scope.documents if findings.covered >= least and d.name == findings.passages[0].source]
     stays = is_confined or (before.confined and any(document in first for document in best))
     documents = tuple(document.id for document in (first if stays else best))
-    memo = Memo(subject=f"{earlier} {question.subject}".strip(), documents=documents, confined=stays)
+    memo = Memo(
+        subject=request.proposal or f"{earlier} {question.subject}".strip(), documents=documents, confined=stays
+    )
+    within = [document.id for document in first[:MAX_NAMES]] if is_confined else request.documents
+    to_read = _to_read(knowledge, request, findings, within) if best or (request.proposal and not cited) else ()
     if answers(findings):
         noted = list(remarks.on_quotes(knowledge, request, findings, scope.documents))
-        return Found("", findings.quotes, findings.passages, memo, earlier=earlier, remarks=noted)
+        return Found("", findings.quotes, findings.passages, memo, remarks=noted, to_read=to_read)
     if scope.chosen and _is_like_an_overview(knowledge, question.subject):
         return _overview(knowledge, request, scope, scope.chosen)
     where = quoting.names(first[:3]) if is_confined else ", ".join(map(code, (request.documents or ())[:3]))
     noted = list(remarks.on_no_answer(request, first if is_confined else best))
-    if best:
-        preface = say("closest_in" if where else "closest", request.language, name=where)
-        return Found(preface, (), findings.passages, memo, earlier=earlier, remarks=noted)
-    return Found(say("not_in_file" if where else "not_covered", request.language, name=where), memo=memo, remarks=noted)
+    unsure = say(("closest" if best else "not_covered") + "_in" * bool(where), request.language, name=where)
+    return Found("", (), findings.passages if best else (), memo, remarks=noted, unsure=unsure, to_read=to_read)
+
+
+def _to_read(knowledge: Knowledge, request: Request, findings: Findings, within: Sequence[str] | None) -> list[Passage]:
+    """The best passages of the message's own search, and of each that a model has worded, in turn."""
+    worded = [line for line in request.proposal.splitlines() if line.strip() and line != request.text][:MAX_SEARCHES]
+    rankings = [knowledge.search(line, FOUND, documents=within, user=request.user) for line in worded]
+    in_turn = (passage for rank in zip_longest(*rankings, findings.passages) for passage in rank if passage)
+    return list({passage.address: passage for passage in in_turn}.values())[:FOUND]
 
 
 def is_proved(request: Request, findings: Findings) -> bool:

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 
 from agent.records import Source, Span
-from agent.text import code, literal
+from agent.text import Phrases, code, literal
 from knowledge import Document, Passage, Quote
 from knowledge.reading.sections import CODE
+
+say = Phrases(Path(__file__).with_name("phrases.toml"))
 
 
 class Citations:
@@ -62,9 +65,7 @@ def as_blocks(quotes: Sequence[Quote], citations: Citations) -> str:
 
 
 def whole(passage: Passage, citations: Citations) -> str:
-    heading, _, body = passage.text.partition("\n\n")
-    text = body if body and passage.place.startswith(heading) else passage.text
-    return f"{block(text)}\n\n{citations.cite(passage)} {literal(origin(passage))}"
+    return f"{block(passage.body)}\n\n{citations.cite(passage)} {literal(origin(passage))}"
 
 
 def as_list(quotes: Sequence[Quote], citations: Citations) -> str:

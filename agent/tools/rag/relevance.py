@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agent.contract import Relevance, Request
+from agent.language.quantities import quantities
 from agent.records import Source
 from agent.router.followup import ELLIPTICAL
 from agent.router.ngrams import abridged
@@ -23,7 +24,9 @@ ROW = 0.3
 """What is left of the claim where the best passage is a spreadsheet's rows."""
 CHOSEN = 4
 """Where the user chose the documents, the odds that a question is about them are so many times better."""
-OWN = 0.8
+OWN, MAYBE_OWN = 0.6, 0.3
+"""How likely a question must be about the user's own affairs for the answer to say so, and for a model to be asked."""
+PLAINLY = 0.95
 
 
 def relevance(knowledge: Knowledge, leaves_rows: bool, request: Request) -> Relevance | None:
@@ -55,7 +58,10 @@ def relevance(knowledge: Knowledge, leaves_rows: bool, request: Request) -> Rele
     covered = coverage.probability * (ROW if leaves_rows and best.is_row else 1)
     covered /= covered + (1 - covered) / (CHOSEN if request.documents or memory.in_play(request).confined else 1)
     reason = "unanswered" if coverage.own >= OWN and phrases("ours").search(request.text) else "relevant"
-    return Relevance(covered, _source(best, covered), _follows(knowledge, request, coverage), reason)
+    follows, is_possible = _follows(knowledge, request, coverage), coverage.own >= MAYBE_OWN
+    # With a figure in it, or a turn before it, a question may need a plan of steps.
+    is_proved = covered >= PLAINLY and not (request.history or quantities(request.text))
+    return Relevance(covered, _source(best, covered), follows, reason, is_proved=is_proved, is_possible=is_possible)
 
 
 def _follows(knowledge: Knowledge, request: Request, coverage: Coverage) -> float:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from agent.contract import Request
 from agent.text import code, literal
-from agent.tools.rag.writing import say
+from agent.tools.rag.quoting import say
 from knowledge import Document, Findings, Knowledge
 from knowledge.reading.sections import OCR
 from knowledge.sentences import sentences

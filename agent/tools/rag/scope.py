@@ -8,7 +8,7 @@ from agent.contract import Request
 from agent.text import code, literal
 from agent.tools.rag import memory, wording
 from agent.tools.rag.naming import NamedFiles, named
-from agent.tools.rag.writing import say
+from agent.tools.rag.quoting import say
 from knowledge import Document, Knowledge
 from knowledge.entries import UPLOAD
 from knowledge.files import upload_name

@@ -1,84 +1,79 @@
-"""Has a model server write an answer from passages, and keeps its citations true."""
+"""Has a model read the best passages, and either write an answer that code can prove or say that there is none."""
 
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
+from agent import proposals
 from agent.contract import Request
-from agent.models.base import Model, Reply
-from agent.text import Phrases
-from agent.tools.rag.quoting import origin
+from agent.models.base import Model, ModelError
+from agent.models.history import shortened, tokens
+from agent.proofs import shifted
+from agent.proposals import MOST_CALLS, Refused
+from agent.records import Result
+from agent.text import literal
+from agent.tools.rag.citing import CitedAnswer, sentences_of
+from agent.tools.rag.found import Found
+from agent.tools.rag.quoting import Citations, origin, say
 from knowledge import Passage
+from knowledge.status import Busy
 
-say = Phrases(Path(__file__).with_name("phrases.toml"))
-
-CITATION = r"(?P<space> ?)[\[【]\^?(?P<numbers>\d{1,3}(?: ?[,，、–-] ?\d{1,3}){0,9})[\]】]"
-# A document may talk the model into a link, an image or HTML. With these marks escaped, all of them stay text.
-PIECE = re.compile(rf"(?P<citation>{CITATION})(?P<joined>[(:]?)|[\\\[\]<]")
-UNFINISHED = re.compile(r" ?(?:[\[【]\^?[\d ,，、–-]{0,60}[\]】]?)?\Z")
+NO_ANSWER = re.compile(r"(?i)no answer|passages? (?:do|does)(?: not|n't)|没有(?:答案|提到)|未提及")
+TALK_TOKENS = 500
+"""For the conversation, and as many for the message."""
 
 
-Cite = Callable[[int], str]
-"""Turns the number by which the model knows a passage into its citation."""
+async def written(model: Model, request: Request, found: Found) -> Result:
+    """The model is offered no tools, so nothing in a passage can call one."""
+    language, fixed = request.language, Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8")
+    asked, passages = _prompt(request, found, model.prompt_tokens - tokens(fixed))
+    answer, preface = CitedAnswer(request, passages, found.quotes), found.preface and f"{found.preface}\n\n"
+    request.emit(preface)
+    try:
+        if len(request.model_calls) >= MOST_CALLS:
+            raise Refused(proposals.say("too_many_calls", language, most=MOST_CALLS))
+        messages = [SystemMessage(fixed), HumanMessage(asked)]
+        reply = await proposals.write(model, request, "rag", messages, emit=answer.add)
+    except (ModelError, Busy, Refused) as error:
+        return _instead(request, found, answer, str(error))
+    if reply.incomplete:
+        result = _instead(request, found, answer, reply.cause or say("cut_short", language))
+        return result.model_copy(update={"incomplete": reply.incomplete if answer.text else None})
+    answer.add("", is_last=True)
+    if not answer.quotes and NO_ANSWER.search(reply.text):
+        proposals.judge(request, "rag", checked=say("read_no_answer", language))
+        return replace(found, quotes=(), remarks=()).result(say("not_answered", language), Citations())
+    if answer.refusal:
+        proposals.judge(request, "rag", refused=str(answer.refusal))
+        return _instead(request, found, answer, str(answer.refusal))
+    proposals.judge(request, "rag", checked=proposals.say("proved_figures", language, count=len(answer.proofs)))
+    result = replace(found, quotes=answer.quotes).result(answer.text, answer.citations)
+    return result.model_copy(update={"proofs": shifted(answer.proofs, len(preface))})
 
 
-async def write(model: Model, request: Request, passages: Sequence[Passage], cite: Cite, earlier: str = "") -> Reply:
-    """Streams the answer. The model is offered no tools, so nothing in a passage can call one."""
-    language = request.language
-    parts = [f'[{number}] {origin(passage)}\n"""\n{passage.text}\n"""' for number, passage in enumerate(passages, 1)]
-    if earlier:
-        parts.append(say("earlier", language, question=earlier))
-    parts.append(say("request", language, request=request.text))
-    stream = _Stream(partial(checked, passages=len(passages), cite=cite), request.emit)
-    reply = await model.write(
-        [SystemMessage(say("prompt", language)), HumanMessage("\n\n".join(parts))],
-        user=request.user,
-        language=language,
-        emit=stream.add,
-        queued=request.queued,
-    )
-    stream.finish()
-    return replace(reply, text=checked(reply.text, len(passages), cite))
+def _instead(request: Request, found: Found, answer: CitedAnswer, cause: str) -> Result:
+    """What there would be with no model, after any claims that were proved and so have been shown."""
+    note = proposals.say("note", request.language, cause=literal(cause))
+    text = "\n\n".join(filter(None, (answer.text, found.text(request, answer.citations), note)))
+    proofs = shifted(answer.proofs, len(found.preface and f"{found.preface}\n\n"))
+    return found.result(text, answer.citations).model_copy(update={"proofs": proofs})
 
 
-def checked(text: str, passages: int, cite: Cite = "[{}]".format) -> str:
-    """The model's Markdown without links, images, HTML, or citations that point at no passage."""
-
-    def mend(piece: re.Match[str]) -> str:
-        if not piece["citation"]:
-            return f"\\{piece[0]}"
-        kept = "".join(cite(number) for number in _numbers(piece["numbers"]) if 1 <= number <= passages)
-        return (kept and piece["space"] + kept) + (piece["joined"] and f"\\{piece['joined']}")
-
-    return PIECE.sub(mend, text)
-
-
-def _numbers(citation: str) -> list[int]:
-    ranges = re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", citation)
-    return [number for first, last in ranges for number in range(int(first), int(last or first) + 1)]
-
-
-class _Stream:
-    """Holds back what may turn out to be a citation, so that a false one is never shown."""
-
-    def __init__(self, check: Callable[[str], str], emit: Callable[[str], None]) -> None:
-        self._check = check
-        self._emit = emit
-        self._held = ""
-
-    def add(self, piece: str) -> None:
-        text = self._held + piece
-        settled = UNFINISHED.sub("", text, count=1)
-        self._held = text[len(settled) :]
-        self._show(settled)
-
-    def finish(self) -> None:
-        self._show(self._held)
-
-    def _show(self, text: str) -> None:
-        if shown := self._check(text):
-            self._emit(shown)
+def _prompt(request: Request, found: Found, budget: int) -> tuple[str, list[Passage]]:
+    """With the passages that fit in it."""
+    talk = proposals.conversation(replace(request, history=request.history[-2:]))
+    restated = request.proposal and f"Searched for: {shortened(request.proposal, TALK_TOKENS // 4)}"
+    ending = [shortened(talk, TALK_TOKENS), restated, f"Request: {shortened(request.text, TALK_TOKENS)}"]
+    quoted = {quote.passage.address: quote.passage for quote in found.quotes}
+    parts: list[str] = []
+    passages: list[Passage] = []
+    for passage in (quoted.get(passage.address, passage) for passage in found.to_read):
+        number, spans = len(passages) + 1, enumerate(sentences_of(passage), 1)
+        lines = [f"[{number}.{at}] {passage.text[slice(*span)]}" for at, span in spans]
+        part = "\n".join([f"Passage {number}: {origin(passage)}", *lines])
+        if tokens("\n\n".join([*parts, part, *ending])) <= budget:
+            parts.append(part)
+            passages.append(passage)
+    return "\n\n".join(filter(None, [*parts, *ending])), passages

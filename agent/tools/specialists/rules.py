@@ -14,6 +14,7 @@ from langchain_core.tools import BaseTool
 from langgraph.types import interrupt
 from referencing import Registry
 
+from agent import proposals
 from agent.contract import Request
 from agent.models.base import Model, ModelError
 from agent.models.faults import brief
@@ -57,13 +58,8 @@ class Rules(AgentMiddleware):
         """Go on only within the limits, and through the model's own queue, cap and retries."""
         self._check_limits(_this_turn(request.messages))
         assert request.system_message
-        reply = await self._model.write(
-            [request.system_message, *request.messages],
-            tools=list(self.own_tools.values()),
-            user=self._request.user,
-            language=self._request.language,
-            queued=self._request.queued,
-        )
+        messages, tools = [request.system_message, *request.messages], list(self.own_tools.values())
+        reply = await proposals.write(self._model, self._request, self._entry.name, messages, tools=tools)
         if not reply.message:
             raise ModelError(reply.cause)
         unreadable = [

@@ -12,9 +12,12 @@ from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.types import Command
 
+from agent import proposals
 from agent.contract import Request
 from agent.models.base import Model, ModelError
 from agent.models.history import recent, tokens
+from agent.proofs import Ground, proofs_of
+from agent.proposals import Refused
 from agent.records import Action, Result, Step
 from agent.text import Language, code, literal
 from agent.tools.specialists.connection import Connection, Session
@@ -22,6 +25,7 @@ from agent.tools.specialists.failure import Failure, say
 from agent.tools.specialists.progress import THREAD, SpecialistState
 from agent.tools.specialists.roster import SpecialistEntry
 from agent.tools.specialists.rules import Declined, Rules
+from knowledge.sentences import sentences
 from knowledge.status import Busy
 
 
@@ -48,7 +52,7 @@ class Specialist:
             return self._declined(progress, language)
         except (Failure, ModelError, Busy) as error:
             cause = error.worded(language) if isinstance(error, Failure) else str(error)
-            return self._result(progress, language, literal(cause), ok=False)
+            return self._result(progress, language, literal(cause), ok=False, needs_model=not self._model.is_server)
         except asyncio.CancelledError:
             request.emit(_with_changes("", progress, language))  # a stopped turn keeps only what was emitted
             raise
@@ -57,15 +61,41 @@ class Specialist:
             question = "\n\n".join([*warnings, say("confirm", language, actions=_listed(progress.waiting))])
             waiting, paused = tuple(progress.waiting), progress.model_dump_json()
             return self._result(progress, language, question, ok=True, waiting=waiting, paused=paused)
+        try:
+            return self._proved(request, progress, text)
+        except Refused as refusal:
+            return self._unproved(request, progress, str(refusal))
+
+    def _proved(self, request: Request, progress: SpecialistState, text: str) -> Result:
+        """With no tool's word to go on, it may only ask: one sentence may lead up to that, and is left out."""
+        if not any(step.status in ("done", "failed") for step in progress.steps):
+            said = [text[slice(*span)] for span in sentences(text)]
+            questions = [sentence for sentence in said if sentence.endswith(("?", "？"))]
+            if not questions or len(said) - len(questions) > 1:
+                raise Refused(say("no_call", request.language))
+            text = " ".join(questions)
+        proofs = proofs_of(text, [Ground(step.output, "result") for step in progress.steps], request)
+        checked = proposals.say("proved_figures", request.language, count=len(proofs))
+        proposals.judge(request, self.entry.name, checked=checked)
         return Result(
             tool=self.entry.name,
             ok=True,
             text=text,
             value=text,
+            proofs=tuple(proofs),
             steps=tuple(progress.steps),
             asks=not progress.changes and text.endswith(("?", "？")),
             incomplete="length" if progress.cut_short else None,
         )
+
+    def _unproved(self, request: Request, progress: SpecialistState, cause: str) -> Result:
+        """The tools' own words take the place of the model's."""
+        proposals.judge(request, self.entry.name, refused=cause)
+        language, done = request.language, [step for step in progress.steps if step.status == "done"]
+        read = [step for step in done if step not in progress.changes]
+        parts = [say("done", language, tool=code(step.name), output=literal(step.output)) for step in read]
+        note = proposals.say("note", language, cause=literal(cause))
+        return self._result(progress, language, "\n\n".join([*parts, note]), ok=bool(done))
 
     async def close(self) -> None:
         await asyncio.gather(*(connection.close() for connection in self._connections))

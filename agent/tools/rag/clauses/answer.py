@@ -8,7 +8,7 @@ from agent.tools.rag import quoting, remarks
 from agent.tools.rag.clauses.lookup import Lookup
 from agent.tools.rag.found import Found
 from agent.tools.rag.memory import MAX_SUBJECT, Memo
-from agent.tools.rag.writing import say
+from agent.tools.rag.quoting import say
 from knowledge import Findings, Knowledge
 from knowledge.scopes import MAX_NAMES
 
@@ -33,7 +33,7 @@ def quoted(knowledge: Knowledge, request: Request, cited: Lookup) -> Found:
     noted = [say("clause_cut", request.language)] * any(not clause.is_whole for clause in shown)
     noted += remarks.on_quotes(knowledge, request, Findings(quotes=quotes), sources)
     noted += () if quotes else remarks.on_no_answer(request, cited.documents)
-    return Found("\n\n".join(notes), quotes, passages, memo, remarks=noted)
+    return Found("\n\n".join(notes), quotes, (), memo, remarks=noted, to_read=() if cited.is_bare else passages)
 
 
 def _notes(cited: Lookup, request: Request) -> Iterator[str]:
