@@ -17,7 +17,7 @@ from knowledge.reading.tables import Table
 
 __all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "MEGABYTE", "SUFFIXES", "Content", "Job", "Section", "read"]
 
-VERSION = 3
+VERSION = 4
 """Raise it when files come out otherwise. Documents that an earlier one read are then read again."""
 UNCHANGED = (".txt",)
 """The formats that come out as they did in version 1."""

@@ -31,6 +31,7 @@ AGGREGATES = {
     "mean": "sum({v})",
     "min": "min({v})",
     "max": "max({v})",
+    "latest": "arg_max({v}, {order})",
     "distinct": "count(DISTINCT {t})",
 }
 PERIODS = {
@@ -110,9 +111,14 @@ class Query:
     def __init__(self, schema: Schema, plan: Plan, table: str) -> None:
         self._schema, self._plan = schema, plan
         self.values: list[object] = []
-        self._source = f"{table} WHERE {' AND '.join(map(self._condition, plan.filters)) or 'true'}"
+        flows = [at for at in (plan.column, plan.by) if at is not None and schema.columns[at].is_flow]
+        conditions = [*map(self._condition, plan.filters), *(f"v{at} IS NOT NULL" for at in flows)]
+        self._source = f"{table} WHERE {' AND '.join(conditions) or 'true'}"
         self._order = "DESC" if plan.rank == "most" else "ASC"
-        self._rows_order = ""
+        self._age = "-rowid" if schema.is_newest_first else "rowid"
+        self._rows_order = f"ORDER BY {self._age} DESC" if plan.operation == "latest" else ""
+        if plan.operation in ("min", "max"):
+            self._rows_order = f"ORDER BY v{plan.column} {'DESC' if plan.operation == 'max' else 'ASC'}"
         if plan.operation == "lookup" and plan.rank:
             self._rows_order = f"ORDER BY v{plan.by} {self._order}"
             ranked = f"v{plan.by} IS NOT NULL QUALIFY rank() OVER ({self._rows_order}) <= {plan.limit}"
@@ -122,10 +128,14 @@ class Query:
     def sql(self) -> str:
         """For each result: its label, its value, how many cells went into it, and how many rows."""
         plan = self._plan
-        names = {"t": f"t{plan.column}", "v": self._value(plan.column)}
+        names = {"t": f"t{plan.column}", "v": self._value(plan.column), "order": self._age}
         counts = f"count({'*' if plan.column is None else names['v']}), count(*)"
         if plan.operation == "lookup" and plan.column is not None:
-            order = f"ORDER BY max(v{plan.by}) {self._order}" if plan.rank else "ORDER BY 1"
+            order = (
+                f"ORDER BY {'max' if plan.rank == 'most' else 'min'}(v{plan.by}) {self._order}"
+                if plan.rank
+                else "ORDER BY 1"
+            )
             return f"SELECT {names['t']}, {names['v']}, {counts} FROM {self._source} GROUP BY 1, 2 {order}"
         aggregate = AGGREGATES.get(plan.operation, "count(*)").format(**names)
         if plan.group is None:
@@ -148,10 +158,12 @@ class Query:
         cells, matched = found[0][-2:] if found else (0, 0)
         results = [(label, self._result(value, used)) for label, value, used, *_ in found]
         texts = ", ".join(f"t{at}" for at in range(len(self._schema.columns)))
-        rows = connection.execute(
-            f"SELECT {texts} FROM {self._source} {self._rows_order} LIMIT {MOST_ROWS}", self.values
-        )
-        return Outcome(results, matched, 0 if plan.operation == "lookup" else matched - cells, rows.fetchall())
+        by = "NULL" if plan.by is None else f"v{plan.by}"
+        sql = f"SELECT {texts}, {by} FROM {self._source} {self._rows_order} LIMIT {MOST_ROWS}"
+        rows = connection.execute(sql, self.values).fetchall()
+        ranked_by = [self._result(row[-1], 1) for row in rows if plan.by is not None]
+        skipped = 0 if plan.operation in ("lookup", "latest") else matched - cells
+        return Outcome(results, matched, skipped, [row[:-1] for row in rows], ranked_by)
 
     def _result(self, value: Any, cells: int) -> Decimal | str | None:
         if not isinstance(value, int | Decimal):

@@ -6,10 +6,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby, zip_longest
+from typing import Any
 
 from knowledge.reading.tables import Merged, Row, Table
 from knowledge.splitting import Chunk
 from knowledge.tables.cells import BLANK, typed
+from knowledge.tables.derived import Cells, with_derived
 from knowledge.tables.schema import Column, Schema
 
 SCHEMAS = "tables"
@@ -21,25 +23,31 @@ SUMMARY_WITHIN = re.compile(rf"(?<![a-z]){SUMMARY}(?![a-z])", re.IGNORECASE)
 
 def packed(tables: Sequence[Table], name: str) -> dict[str, bytes]:
     blobs, schemas = {}, list[Schema]()
-    for table in tables:
-        if not (table.is_data and len(table.header) <= MOST_COLUMNS and (rows := _data(table))):
-            continue
-        named = zip_longest(table.header, zip_longest(*rows, fillvalue=""), fillvalue="")
-        columns = [
-            typed(head or f"Column {at}", cells or [""] * len(rows))
-            for at, (head, cells) in enumerate(named, 1)
-            if head or any(cells)
-        ]
+    read = [(table, columns) for table in tables if (columns := _columns(table))]
+    for table, own in read:
+        columns, is_newest_first = with_derived(own, [other for _, other in read if other is not own])
         title = " ".join(dict.fromkeys(cell for row in table.titles for cell in row if cell))[:200]
         content = [[cells, values] for _, cells, values in columns]
         blobs[f"table{len(schemas)}"] = zlib.compress(json.dumps(content, ensure_ascii=False).encode(), 1)
-        schemas.append(Schema(name, table.place, title, len(rows), tuple(column for column, _, _ in columns)))
+        described = tuple(each.column for each in columns)
+        schemas.append(Schema(name, table.place, title, len(own[0].texts), described, is_newest_first=is_newest_first))
     return blobs | ({SCHEMAS: json.dumps(list(map(asdict, schemas)), ensure_ascii=False).encode()} if schemas else {})
 
 
+def _columns(table: Table) -> list[Cells]:
+    if not (table.is_data and len(table.header) <= MOST_COLUMNS and (rows := _data(table))):
+        return []
+    named = zip_longest(table.header, zip_longest(*rows, fillvalue=""), fillvalue="")
+    return [
+        Cells(*typed(head or f"Column {at}", cells or [""] * len(rows)))
+        for at, (head, cells) in enumerate(named, 1)
+        if head or any(cells)
+    ]
+
+
 def schemas_in(blob: bytes, version: str) -> list[Schema]:
-    def column(fields: dict[str, object]) -> Column:
-        return Column(**fields | {"values": tuple(fields["values"])})  # type: ignore[arg-type]
+    def column(fields: dict[str, Any]) -> Column:
+        return Column(**fields | {key: tuple(value) for key, value in fields.items() if isinstance(value, list)})
 
     stored = enumerate(json.loads(blob))
     return [Schema(**s | {"columns": tuple(map(column, s["columns"])), "key": f"{version}:{at}"}) for at, s in stored]

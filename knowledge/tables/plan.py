@@ -1,5 +1,6 @@
 """A question to a table, as code checks it. Columns go by their number, so no name of a user's reaches the SQL."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -8,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from knowledge.tables.schema import Schema
 
-Operation = Literal["lookup", "count", "distinct", "sum", "mean", "min", "max"]
+Operation = Literal["lookup", "count", "distinct", "sum", "mean", "min", "max", "latest"]
+"""`latest` is the last value of a running balance."""
 Test = Literal["is", "contains", "filled", "=", ">", ">=", "<", "<=", "between"]
 MOST_ROWS = 1000
 """In an answer's download, and groups in its list."""
@@ -40,16 +42,24 @@ class Plan(BaseModel):
     by: NonNegativeInt | None = None
     limit: int = Field(default=1, ge=1, le=MOST_ROWS)
 
+    @property
+    def columns(self) -> set[int]:
+        """All that it uses."""
+        named = [self.column, self.group, self.by, *(each.column for each in self.filters)]
+        return {number for number in named if number is not None}
+
     def check(self, schema: Schema) -> None:
         """Raises ValueError unless it fits the table."""
-        named = [self.column, self.group, self.by, *(each.column for each in self.filters)]
-        if any(number is not None and number >= len(schema.columns) for number in named):
+        if any(number >= len(schema.columns) for number in self.columns):
             raise ValueError("The table has no such column.")
-        kind, group, by = (None if number is None else schema.columns[number].kind for number in named[:3])
+        named = (self.column, self.group, self.by)
+        kind, group, by = (None if number is None else schema.columns[number].kind for number in named)
+        is_balance = self.column is not None and schema.columns[self.column].role == "balance"
         kinds = {"sum": ["number"], "mean": ["number"], "min": ["number", "date"], "max": ["number", "date"]}
         faults = [
             self.operation in kinds and kind not in kinds[self.operation],
             self.operation == "distinct" and not kind,
+            self.operation == ("sum" if is_balance else "latest"),
             self.operation == "lookup" and (group or (self.rank and by in (None, "text"))),
             self.operation != "lookup" and self.rank and not group,
             self.period and group != "date",
@@ -72,3 +82,5 @@ class Outcome:
     """Of the matching rows, those whose cell is blank or of another kind than its column."""
     rows: list[tuple[str | None, ...]]
     """The first of the matching rows, as they stand."""
+    ranked_by: Sequence[Decimal | str | None] = ()
+    """Where rows are ranked: the value that each of those is ranked by."""

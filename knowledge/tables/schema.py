@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["text", "number", "date"]
+Role = Literal["", "balance", "spending", "income", "worth", "joined"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,15 @@ class Column:
     is_whole: bool = False
     doubt: str = ""
     """Why it could not be typed: `units` that differ, or dates whose `order` of day and month nothing shows."""
+    role: Role = ""
+    """What derived.py found it to be."""
+    sources: tuple[int, ...] = ()
+    """If it is not in the file: the columns that it was worked out from."""
+
+    @property
+    def is_flow(self) -> bool:
+        """It has a value only in the rows of money out, or only in those of money in."""
+        return self.role in ("spending", "income")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,3 +44,5 @@ class Schema:
     columns: tuple[Column, ...]
     key: str = ""
     """Its document's version, and its number there."""
+    is_newest_first: bool = False
+    """The order in which its balance runs."""

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 
 CLAIMS = """\
@@ -14,6 +16,11 @@ C-106,30 Apr 2025,Ada Obi,Sales,$99.25,no,Hotel in York
 Total,,,,"$1,735.00",,
 """
 STOCK = "品名,类别,库存,单价\n红茶,饮料,12,8.5\n绿茶,饮料,30,6\n饼干,零食,7,12\n薯片,零食,0,9\n"
+
+
+def last(assistant, said, **options):
+    conversation = uuid4().hex
+    return [assistant.ask(message, conversation=conversation, **options) for message in said.split(" >> ")][-1]
 
 
 @pytest.fixture(scope="module")

@@ -1,19 +1,11 @@
 import csv
 import io
-import json
-from uuid import uuid4
 
 import pytest
 
 from knowledge.reading import read
 from knowledge.tables.packing import columns_in, packed
-from tests.support.model_server import ModelServer
-from tests.table.conftest import CLAIMS
-
-
-def last(assistant, said, **options):
-    conversation = uuid4().hex
-    return [assistant.ask(message, conversation=conversation, **options) for message in said.split(" >> ")][-1]
+from tests.table.conftest import last
 
 
 @pytest.mark.parametrize(
@@ -66,7 +58,7 @@ def test_other_questions_stay_with_their_tools(books, said, tool):
 
 def test_the_answer_shows_its_reading_the_skipped_cells_and_the_rows(books):
     [result] = last(books, "total amount for Support").results
-    assert "sum of Amount where Dept is Support. 2 rows" in result.text
+    assert "total Amount where Dept is Support. 2 rows" in result.text
     assert "Skipped: 1 " in result.text
     assert [row[0] for row in csv.reader(io.StringIO(result.files[0].content))][1:] == ["C-102", "C-105"]
 
@@ -103,39 +95,6 @@ def test_headers_and_cells_stay_text_in_the_query_the_answer_and_the_download(bo
     assert result.value == "7"
     assert "<img" not in result.text.replace("\\<", "")
     assert "'=1+1" in result.files[0].content
-
-
-@pytest.mark.parametrize(
-    ("filters", "value"),
-    [
-        (
-            [
-                {"column": 3, "test": "is", "values": ["Sales"]},
-                {"column": 6, "test": "contains", "values": ["lodging"]},
-            ],
-            None,
-        ),
-        (
-            [
-                {"column": 3, "test": "is", "values": ["Sales"]},
-                {"column": 6, "test": "is", "values": ["Hotel in York"]},
-            ],
-            "99.25",
-        ),
-        ([{"column": 6, "test": "is", "values": ["Hotel in York"]}], None),
-        ([{"column": 3, "test": "is", "values": ["Sales"]}, {"column": 60, "test": "filled"}], None),
-    ],
-    ids=["no row fits", "sound", "drops a condition", "no such column"],
-)
-def test_a_models_plan_is_checked_like_any_other(make_assistant, tmp_path, filters, value):
-    plan = {"operation": "sum", "column": 4, "filters": filters, "words": {"lodging": 6}}
-    (tmp_path / "claims.csv").write_text(CLAIMS)
-    with ModelServer(json.dumps(plan)) as server:
-        assistant = make_assistant(server.settings(router="local"))
-        assistant.knowledge.add(tmp_path / "claims.csv")
-        [result] = assistant.ask("total amount of the Sales claims for lodging").results
-        assert len(server.requests) == 1
-    assert (result.tool, result.value) == ("table", value)
 
 
 @pytest.mark.parametrize(

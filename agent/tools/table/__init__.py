@@ -1,12 +1,15 @@
 """Exact answers from spreadsheets.
 
-A question is cut into mentions of a table's columns and cells (lexicon.py, mentions.py), which become a typed plan
-(conditions.py, planning.py). `knowledge.tables` turns the plan into SQL.
+A question is cut into mentions of a table's columns and cells (lexicon.py, mentions.py), which become typed plans
+(planning.py). One that is proved (choosing.py) is run by `knowledge.tables`; others are offered (restating.py).
 """
 
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
-from agent.contract import Reading, Relevance, Request, Tool
+from agent.contract import PROVED, Offer, Reading, Relevance, Request, Tool
 from agent.decorator import tool as declared
 from agent.models.base import Model
 from agent.records import Result
@@ -14,22 +17,36 @@ from agent.text import code, literal
 from agent.threads import in_thread
 from agent.tools.rag.grammar import FILE
 from agent.tools.rag.scope import scope_of
-from agent.tools.table import wording
-from agent.tools.table.choosing import LONGEST, Understood, understand
-from agent.tools.table.proposal import proposed
+from agent.tools.table import choosing, wording
+from agent.tools.table.choices import LIKELY
+from agent.tools.table.choosing import LONGEST, PLAIN_EVIDENCE, TableReading
+from agent.tools.table.planning import LINKING
+from agent.tools.table.restating import read_back, restated, titles
+from agent.tools.table.subject import Subject
 from agent.tools.table.wording import say
 from knowledge import Knowledge
 from knowledge.status import Busy
+from knowledge.tables import Schema
 
-SURE, PROBABLE, LIKELY = 0.99, 0.9, 0.7
-LEAST_EVIDENCE, AMPLE_EVIDENCE = 0.55, 1.3
+EVEN_EVIDENCE, STEEPNESS = 0.3, 4.5
+"""A proved reading with this much evidence is as likely to be meant as not."""
+UNPROVED, WORD_EVIDENCE = 0.8, 0.4
+"""The most that an unproved question is the table's, and the evidence that each word without a place cancels."""
 MOST_COLUMNS = 30
+
+
+@dataclass(frozen=True)
+class ParsedQuestion:
+    tables: Sequence[Schema]
+    """All that are in scope."""
+    readings: Sequence[TableReading]
+    proved: TableReading | None
 
 
 def tool(knowledge: Knowledge, model: Model) -> Tool:
     async def table(request: Request) -> Result:
         """Counts, sums, means, extremes and look-ups in the user's spreadsheets, as in "total sales by month"."""
-        return await answer(knowledge, model, request)
+        return await in_thread(answer, knowledge, request)
 
     return declared(
         table,
@@ -37,87 +54,111 @@ def tool(knowledge: Knowledge, model: Model) -> Tool:
         icon="📊",
         relevance=partial(relevance, knowledge),
         parse=partial(parse, knowledge),
+        suggest=partial(suggest, knowledge),
+        looks_up=True,
         refines="rag",
         timeout=None,
     )
 
 
 def relevance(knowledge: Knowledge, request: Request) -> Relevance | None:
-    """Sure of a question that it can read whole. One that only points into a table is its own sooner than `llm`'s."""
-    if not (understood := _if_ready(knowledge, request)):
+    """It grows with how much of the question points into a table. An unproved one is taken from `llm` alone."""
+    if not (parsed := _if_ready(knowledge, request)):
         return None
-    reading = understood.reading
-    if _is_ours(understood, request):
-        return Relevance(SURE if _is_plain(understood) else PROBABLE, follows=float(len(understood.said) > 1))
-    is_pointed = reading.asks and reading.evidence >= 0.5 + 0.5 * len(reading.unplaced)
-    return Relevance(LIKELY if is_pointed else 0, is_weak=True)
+    if reading := parsed.proved:
+        return Relevance(_probability(reading.evidence), follows=float(reading.follows), is_proved=True)
+    reading = parsed.readings[0]
+    asks = reading.plan or any(m.cue not in ("", *LINKING, "row", "single", "not", "beyond") for m in reading.mentions)
+    has_figures = any(mention.number is not None for mention in reading.unplaced)
+    evidence = min(reading.evidence, PLAIN_EVIDENCE) - WORD_EVIDENCE * (len(reading.unplaced) + has_figures)
+    return Relevance(UNPROVED * _probability(evidence) if asks else 0, is_weak=True)
 
 
 def parse(knowledge: Knowledge, request: Request) -> Reading | None:
-    """Of the requests that went to `rag`, such as those that name a file, it takes the ones that it can read whole."""
-    understood = _if_ready(knowledge, request)
-    return Reading(understood.reading.table.name) if understood and _is_ours(understood, request) else None
+    """Of the requests that went to `rag`, such as those that name a file, it takes the ones that it can prove."""
+    if not ((parsed := _if_ready(knowledge, request)) and (reading := parsed.proved)):
+        return None
+    if reading.evidence < PLAIN_EVIDENCE:
+        return None
+    return Reading(reading.table.name, follows=reading.follows, confidence=_probability(reading.evidence))
 
 
-async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result:
+def suggest(knowledge: Knowledge, request: Request) -> list[Offer]:
+    if not (parsed := _if_ready(knowledge, request)) or parsed.proved:
+        return []
+    names = dict(zip(parsed.tables, titles(parsed.tables), strict=True))
+    run = partial(knowledge.query, user=request.user)
+    return [
+        Offer(
+            restated(each.table, names[each.table], each.plan, request.language),
+            each.probability * _probability(max(each.evidence, EVEN_EVIDENCE)),
+        )
+        for each in choosing.offered(parsed.readings, request, knowledge.finder.encoder, run)
+        if each.plan
+    ]
+
+
+def answer(knowledge: Knowledge, request: Request) -> Result:
     language = request.language
-    if not (understood := await in_thread(_understood, knowledge, request)):
-        return Result(
-            ok=False, text=say("too_long" if len(request.text) > LONGEST else "no_tables", language, limit=LONGEST)
+    if not (parsed := _parsed(knowledge, request)):
+        key = "too_long" if len(request.text) > LONGEST else "no_tables"
+        return Result(ok=False, text=say(key, language, limit=LONGEST))
+    if (reading := parsed.proved) and reading.plan:
+        outcome = knowledge.query(reading.table, reading.plan, user=request.user)
+        return wording.result(reading.table, reading.plan, outcome, language).model_copy(
+            update={"taken": reading.taken}
         )
-    reading, note = understood.reading, ""
-    table, memo = reading.table, {"table": reading.table.key, "said": list(understood.said)}
-    if reading.doubt and not reading.unplaced:
-        names = say("comma", language).join(map(code, reading.doubt.names))
-        return Result(
-            ok=False,
-            asks=reading.doubt.key.startswith("which"),
-            text=say(reading.doubt.key, language, names=names),
-            memo=memo,
+    reading = parsed.readings[0]
+    if reading.fault and not reading.unplaced:
+        return Result(ok=False, text=say(reading.fault.key, language, name=code(reading.fault.name)))
+    comma, table = say("comma", language), reading.table
+    offered = [
+        Subject.of(each.table, each.plan)
+        .model_copy(
+            update={"probability": each.probability, "certainty": each.certainty * LIKELY ** len(each.unplaced)}
         )
-    if not (plan := None if reading.unplaced else reading.plan):
-        plan, note = await proposed(model, request, reading), say("by_model", language)
-    if not plan:
-        words = say("comma", language).join(map(code, reading.unplaced))
-        columns = say("comma", language).join(literal(column.name) for column in table.columns[:MOST_COLUMNS])
-        text = say(
-            "unplaced" if words else "no_question", language, words=words, table=wording.origin(table), columns=columns
-        )
-        return Result(ok=False, text=text, offers="llm")
-    result = wording.result(table, plan, await in_thread(knowledge.query, table, plan, user=request.user), language)
-    return result.model_copy(update={"memo": memo, "text": "\n\n".join(filter(None, [result.text, note]))})
+        .model_dump_json(exclude_defaults=True)
+        for each in choosing.rivals(parsed.readings)
+        if each.plan and (each.can_be_offered or not each.unplaced)
+    ]
+    if reading.plan and not reading.unplaced:
+        text = say("several_readings" if len(offered) > 1 else "assumed", language, table=wording.origin(table))
+        return Result(ok=False, asks=True, text=text, memo={"offered": offered})
+    words = comma.join(code(mention.text) for mention in reading.unplaced)
+    columns = comma.join(literal(column.name) for column in table.columns[:MOST_COLUMNS] if not column.sources)
+    text = say(
+        "unplaced" if words else "no_question", language, words=words, table=wording.origin(table), columns=columns
+    )
+    return Result(ok=False, text=text, offers="llm", memo={"offered": offered})
 
 
-def _is_ours(understood: Understood, request: Request) -> bool:
-    is_named = understood.reading.table.name.casefold() in request.text.casefold()
-    is_pointed = understood.reading.evidence >= LEAST_EVIDENCE or request.attached or request.documents or is_named
-    return understood.is_whole and bool(is_pointed)
+def _probability(evidence: float) -> float:
+    return min(PROVED, 1 / (1 + math.exp(STEEPNESS * min(EVEN_EVIDENCE - evidence, 100))))
 
 
-def _is_plain(understood: Understood) -> bool:
-    """A sum that nothing narrows or asks for may be a question of policy: "how many days off do staff get?"."""
-    reading = understood.reading
-    is_implied = reading.plan and reading.plan.operation == "sum" and not (reading.filters or reading.plan.group)
-    is_implied = is_implied and not any(mention.cue == "sum" for mention in reading.mentions)
-    return reading.evidence >= AMPLE_EVIDENCE and not is_implied
-
-
-def _if_ready(knowledge: Knowledge, request: Request) -> Understood | None:
+def _if_ready(knowledge: Knowledge, request: Request) -> ParsedQuestion | None:
     if request.is_draft and knowledge.status.state != "ready":
         return None
     try:
-        return _understood(knowledge, request)
+        return _parsed(knowledge, request)
     except Busy:
         return None
 
 
-def _understood(knowledge: Knowledge, request: Request) -> Understood | None:
+def _parsed(knowledge: Knowledge, request: Request) -> ParsedQuestion | None:
     if not request.waits:
         knowledge.wait_briefly()
-    if not (tables := knowledge.tables(None if request.attached else request.documents, user=request.user)):
+    if not (everything := knowledge.tables(None if request.attached else request.documents, user=request.user)):
         return None
-    scope, text = scope_of(knowledge, request), request.text
+    if stated := read_back(request.text.strip(), everything):
+        reading = TableReading(stated[0], (), stated[1], evidence=math.inf)
+        return ParsedQuestion(everything, [reading], reading)
+    if len(text := request.text) > LONGEST:
+        return None
+    scope, tables = scope_of(knowledge, request), everything
     if scope.chosen or scope.faults:
         tables = [table for table in tables if table.name in (document.name for document in scope.chosen)]
         text = scope.names.rest.replace(FILE, " ") if "." in request.text else text
-    return understand(request, text, tables, knowledge.finder.encoder)
+    if not (readings := choosing.readings(request, text, tables, is_named=bool(scope.chosen or request.documents))):
+        return None
+    return ParsedQuestion(everything, readings, choosing.proved(readings, partial(knowledge.query, user=request.user)))

@@ -1,155 +1,239 @@
-"""Reads a question against each table in scope, as it stands or as a follow-up, and picks the table."""
+"""Gathers the readings of a question in each table in scope, and decides whether one of them is proved."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from decimal import Decimal
+from functools import lru_cache
 
-from agent.contract import Request
-from agent.tools.table import planning
-from agent.tools.table.conditions import NAMED, Doubt
-from agent.tools.table.lexicon import Lexicon, lexicon
-from agent.tools.table.mentions import COMPARING, Mention, mentions
-from agent.tools.table.periods import periods
-from agent.tools.table.planning import TableReading
-from agent.tools.table.targets import RANKS
-from agent.tools.table.words import tokens
-from knowledge.encoder import Encoder
-from knowledge.tables import Schema
+from dateutil.relativedelta import relativedelta
 
-NAME = "table"
+from agent.contract import RECENT, Request
+from agent.records import Value
+from agent.tools.table.choices import DOUBTFUL, LIKELY, Choices, replay
+from agent.tools.table.conditions import Unanswerable
+from agent.tools.table.lexicon import FAINT, PART, WHOLE, lexicon
+from agent.tools.table.mentions import Mention, mentions
+from agent.tools.table.periods import TablePeriod, periods
+from agent.tools.table.planning import HARMLESS, Planner
+from agent.tools.table.subject import Subject, period_in, subjects
+from agent.tools.table.words import CAMEL, tokens
+from knowledge.encoder import Encoder, Vectors
+from knowledge.tables import Outcome, Plan, Schema
+
+Run = Callable[[Schema, Plan], Outcome]
 LONGEST = 300
-MOST_TABLES = 40
-MOST_FOLLOW_UPS = 8
-ALIKE = 0.15
-SYNONYM, MARGIN = 0.68, 0.13
-"""How like a header an unknown word must be, and how much more than like any other."""
-OPERATIONS = ("how_many", "how_much", "sum", "mean", *RANKS)
+MOST_TABLES, MOST_COMPARED, MOST_LEFT_OUT = 40, 6, 2
+ALIKE = 0.4
+"""Tables whose merits differ by less fit alike."""
+LEAST_EVIDENCE, PLAIN_EVIDENCE = 0.5, 1.3
+UNPLACED_COST, FOREIGN_COST = 1.2, 0.5
+LEFT_OUT = 0.5
+"""The probability that a word with no place does not matter."""
+SIMILAR = 0.5
+"""How like a header or a cell an unknown word must be to be offered as that."""
+CLAUSE_END = re.compile(r"(?:[,;:.!?] |[，；：。！？])(?=.{8})")
+FEW_CELLS, MOST_EMBEDDED = 25, 80
 
 
 @dataclass(frozen=True)
-class Understood:
-    reading: TableReading
-    said: tuple[str, ...]
-    """The question, then the follow-ups that changed it."""
+class TableReading:
+    table: Schema
+    mentions: Sequence[Mention] = field(repr=False)
+    plan: Plan | None = None
+    unplaced: Sequence[Mention] = ()
+    fault: Unanswerable | None = None
+    evidence: float = 0
+    """How much of the question points into this table."""
+    probability: float = 1
+    certainty: float = 1
+    taken: tuple[Value, ...] = ()
+    follows: bool = False
 
     @property
-    def is_whole(self) -> bool:
-        return bool(self.reading.plan or self.reading.doubt) and not self.reading.unplaced
+    def merit(self) -> float:
+        is_english = all(mention.text.isascii() or mention.text in "£€" for mention in self.mentions)
+        is_foreign = is_english != any(column.name.isascii() for column in self.table.columns)
+        is_read = self.plan or self.fault
+        return self.evidence - FOREIGN_COST * is_foreign - UNPLACED_COST * (len(self.unplaced) + (not is_read))
+
+    @property
+    def can_be_offered(self) -> bool:
+        """A word or two may be left out, but no figure, negation or operation."""
+        is_weighty = any(
+            m.cue not in ("", *HARMLESS, "end", "each", "distinct") or m.text[0].isdecimal() for m in self.unplaced
+        )
+        is_pointed = self.evidence >= LEAST_EVIDENCE * max(1, len(self.unplaced))
+        if not self.plan or (self.unplaced and self.plan.operation == "lookup" and self.plan.column is None):
+            return False  # The word that was left out is what was asked for.
+        return is_pointed and not is_weighty and len(self.unplaced) <= MOST_LEFT_OUT
 
 
-def understand(request: Request, text: str, tables: Sequence[Schema], encoder: Encoder) -> Understood | None:
-    if len(text) > LONGEST or not tables:
+def readings(request: Request, text: str, tables: Sequence[Schema], is_named: bool) -> list[TableReading]:
+    """All of them, the best first. `is_named` if the user has said which files to look in."""
+    found = _in_tables(request, text, tables, is_named)
+    if (last := CLAUSE_END.split(text)[-1]) != text and all(each.unplaced for each in found):
+        for each in _in_tables(request, last, tables, is_named):  # What came before it may be only talk.
+            found.append(replace(each, evidence=each.evidence - ALIKE, certainty=each.certainty * LIKELY))
+    return sorted(found, key=lambda reading: (-reading.merit, -reading.probability * reading.certainty))
+
+
+def _in_tables(request: Request, text: str, tables: Sequence[Schema], is_named: bool) -> list[TableReading]:
+    before, found = subjects(request), list[TableReading]()
+    words, named_periods = tokens(text), periods(text, request.now)
+    earlier = period_in(request.values("period")[0]) or next((each.period for each in before), None)
+    attached = next((turn.attached for turn in reversed(request.history[-RECENT:]) if turn.attached), ())
+    for table in tables[:MOST_TABLES]:
+        cut = mentions(text, words, named_periods, lexicon(table))
+        said = [_as_period(mention, earlier) for mention in cut]
+        is_subject = any(each.table == table.key and each.certainty == 1 for each in before) or table.name in attached
+        for reading in _read(said, table, before):
+            if attached and not (is_subject or is_named or any(m.cells or m.is_own for m in said)):
+                reading = replace(reading, certainty=reading.certainty * DOUBTFUL)  # it may be about the attachment
+            if said != cut:
+                taken = request.values("period")[0][-1:]
+                certainty = reading.certainty * (1 if taken else LIKELY)
+                reading = replace(reading, taken=(*reading.taken, *taken), certainty=certainty)
+            evidence = reading.evidence + PLAIN_EVIDENCE * is_named + (ALIKE + 0.01) * is_subject
+            found.append(replace(reading, evidence=evidence))
+    return found
+
+
+def rivals(found: Sequence[TableReading], margin: float = ALIKE) -> list[TableReading]:
+    """Those that fit about as well as the best, each plan once, with the probability that it is meant."""
+    merged: dict[tuple[str, Plan | None], TableReading] = {}
+    for reading in (each for each in found if found[0].merit - each.merit < margin):
+        weight = reading.probability * reading.certainty * math.exp(reading.merit - found[0].merit)
+        first = merged.setdefault(key := (reading.table.key, reading.plan), replace(reading, probability=0))
+        merged[key] = replace(first, probability=first.probability + weight)
+    total = sum(reading.probability for reading in merged.values())
+    held = max((each.certainty * LEFT_OUT ** len(each.unplaced) for each in merged.values()), default=0)
+    shared = (replace(reading, probability=held * reading.probability / total) for reading in merged.values())
+    return sorted(shared, key=lambda reading: -reading.probability)
+
+
+def proved(found: Sequence[TableReading], run: Run) -> TableReading | None:
+    """The reading that uses every word and assumes nothing, if no other fits or all give the same answer."""
+    fitting = rivals(found)
+    is_whole = all(each.plan and not each.unplaced and each.certainty == 1 for each in fitting)
+    if not is_whole or fitting[0].evidence < LEAST_EVIDENCE or len(fitting) > MOST_COMPARED:
         return None
-    earlier = before.memo if (before := request.earlier(NAME)) else {}
-    readings = sorted((_read([text], table, request) for table in tables[:MOST_TABLES]), key=_merit, reverse=True)
-    own = Understood(_among(readings, earlier.get("table")), (text,))
-    if (follow_up := _follow_up(request, text, tables, own)) and follow_up.is_whole:
-        return follow_up
-    if own.reading.evidence >= 1 and len(own.reading.unplaced) == 1:
-        return replace(own, reading=_by_meaning(own.reading, encoder))
-    return own
+    if len(fitting) == 1:
+        return fitting[0]
+    answers: dict[tuple[object, ...], TableReading] = {}
+    for reading in fitting:
+        assert reading.plan
+        outcome, columns = run(reading.table, reading.plan), reading.table.columns
+        # "What did Acme pay?" is not about spending if no money went to Acme.
+        if outcome.matched or not any(columns[at].is_flow for at in reading.plan.columns):
+            answers.setdefault(_answer(reading.plan, outcome), reading)
+    return next(iter(answers.values())) if len(answers) == 1 else None
 
 
-def _merit(reading: TableReading) -> float:
-    asked = all(mention.text.isascii() or mention.text in "£€" for mention in reading.mentions)
-    is_foreign = asked != any(column.name.isascii() for column in reading.table.columns)
-    return (
-        reading.evidence - 0.5 * is_foreign - 1.2 * len(reading.unplaced) - 0.5 * (not (reading.plan or reading.doubt))
-    )
+def offered(found: Sequence[TableReading], request: Request, encoder: Encoder, run: Run) -> list[TableReading]:
+    """The likely readings, among them those that take an unknown word for the header or cell that is most like it."""
+    best = found[0]
+    unknown = [mention for mention in best.unplaced if mention.is_unknown and not mention.text[0].isdecimal()]
+    likely = [reading for reading in found if reading.can_be_offered]
+    if unknown and len(best.unplaced) <= MOST_LEFT_OUT and best.evidence >= LEAST_EVIDENCE:
+        for word in unknown:
+            for meant, likeness in _like(word, best.table, encoder):
+                others = _read(
+                    [meant if each is word else each for each in best.mentions], best.table, subjects(request)
+                )
+                # It is no better a fit than leaving the word out, so it gains no merit.
+                likely += [
+                    replace(
+                        each,
+                        evidence=best.evidence - UNPLACED_COST,
+                        certainty=each.certainty * likeness,
+                        probability=2 * each.probability,
+                    )
+                    for each in others
+                    if each.can_be_offered and len(each.unplaced) < len(best.unplaced)
+                ]
+    likely = [each for each in likely if best.merit - each.merit < 2 * UNPLACED_COST]
+    by_answer: dict[tuple[object, ...], TableReading] = {}
+    for reading in rivals(sorted(likely, key=lambda each: -each.merit), 2 * UNPLACED_COST)[:MOST_COMPARED]:
+        if reading.plan and (outcome := run(reading.table, reading.plan)).matched:
+            same = by_answer.setdefault(answer := _answer(reading.plan, outcome), replace(reading, probability=0))
+            by_answer[answer] = replace(same, probability=same.probability + reading.probability)
+    return list(by_answer.values())
 
 
-def _among(readings: list[TableReading], last: str | None) -> TableReading:
-    """Of tables that fit alike, the one last asked about; or else the user is asked."""
-    tied = [each for each in readings if _merit(readings[0]) - _merit(each) < ALIKE and not each.unplaced and each.plan]
-    if len(tied) < 2:
-        return readings[0]
-    doubt = Doubt("which_table", *(" · ".join(filter(None, (each.table.name, each.table.place))) for each in tied))
-    return next((each for each in tied if each.table.key == last), replace(tied[0], plan=None, doubt=doubt))
+def _read(said: Sequence[Mention], table: Schema, before: Sequence[Subject]) -> Iterator[TableReading]:
+    own = [each for each in before if each.table == table.key]
+
+    def run(choices: Choices) -> TableReading:
+        planner, plan, fault = Planner(said, lexicon(table), choices, own), None, None
+        try:
+            plan = planner.plan()
+        except Unanswerable as error:
+            fault = error
+        unplaced = [each for each in planner.unplaced(plan) if plan or each.is_unknown or each.cue == "beyond"]
+        subject = planner.subject
+        taken = (subject.value,) if subject and subject.value else ()
+        pointing = sum(_evidence(each, plan) for each in said) + PLAIN_EVIDENCE * bool(subject and plan)
+        return TableReading(table, said, plan, unplaced, fault, pointing, taken=taken, follows=bool(subject))
+
+    return (replace(found, probability=path.share, certainty=path.certainty) for found, path in replay(run))
 
 
-def _follow_up(request: Request, text: str, tables: Sequence[Schema], own: Understood) -> Understood | None:
-    before = request.earlier(NAME)
-    if not (before and (said := before.memo.get("said")) and len(said) <= MOST_FOLLOW_UPS):
-        return None
-    candidates = [table for table in tables if before.asks or table.key == before.memo["table"]][:MOST_TABLES]
-    readings = sorted((_read([*said, text], table, request) for table in candidates), key=_merit, reverse=True)
-    if not readings:
-        return None
-    new = _mentions(text, lexicon(readings[0].table), request)
-    is_marked = any(m.cue == "again" for m in (*new[:2], *new[-1:])) or any(
-        m.text.lower() in ("those", "them", "that") for m in new
-    )
-    is_telling = any(
-        m.cells or m.period or m.columns or m.is_own or m.grain or m.number is not None or m.cue in OPERATIONS
-        for m in new
-    )
-    is_bare = not own.reading.asks and len(new) <= 4
-    return (
-        Understood(_among(readings, None), (*said, text))
-        if is_telling and (is_marked or is_bare or (before.asks and not own.is_whole))
-        else None
-    )
+def _evidence(mention: Mention, plan: Plan | None) -> float:
+    """A cell or a whole header points into a table more than a word for such things does."""
+    if mention.cells:
+        return PLAIN_EVIDENCE / 2 if mention.is_fragment or mention.number is not None else PLAIN_EVIDENCE
+    is_used = not plan or plan.operation == "count" or mention.names(plan.columns)
+    named = max(mention.columns.values(), default=0) if is_used else 0
+    named = PLAIN_EVIDENCE if named == WHOLE else named + 0.1 if named > FAINT else 0
+    if mention.is_filler or mention.cue in HARMLESS:
+        named /= 4
+    own = mention.is_own and mention.cue in ("", "row")
+    is_phrase = " " in mention.text and (own or named > PART)
+    return max(named, 0.8 * own) + 0.3 * own + 0.5 * is_phrase
 
 
-def _read(said: Sequence[str], table: Schema, request: Request) -> TableReading:
-    words, found = lexicon(table), list[Mention]()
-    for text in said:
-        new = _mentions(text, words, request)
-        found = _changed(found, new, words) if found else new
-    return planning.read(found, words)
+def _as_period(mention: Mention, earlier: TablePeriod | None) -> Mention:
+    """Reads "that year" and "the month before" by the period that was last asked about."""
+    if not earlier or mention.cue not in ("then", "year_before", "month_before"):
+        return mention
+    is_month = earlier.first + relativedelta(months=1, days=-1) == earlier.last
+    says_year, says_month = (any(word in mention.word for word in own) for own in (("year", "年"), ("month", "月")))
+    if says_month and not is_month:
+        return mention
+    first, last = earlier.first, earlier.last
+    if mention.cue == "then" and says_year:
+        first, last = first.replace(month=1, day=1), first.replace(month=12, day=31)
+    step = relativedelta(years=mention.cue == "year_before", months=mention.cue == "month_before")
+    return Mention(mention.text, period=TablePeriod((0, 0), first - step, last + timedelta(1) - step - timedelta(1)))
 
 
-def _mentions(text: str, words: Lexicon, request: Request) -> list[Mention]:
-    return mentions(text, tokens(text), periods(text, request.now), words)
+def _answer(plan: Plan, outcome: Outcome) -> tuple[object, ...]:
+    """What the user would be told. Spending is the same as a negative amount."""
+    cells = [(label, abs(size) if isinstance(size, Decimal) else size) for label, size in outcome.results]
+    if plan.operation == "lookup" and plan.column is None:
+        return tuple(outcome.rows)
+    if plan.group is None:
+        return tuple(size for _, size in cells)
+    return tuple(label for label, _ in cells) if plan.rank else tuple(cells)
 
 
-def _changed(old: list[Mention], new: list[Mention], words: Lexicon) -> list[Mention]:
-    """Each mention of a follow-up takes the place of the one of its kind, or else joins the question."""
-
-    def kind(mention: Mention) -> object:
-        if mention.period:
-            return "year" if mention.period.is_year else "period"
-        if mention.cells or mention.number is not None:
-            return "number" if mention.number is not None else min(mention.cells)
-        if mention.cue in OPERATIONS:
-            return "operation"
-        if mention.cue:
-            return "test" if mention.cue in COMPARING else None
-        return "measure" if not mention.is_filler and mention.names(words.measures) > 0.55 else None
-
-    dated = next((m.period for m in old if m.period and m.period.has_year), None)
-    years = [m.period.first.year for m in new if m.period and m.period.is_year]
-    old = [replace(m, period=m.period.moved_to(years[0])) if m.period and years else m for m in old]
-    added, changed = list[Mention](), set[object]()
-    for mention in new:
-        if mention.period and dated and not mention.period.has_year:
-            mention = replace(mention, period=mention.period.in_year(dated.first.year))
-        own = kind(mention)
-        places = [
-            at
-            for at, each in enumerate(old)
-            if own is not None and kind(each) in ((own, "year") if own == "period" else (own,))
-        ]
-        if own == "year" and any(each.period for each in old):
-            continue
-        if places and own not in changed and not (own == "operation" and mention.cue == "how_much"):
-            old = [mention if at == places[0] else each for at, each in enumerate(old) if at not in places[1:]]
-            changed.add(own)
-        else:
-            added.append(mention)
-    return [*old, *(mention for mention in added if mention.cue != "again")]
+def _like(word: Mention, table: Schema, encoder: Encoder) -> Iterator[tuple[Mention, float]]:
+    meanings, vectors = _meanings(table, encoder)
+    likenesses = encoder.likeness(vectors @ encoder.embed(word.word))
+    for at in likenesses.argsort()[::-1][:2]:
+        if likenesses[at] >= SIMILAR:
+            yield meanings[at], min(float(likenesses[at]), 0.9)
 
 
-def _by_meaning(reading: TableReading, encoder: Encoder) -> TableReading:
-    """An unknown word may be another for one of the headers."""
-    words, [word] = lexicon(reading.table), reading.unplaced
-    if Mention(word) not in reading.mentions or len(words.columns) > MOST_TABLES:
-        return reading
-    vector = encoder.embed(word.lower())
-    likenesses = sorted(
-        ((encoder.likeness(float(row @ vector)), at) for at, row in enumerate(words.vectors(encoder))), reverse=True
-    )
-    if likenesses[0][0] < max([SYNONYM, *(other + MARGIN for other, _ in likenesses[1:2])]):
-        return reading
-    meant = Mention(word, columns={likenesses[0][1]: NAMED})
-    other = planning.read([meant if each == Mention(word) else each for each in reading.mentions], words)
-    return reading if other.unplaced else other
+@lru_cache(maxsize=64)
+def _meanings(table: Schema, encoder: Encoder) -> tuple[list[Mention], Vectors]:
+    """The headers, and the cells of columns that have few, with their embeddings."""
+    found = [Mention(column.name, columns={at: PART}) for at, column in enumerate(table.columns)]
+    for at in sorted(lexicon(table).texts - lexicon(table).identifiers):
+        values = table.columns[at].values
+        found += [Mention(value, cells={at: [value]}) for value in values if len(values) <= FEW_CELLS]
+    found = found[:MOST_EMBEDDED]
+    return found, encoder.embed_all([CAMEL.sub(" ", each.text).replace("_", " ").lower() for each in found])

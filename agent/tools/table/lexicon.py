@@ -2,75 +2,118 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import PurePath
 
-from agent.tools.table.words import CAMEL, Phrase, holds, name_phrase, phrase, vocabulary
-from knowledge.encoder import Encoder, Vectors
+from agent.tools.table.words import Phrase, holds, name_phrase, phrase, vocabulary
 from knowledge.tables import Schema
 
 LONGEST_VALUE = 14
 BRACKETED = re.compile(r"[(（\[].*")
+YEAR = re.compile(r"(?:FY ?)?((?:19|20)\d\d)年?")
+WHOLE, SYNONYM, NOUN, PART, HINT, FAINT = 1.0, 0.9, 0.8, 0.7, 0.5, 0.25
+"""How a phrase names a column: as its header, or another word for that; as the header's last words, or others of
+them; as a word for such things, like "spend" for an amount; or only perhaps, which makes the reading an offer."""
+LEDGER_SHARE = 0.25
+"""With fewer rows of money out, negative amounts may as well be refunds."""
 
 
 class Lexicon:
     def __init__(self, schema: Schema) -> None:
         self.schema, self.columns, words = schema, schema.columns, vocabulary()
+        everything = range(len(self.columns))
         self.heads = [name_phrase(BRACKETED.sub("", column.name) or column.name) for column in self.columns]
         self.names: dict[Phrase, dict[int, float]] = defaultdict(dict)
-        """How well a phrase names each column: 1 for its whole header."""
+        """How well a phrase names each column."""
         self.superlatives: dict[Phrase, tuple[str, dict[int, float]]] = {}
-        self._vectors: Vectors | None = None
-        self.roles: dict[str, dict[int, float]] = defaultdict(dict)
-        self.identifiers = {at for at in range(len(self.columns)) if self._is_identifier(at)}
-        self.measures = [at for at, c in enumerate(self.columns) if c.kind == "number" and at not in self.identifiers]
+        self.roles: dict[str, set[int]] = defaultdict(set)
+        self.identifiers = set(filter(self._is_identifier, everything))
+        self.flags = {at: yes for at in everything if (yes := self._yes_cells(at))}
+        numbers = {at for at, column in enumerate(self.columns) if column.kind == "number" or column.doubt == "units"}
+        self.measures = numbers - self.identifiers - self.flags.keys()
         self.dates = [at for at, column in enumerate(self.columns) if column.kind == "date" or column.doubt == "order"]
-        self.flags = {at: yes for at in range(len(self.columns)) if (yes := self._yes_cells(at))}
-        self.texts = set(range(len(self.columns))) - {*self.measures, *self.dates, *self.flags}
-        for at in range(len(self.columns)):
-            self._name(at)
-        self._by_subject()
-        own = name_phrase(f"{PurePath(schema.name).stem} | {schema.place.removeprefix('sheet ')} | {schema.title}")
-        self._demote_modifiers()
+        self.texts = set(everything) - {*self.measures, *self.dates, *self.flags}
+        self.years = {int(year[1]): at for at in self.measures if (year := YEAR.fullmatch(self.columns[at].name))}
+        """The column for each year, in a table that has such."""
+        self._title = name_phrase(
+            f"{PurePath(schema.name).stem} | {schema.place.removeprefix('sheet ')} | {schema.title}"
+        )
         self.own = {
-            other for part in _parts(own) if part not in words.filler for other in (part, *words.same.get(part, ()))
+            other
+            for part in _parts(self._title)
+            if part not in words.filler
+            for other in (part, *words.same.get(part, ()))
         }
         """The phrases that name the table, or what each of its rows is."""
-        if (money := self.roles["money"]) and all(map(self.is_level, money)):
-            self.own |= set(words.kinds["price_list"])
+        for at in everything:
+            self.roles[self.columns[at].role].add(at)
+            self._name(at)
+        self._by_subject()
+        self.amounts = self._amounts()
+        """The columns that hold what a row comes to, in money."""
+        self._name_money()
         self.cells: dict[Phrase, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         self.fragments: dict[Phrase, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for at, column in enumerate(self.columns):
-            for value in column.values if at not in self.flags and at not in self.measures else ():
+        for at in set(everything) - self.flags.keys() - self.measures:
+            for value in self.columns[at].values:
                 self._index(at, value)
-
-    def vectors(self, encoder: Encoder) -> Vectors:
-        """Of the headers."""
-        if self._vectors is None:
-            self._vectors = encoder.embed_all([CAMEL.sub(" ", c.name).replace("_", " ").lower() for c in self.columns])
-        return self._vectors
 
     def is_unique(self, column: int) -> bool:
         return self.columns[column].distinct > 0.9 * self.columns[column].filled
 
+    def has_gaps(self, column: int) -> bool:
+        return self.columns[column].filled < self.schema.rows or self.columns[column].least == "0"
+
     def is_level(self, column: int) -> bool:
         """A price, an age or a score, which it makes little sense to add up unasked."""
-        is_named = any(holds(name_phrase(self.columns[column].name), word) for word in vocabulary().kinds["level"])
-        is_total = self.roles["money"].get(column, 0) > 0.55
-        is_rated = column in self.roles["level"] and not is_total
-        return is_named or is_rated or self.columns[column].unit == "%" or column in self.roles["pay"]
+        if self.columns[column].role == "worth":
+            return False
+        is_rated = column in self.roles["level"] | self.roles["pay"] | self.roles["balance"]
+        return is_rated or self._is(column, "level") or self.columns[column].unit == "%"
 
     @property
     def label(self) -> int | None:
         """The column that says what a row is: a name if it has one, or else its id."""
-        texts = [at for at, c in enumerate(self.columns) if c.kind == "text" and at not in self.identifiers]
+        texts = [at for at in sorted(self.texts - self.identifiers) if not self.columns[at].sources]
         named = [
             at
             for at in texts
             if self.columns[at].distinct > self.schema.rows * (0.5 if at in self.roles["label"] else 0.8)
         ]
-        return next(iter(named or sorted(self.identifiers, key=lambda at: not self.is_unique(at))), None)
+        keys = sorted(self.identifiers, key=lambda at: not self.is_unique(at))
+        return next(iter(named or keys or sorted(self.roles["label"])), None)
+
+    @property
+    def own_dates(self) -> list[int]:
+        """The date of the row itself, as OrderDate is beside OrderID; or else all the dates."""
+        nouns = {word for at in self.identifiers for word in self.heads[at]} | {*self._title, "date", "日", "期"}
+        return [at for at in self.dates if nouns.issuperset(self.heads[at])] or self.dates
+
+    @property
+    def flows(self) -> set[int]:
+        return self.roles["spending"] | self.roles["income"]
+
+    @property
+    def levels(self) -> set[int]:
+        """The columns of prices, rents and salaries."""
+        return set(filter(self.is_level, self.roles["money"])) | self.roles["price"] | self.roles["pay"]
+
+    @property
+    def is_catalogue(self) -> bool:
+        """Each row is another thing with a price, and no sale of one."""
+        is_unique = any(self.is_unique(at) for at in self.roles["label"])
+        return bool(self.roles["price"]) and (is_unique or not self.dates) and not self._has_customers
+
+    @property
+    def _has_customers(self) -> bool:
+        return any(score >= PART for score in self.names.get(phrase("customer"), {}).values())
+
+    @property
+    def is_ledger(self) -> bool:
+        """It plainly has money going both ways."""
+        spending = (self.columns[at] for at in self.roles["spending"])
+        return any(not own.sources or own.filled >= LEDGER_SHARE * self.schema.rows for own in spending)
 
     def _is_identifier(self, at: int) -> bool:
         column, head = self.columns[at], self.heads[at]
@@ -89,81 +132,88 @@ class Lexicon:
         )
 
     def _name(self, at: int) -> None:
-        head, words = self.heads[at], vocabulary()
-        self._offer(name_phrase(self.columns[at].name), at, 1)
-        for part in _parts(name_phrase(self.columns[at].name)):
-            share = min(1, len(part) / len(head)) if holds(head, part) else 0.3
-            is_last = head[-len(part) :] == part
-            if part == head or part not in words.filler:
-                self._offer(part, at, 0.5 + 0.45 * share + 0.05 * is_last)
-            for other in words.same.get(part, ()):
-                self._offer(other, at, 0.35 + 0.4 * share)
-
-    def _demote_modifiers(self) -> None:
-        """The "order" of OrderQty and the "unit" of UnitPrice name no amount, where they can name something else."""
-        for said, scores in self.names.items():
-            for at in scores.keys() & self.measures if len(scores) > 1 else ():
-                head = self.heads[at]
-                bare = [said, *vocabulary().same.get(said, ())]
-                if any(holds(head[:-1], each) for each in bare) and not any(head[-len(e) :] == e for e in bare):
-                    scores[at] = 0.25
+        head, words, column = self.heads[at], vocabulary(), self.columns[at]
+        for part in _parts(name_phrase(column.name)):
+            if column.role == "worth":
+                self._offer([part], [at], HINT)
+            elif part == head:
+                self._offer([part], [at], WHOLE)
+                self._offer(words.same.get(part, ()), [at], SYNONYM)
+            elif part not in words.filler:
+                # The "order" of OrderQty and the "unit" of UnitPrice hardly name an amount.
+                is_noun, is_modifier = head[-len(part) :] == part, at in self.measures and part[0].isascii()
+                self._offer([part], [at], NOUN if is_noun else FAINT if is_modifier else PART)
+                self._offer(words.same.get(part, ()), [at], PART if is_noun else FAINT if is_modifier else HINT)
+        self._offer([name_phrase(column.name)], [at], WHOLE)
 
     def _by_subject(self) -> None:
-        kinds = vocabulary().kinds
         for subject in vocabulary().subjects:
             is_text = subject.role in ("person", "place", "label")
-            fitting = {}
-            for at, column in enumerate(self.columns):
-                ranks = [rank for rank, head in enumerate(subject.heads) if self._has(at, head)]
-                if subject.role == "money" and set(column.unit + column.name) & set("$€£¥"):
-                    ranks.append(len(subject.heads))
-                fits = column.kind == "text" if is_text else at in self.measures or column.doubt == "units"
-                if subject.role == "quantity":
-                    fits = fits and at not in self.roles["money"]
-                if ranks and fits and at not in self.flags and (at not in self.identifiers or subject.role == "person"):
-                    fitting[at] = self._fit(at, subject.heads, ranks[0], subject.role)
-            for at, score in fitting.items():
-                self.roles[subject.role][at] = max(score, self.roles[subject.role].get(at, 0))
-                is_person = subject.role == "label" and self._is_person(at)
-                for said in [*subject.says, *(() if is_text else subject.heads)] if not is_person else ():
-                    if not (said in kinds["incoming"] and any(self._has(at, head) for head in kinds["outgoing"])):
-                        self._offer(said, at, score if said in subject.says else score / 2)
+            among = self.texts if subject.role == "person" else self.texts - self.identifiers
+            fitting = {at for at in (among if is_text else self.measures) if self._has(at, subject.heads)}
+            fitting -= self.roles["worth"] | self.roles["balance"]
+            if subject.role == "money":
+                fitting |= {at for at in self.measures if set(self.columns[at].unit + self._words(at)) & set("$€£¥")}
+            if subject.role == "quantity":
+                fitting -= self.roles["money"]
+            if subject.role == "person":  # "Product name" is no person's
+                fitting |= {at for at in among if self.heads[at] in vocabulary().kinds["name"]}
+            if subject.role == "label":
+                fitting -= {at for at in self.roles["person"] if self.heads[at] != ("name",)}
+            self.roles[subject.role] |= fitting
+            self._offer(subject.says, fitting, HINT)
+            self._offer(() if subject.role in ("place", "label") else subject.heads, fitting, FAINT)
             for cue, phrases in (("max", subject.greatest), ("min", subject.least)):
-                usable = fitting or (self.roles["money"] if subject.heads[0] == ("price",) else {})
-                self.superlatives |= {said: (cue, usable) for said in phrases if usable}
+                usable = fitting or (self.roles["money"] if subject.role == "price" else set())
+                self.superlatives |= {said: (cue, dict.fromkeys(usable, HINT)) for said in phrases if usable}
 
-    def _has(self, at: int, head: Phrase) -> bool:
-        name = name_phrase(self.columns[at].name)
-        short = (word for word in vocabulary().same.get(head, ()) if len(word) == 1 and head[0].startswith(word[0]))
-        return any(holds(name, each) for each in (head, *short))
+    def _amounts(self) -> set[int]:
+        """An Amount or a LineTotal comes before a Fee or a TotalCost, which are parts of one."""
+        if self.is_ledger:
+            return {source for at in self.flows for source in self.columns[at].sources} or self.flows
+        money = {at for at in self.roles["money"] - self.flows if not self.is_level(at)} | self.roles["worth"]
+        endings = vocabulary().kinds["amount"]
+        whole = {at for at in money if any(self.heads[at][-len(ending) :] == ending for ending in endings)}
+        return whole | self.roles["worth"] or money
 
-    def _is_person(self, at: int) -> bool:
-        return self.roles["person"].get(at, 0) > 0.1 and self.heads[at] != ("name",)
+    def _name_money(self) -> None:
+        """A word for money that comes in names no money that goes out, and the other way round."""
+        kinds, roles = vocabulary().kinds, self.roles
+        amounts = self.amounts
+        self._offer(kinds["money"], amounts | self.flows, HINT)
+        self._offer(kinds["currency"], amounts | self.flows | self.levels, HINT)
+        self._offer(kinds["balance"], roles["balance"], PART)
+        self.own |= {*(kinds["price_list"] if self.is_catalogue else ()), *(kinds["ledger"] if self.is_ledger else ())}
+        amounts = amounts - roles["worth"] if self.is_catalogue else amounts  # Stock is neither spent nor earned.
+        for side, other, role in (("outgoing", "incoming", "spending"), ("incoming", "outgoing", "income")):
+            named = {at for at in roles["money"] - self.flows if self._has(at, kinds[side]) and not self.is_level(at)}
+            is_opposed = any(holds(self._title, word) for word in kinds[other])
+            is_opposed |= side == "outgoing" and self._has_customers
+            opposed = {at for at in amounts - named if is_opposed or self._has(at, kinds[other])}
+            if self.is_ledger:
+                self._offer([*kinds[side], *kinds["paying"]], roles[role], PART)
+            else:
+                is_open = side == "outgoing" or roles["balance"]
+                self._offer(kinds[side], named | (amounts - opposed) | (roles[role] if is_open else set()), HINT)
+                self._offer(kinds[side], opposed, FAINT)
+            self._offer(kinds["spending"], named if side == "outgoing" and not self.is_ledger else (), HINT)
+        self._offer(kinds["spending"], roles["spending"], PART if self.is_ledger else HINT)
+        self._offer([*kinds["spending"], *kinds["paying"]], () if self.is_ledger else amounts, HINT)
 
-    def abbreviated(self, word: str) -> dict[int, float]:
-        """The columns whose header cuts this word short, as Pri does "priority" and Nts "nights"."""
+    def _words(self, at: int) -> str:
+        """What a column for one year holds is said in the table's title."""
+        return f"{self.schema.name} {self.schema.title}" if at in self.years.values() else self.columns[at].name
 
-        def is_short(own: str) -> bool:
-            if re.fullmatch(r"[^aeiouy\W\d]{2,4}", own):
-                return bool(re.fullmatch(".*".join(own.removesuffix("s")) + ".?", word))
-            return 2 < len(own) < 6 and word[:-1].startswith(own) and (word,) in vocabulary().same
+    def _has(self, at: int, heads: Iterable[Phrase]) -> bool:
+        name = name_phrase(self._words(at))
+        return any(holds(name, head) for head in heads)
 
-        if not word.isascii():  # In Chinese it is the question that cuts the header short: 课 for 课程.
-            return {at: 0.7 for at, head in enumerate(self.heads) if head[:1] == (word,) and len(head) == 2}
-        return {at: 0.7 for at, head in enumerate(self.heads) if any(map(is_short, head))}
+    def _is(self, at: int, kind: str) -> bool:
+        return self._has(at, vocabulary().kinds[kind])
 
-    def _fit(self, at: int, heads: list[Phrase], rank: int, role: str) -> float:
-        """Heads come in their order of likelihood, in each language. "Product name" is no person's."""
-        english = sum(head[0].isascii() for head in heads)
-        place = rank - english if english <= rank < len(heads) else rank
-        others = len(self.heads[at]) - len(heads[rank]) if rank < english else 0
-        is_thing = role == "person" and rank == 0 and others and not any(self._has(at, head) for head in heads[1:])
-        is_thing = is_thing and self.heads[at][0] not in ("full", "first", "last")
-        return 0.05 if is_thing else 0.7 - 0.015 * place - 0.06 * min(others, 2) - 0.1 * (at in self.identifiers)
-
-    def _offer(self, said: Phrase, at: int, score: float) -> None:
-        if score > max(0.1, self.names[said].get(at, 0)):
-            self.names[said][at] = score
+    def _offer(self, phrases: Iterable[Phrase], columns: Collection[int], score: float) -> None:
+        for said in phrases if columns else ():
+            self.names[said] |= {at: max(score, self.names[said].get(at, 0)) for at in columns}
 
     def _index(self, at: int, value: str) -> None:
         said = phrase(value)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from agent.language.numbers import NumberReader
-from agent.tools.table.lexicon import LONGEST_VALUE, Lexicon
+from agent.tools.table.lexicon import FAINT, LONGEST_VALUE, PART, WHOLE, Lexicon
 from agent.tools.table.periods import TablePeriod
-from agent.tools.table.words import Phrase, Token, phrase, vocabulary
+from agent.tools.table.words import Phrase, Token, vocabulary
 
 COMPARING = (">", ">=", "<", "<=", "between")
 YIELDING = ("row", "single", "list", "latest", "earliest")
@@ -33,8 +33,7 @@ class Mention:
     is_own: bool = False
     """It names the table, or its rows."""
     is_filler: bool = False
-    is_neutral: bool = False
-    """It need not end up in the plan."""
+    """It sets no condition."""
     clause: int = field(default=0, compare=False)
 
     @property
@@ -60,15 +59,12 @@ def mentions(text: str, tokens: Sequence[Token], periods: Sequence[TablePeriod],
                 best[end] = (score, [*best[at][1], (mention, tokens[at].start, tokens[end - 1].end)])
     found: list[Mention] = []
     for number, (mention, start, end) in enumerate(cut := best[-1][1]):
-        if (
-            mention.is_filler
-            and phrase(mention.text) in vocabulary().neutral
-            and found
-            and found[-1].word in ("for", "on")
-        ):
-            mention = Mention(mention.text)  # "what did we pay for shipping" names a thing
-        if found and mention.is_unknown and found[-1].is_unknown and cut[number - 1][2] == start:
-            found[-1] = Mention(found[-1].text + text[start:end])  # the characters of one Chinese word
+        is_acronym = len(mention.text) > 1 and mention.text.isupper() and not text.isupper()
+        if is_acronym and (mention.is_filler or mention.cue == "it"):
+            mention = Mention(mention.text)  # IT and US are names
+        gap = text[cut[number - 1][2] : start]
+        if found and mention.is_unknown and found[-1].is_unknown and gap in ("", " "):
+            found[-1] = Mention(found[-1].text + gap + text[start:end])  # one name, or one Chinese word
         else:
             found.append(replace(mention, clause=len(re.findall("[，；。？]|[,;.?] ", text[:start]))))
     return found
@@ -92,7 +88,7 @@ def _from(
         if period.span[0] <= tokens[at].start and not (at and tokens[at - 1].start >= period.span[0]):
             end = sum(token.start < period.span[1] for token in tokens)
             if end > at:
-                yield end, 1.15 if lexicon.dates else 0.9, Mention(until(end), period=period)
+                yield end, 1.15 if lexicon.dates or lexicon.years else 0.9, Mention(until(end), period=period)
     if code := CODE.match(text, tokens[at].start):
         unlisted = [column for column in lexicon.identifiers if not lexicon.columns[column].values]
         end = sum(token.start < code.end() for token in tokens)
@@ -105,17 +101,15 @@ def _meanings(said: Phrase, text: str, lexicon: Lexicon) -> Iterator[tuple[float
     words = vocabulary()
     cue, columns = lexicon.superlatives.get(said) or (words.cues.get(said, ""), lexicon.names.get(said, {}))
     named, is_own, is_neutral = max(columns.values(), default=0), said in lexicon.own, said in words.neutral
-    is_in_table = is_own or named > 0.7 or said in lexicon.cells or said in lexicon.fragments
-    is_named, is_neutral = named >= 0.99, is_neutral or said in words.filler
+    is_in_table = is_own or named >= PART or said in lexicon.cells or said in lexicon.fragments
+    is_named = named == WHOLE
     is_filler = (said in words.filler and not (is_named and len(text) > 3)) or (is_neutral and not is_in_table)
     if is_named and ((len(said) > 1 and text.isascii()) or cue in YIELDING):
         cue = ""
-    if not (cue or columns or is_filler) and len(said) == 1 and said not in lexicon.fragments:
-        columns = lexicon.abbreviated(said[0])
     grain = GRAINS.get("".join(said), "")
-    word = Mention(text, cue, columns, grain=grain, is_own=is_own, is_filler=is_filler, is_neutral=is_neutral)
+    word = Mention(text, cue, columns, grain=grain, is_own=is_own, is_filler=is_filler)
     if not word.is_unknown:
-        yield 1.1 if is_named else 1 if cue or columns or is_filler else 0.95 if is_own else 0.85, word
+        yield 1.1 if is_named else 1 if cue or named > FAINT or is_filler or grain else 0.95 if is_own else 0.85, word
     is_common = all((each,) in words.filler or (each,) in words.cues for each in said) and text.isascii()
     if len(said) == 1 and said[0].isdecimal():
         return  # it is a number, which may yet turn out to be a cell

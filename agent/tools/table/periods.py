@@ -36,6 +36,8 @@ PART = (
 )
 PERIOD = re.compile(rf"(?:(?P<before>{YEAR})[ 的]?)?(?:{PART})(?:,? ?(?:of )?(?P<after>{YEAR}))?|(?P<alone>{YEAR})")
 RECENT = re.compile(r"(?:the )?(?:last|past) (?=\d|[a-z]+ (?:days|weeks|months|years))|最?近|过去")
+NO_DAY = re.compile(r"(?i)\b(?:start|beginning|end) of|月份?[一二两三四五六七八九十底末初]+$")
+"""The 一 of 3月一共 begins the next word."""
 JOINT = re.compile(r"\s*(?:to|through|thru|until|till|[-–~到至])\s*")
 SIDES = {
     "since": r"(?:since|from|starting)(?: the start of)? $|^ ?(?:onwards?|or later|以来|起|至今|开始)",
@@ -100,7 +102,7 @@ def _days(text: str, now: datetime) -> Iterator[TablePeriod]:
             elif said.timed or said.part or (said.length and said.length.months == 12):
                 continue
             elif isinstance(day := said.day, InMonth) and day.month.number:
-                if not re.search(r"(?i)\b(?:start|beginning|end) of", text[start:end]):
+                if not NO_DAY.search(text[start:end]):
                     year = said.last.on(now.date(), "near").year if said.last and not recurs(said.last) else None
                     base = now if day.month.year else now.replace(year=year or LEAP_YEAR, month=1, day=1)
                     yield TablePeriod((start, end), *said.dates(base), has_year=bool(day.month.year or year))
@@ -154,3 +156,19 @@ def _open_ended(period: TablePeriod, text: str) -> TablePeriod:
             ends |= {"before": (date.min, period.first - day), "until": (date.min, period.last)}
             return TablePeriod(span, *ends[side], period.has_year)
     return period
+
+
+def span_of(label: str) -> tuple[str, str]:
+    """The first and last day of "2025", "2025-Q2", "2025-03" or "2025-03-09", in ISO 8601."""
+    year, part, day = [*label.split("-"), "", ""][:3]
+    if day:
+        return label, label
+    months = 3 if part.startswith("Q") else 1 if part else 12
+    first = date(int(year), (int(part.removeprefix("Q") or 1) - 1) * months + 1, 1)
+    return first.isoformat(), (first + relativedelta(months=months, days=-1)).isoformat()
+
+
+def label_of(first: str, last: str) -> str | None:
+    """The inverse of `span_of`, where there is one."""
+    labels = (first[:4], f"{first[:4]}-Q{(int(first[5:7]) + 2) // 3}", first[:7], first)
+    return next((label for label in labels if span_of(label) == (first, last)), None)

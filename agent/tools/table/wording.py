@@ -6,22 +6,31 @@ from pathlib import Path, PurePath
 
 from agent.records import Bar, File, Result
 from agent.text import Language, Phrases, as_csv, literal
-from knowledge.tables import Filter, Outcome, Plan, Schema
+from agent.tools.table.restating import Grammar
+from agent.tools.table.subject import values_of
+from knowledge.tables import Outcome, Plan, Schema
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 SHOWN_ROWS, SHOWN_GROUPS, SHOWN_COLUMNS, SHOWN_VALUES = 5, 24, 12, 5
-LONGEST_CELL = 60
+LONGEST_CELL, LONGEST_READING = 60, 400
 
 
 def result(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> Result:
     value, headline = _answer(table, plan, outcome, language)
+    grammar = Grammar(table, table.name, language)
+    reading = grammar.write("narrowed", plan)
     count = say("row" if outcome.matched == 1 else "rows", language, count=outcome.matched)
-    parts = [headline, say("read", language, plan=described(table, plan, language), rows=count, table=origin(table))]
+    parts = [
+        headline,
+        say("read", language, plan=literal(_cut(reading, LONGEST_READING)), rows=count, table=origin(table)),
+    ]
     if outcome.skipped and plan.column is not None:
-        parts.append(say("skipped", language, count=outcome.skipped, column=_name(table, plan.column)))
-    header, rows, bars = [column.name for column in table.columns], outcome.rows, list[Bar]()
+        parts.append(say("skipped", language, count=outcome.skipped, column=literal(table.columns[plan.column].name)))
+    kept = [at for at, column in enumerate(table.columns) if not column.sources or at in plan.columns]
+    header, bars = [table.columns[at].name for at in kept], list[Bar]()
+    rows = [tuple(row[at] for at in kept) for row in outcome.rows]
     if plan.group is not None:
-        header = [table.columns[plan.group].name, _operation(table, plan, language).replace("\\", "")]
+        header = [table.columns[plan.group].name, grammar.write("plan", plan)]
         rows = [(label or say("blank", language), _plain(size)) for label, size in outcome.results]
         sizes = [(row[0] or "", size) for row, (_, size) in zip(rows, outcome.results, strict=True)]
         bars = [
@@ -30,27 +39,19 @@ def result(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> R
     if len(bars) > 1:
         parts.append(_grid(header, [(bar.label, bar.text) for bar in bars], SHOWN_GROUPS, len(bars), language))
     elif rows and plan.group is None:
-        parts.append(_grid(header, rows, SHOWN_ROWS, outcome.matched, language))
+        parts.append(_grid(header, rows, max(SHOWN_ROWS, min(plan.limit, SHOWN_GROUPS)), outcome.matched, language))
     file = File(name=f"{PurePath(table.name).stem}-rows.csv", media_type="text/csv", content=as_csv([header, *rows]))
-    chart = tuple(bars[:SHOWN_GROUPS]) if len(bars) > 1 else ()
-    return Result(text="\n\n".join(filter(None, parts)), value=value, files=(file,) if rows else (), chart=chart)
+    return Result(
+        text="\n\n".join(filter(None, parts)),
+        value=value,
+        values=values_of(table, plan, outcome, reading),
+        files=(file,) if rows else (),
+        chart=tuple(bars[:SHOWN_GROUPS]) if len(bars) > 1 else (),
+    )
 
 
 def origin(table: Schema) -> str:
     return literal(" · ".join(filter(None, (table.name, table.place))))
-
-
-def described(table: Schema, plan: Plan, language: Language) -> str:
-    """Such as "sum of Amount where Department is Sales"."""
-    text = _operation(table, plan, language)
-    if plan.group is not None:
-        group = say(plan.period, language, column=_name(table, plan.group)) if plan.period else _name(table, plan.group)
-        text = say("grouped", language, plan=text, group=group)
-    if plan.rank:
-        by = "" if plan.by is None else _name(table, plan.by)
-        text = say(f"{plan.rank}_{'rows' if by else 'groups'}", language, plan=text, by=by, limit=plan.limit)
-    conditions = say("and", language).join(_condition(table, each, language) for each in plan.filters)
-    return say("where", language, plan=text, conditions=conditions) if conditions else text
 
 
 def _answer(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> tuple[str | None, str]:
@@ -59,18 +60,20 @@ def _answer(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> 
         return None, say("no_rows" if not outcome.matched else "no_cells", language)
     if plan.group is not None and not (plan.rank and len(found) == 1):
         return None, say("tie", language) if plan.rank and len(found) > plan.limit else ""
-    if plan.operation == "lookup" and (plan.column is None or len(found) > 1 or plan.limit > 1):
-        cells = say("comma", language).join(literal(label or "") for label, _ in found[: max(SHOWN_VALUES, plan.limit)])
-        return None, say(
-            "several", language, cells=cells + "…" * (len(found) > max(SHOWN_VALUES, plan.limit))
-        ) if cells else ""
+    if plan.by is not None and plan.limit > 1:
+        return None, ""  # The rows follow, in their order.
+    if plan.operation == "lookup" and (plan.column is None or len(found) > 1):
+        cells = say("comma", language).join(literal(label or "") for label, _ in found[:SHOWN_VALUES])
+        return None, say("several", language, cells=cells + "…" * (len(found) > SHOWN_VALUES)) if cells else ""
     [(label, size)] = found
     if plan.group is not None:
         return label, f"**{literal(label or '')}** ({_shown(size)})"
     column = None if plan.column is None else table.columns[plan.column]
     if plan.operation == "lookup":
         is_code = (label or "").startswith("0") and (label or "").isdecimal()
-        return label if size is None or is_code else _plain(size), f"**{literal(label or '')}**"
+        shown = _shown(size) if column and column.is_flow else label or ""
+        ranked_by = "".join(f" ({_shown(each)})" for each in outcome.ranked_by[:1] if plan.by != plan.column)
+        return label if size is None or is_code else _plain(size), f"**{literal(shown)}**{ranked_by}"
     unit = column.unit if column and plan.operation != "distinct" else ""
     shown = f"{unit}{_shown(size)}" if unit and unit[-1] in "$€£¥₹" else f"{_shown(size)}{' ' * (len(unit) > 1)}{unit}"
     return _plain(size), f"**{literal(shown)}**"
@@ -91,27 +94,8 @@ def _shown(size: Decimal | str | None) -> str:
     return f"{size:,.2f}"
 
 
-def _name(table: Schema, column: int) -> str:
-    return literal(table.columns[column].name)
-
-
-def _operation(table: Schema, plan: Plan, language: Language) -> str:
-    if plan.column is None:
-        return say("count" if plan.operation == "count" else "whole_rows", language)
-    return say(plan.operation, language, column=_name(table, plan.column))
-
-
-def _condition(table: Schema, test: Filter, language: Language) -> str:
-    values = [literal(value) for value in test.values[:SHOWN_VALUES]] + ["…"] * (len(test.values) > SHOWN_VALUES)
-    key = test.test if test.test.isalpha() else "compares"
-    text = say(
-        f"test_{key}",
-        language,
-        column=_name(table, test.column),
-        sign=literal(test.test),
-        values=say("and" if key == "between" else "or", language).join(values),
-    )
-    return say("not", language, condition=text) if test.negated else text
+def _cut(text: str, longest: int) -> str:
+    return text[:longest] + "…" * (len(text) > longest)
 
 
 def _grid(
@@ -119,7 +103,7 @@ def _grid(
 ) -> str:
     def cells(row: Sequence[str | None]) -> Iterator[str]:
         for cell in row[:SHOWN_COLUMNS]:
-            yield literal(cell[:LONGEST_CELL] + "…" * (len(cell) > LONGEST_CELL)) if cell else ""
+            yield literal(_cut(cell, LONGEST_CELL)) if cell else ""
 
     lines = [f"| {' | '.join(cells(row))} |" for row in (header, *rows[:shown])]
     lines.insert(1, "|---" * len(header[:SHOWN_COLUMNS]) + "|")
