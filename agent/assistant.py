@@ -106,7 +106,7 @@ class Assistant:
             self.tools,
             ToolClassifier(self.tools, background(), self.encoder, Cache([PREFITTED, settings.cache_dir])),
             CorrectionCache(self.store, self.encoder),
-            ModelStage(self.model, self.tools, settings.model_timeout),
+            ModelStage(self.model, self.tools),
             settings.router,
         )
         self.routes = Routebook(self.router, self.store, services, OWN_NODES, self.clock)

@@ -9,7 +9,7 @@ from agent.contract import Offer, Request, Tool
 from agent.language.negation import without_refusals
 from agent.records import Call, Result
 from agent.router.guard import MAX_CALLS
-from agent.router.rules import claim_of
+from agent.router.rules import claim_of, is_proved
 from agent.state import TurnState
 from knowledge.errors import Unavailable
 from knowledge.status import Busy
@@ -17,6 +17,8 @@ from knowledge.status import Busy
 log = logging.getLogger(__name__)
 MOST_OFFERS = 3
 LEAST_PROBABILITY = 0.03
+UNTRUSTED = 0.5
+"""How often a model that failed its trial reads a request rightly."""
 
 
 def open_calls(state: TurnState, tools: Mapping[str, Tool]) -> list[int]:
@@ -42,7 +44,7 @@ def continued(state: TurnState, calls: Sequence[int], tools: Mapping[str, Tool])
     results = {}
     for index in calls:
         *others, result = own = state.results[index]
-        offered = _suggestions(state.request_for(index), own, tools)
+        offered = _suggestions(state.request_for(index), own, tools, state.decision.evidence.untrusted)
         results[index] = [*others, result.model_copy(update={"suggestions": offered})]
     return {"results": results}
 
@@ -59,21 +61,33 @@ def _next_step(request: Request, results: Sequence[Result], tools: Mapping[str, 
     return None
 
 
-def _suggestions(request: Request, results: Sequence[Result], tools: Mapping[str, Tool]) -> tuple[str, ...]:
+def _suggestions(
+    request: Request, results: Sequence[Result], tools: Mapping[str, Tool], untrusted: Sequence[Call]
+) -> tuple[str, ...]:
     """The likeliest offers of all the tools. One is kept only if its tool proves it with no history."""
     if without_refusals(request.text) != request.text:
         return ()
     asked = [tool for tool in tools.values() if not results[-1].asks or tool.name == results[-1].tool]
-    views = [request, replace(request, steps=results)] if results[-1].values else [request]
+    views = [request, replace(request, steps=results)] if results[-1].values or results[-1].sources else [request]
     offers = [(offer, tool) for tool in asked for view in views for offer in _offers(tool, view)]
+    offers += [(offer, tools[call.tool]) for call in untrusted if (offer := _as_offer(call, request, tools))]
     kept: list[str] = []
     for offer, tool in sorted(offers, key=lambda pair: -pair[0].probability):
         if len(kept) == MOST_OFFERS or offer.probability < LEAST_PROBABILITY:
             break
         alone = Request(offer.message, request.now, request.user, documents=request.documents, waits=request.waits)
-        if offer.message not in kept and (claim := claim_of(tool, alone)) and claim.reading.is_proved:
+        if offer.message not in kept and is_proved(tool, alone):
             kept.append(offer.message)
     return tuple(kept)
+
+
+def _as_offer(call: Call, request: Request, tools: Mapping[str, Tool]) -> Offer | None:
+    """A reading by a model that is not trusted. An expression must still hold no number of the model's own."""
+    if not ((tool := tools.get(call.tool)) and tool.suggest):
+        return None
+    if not tool.input_check:
+        return Offer(call.proposal, UNTRUSTED) if call.proposal else None
+    return None if tool.input_check.fault(call.input, request) else Offer(call.input, UNTRUSTED)
 
 
 def _offers(tool: Tool, request: Request) -> list[Offer]:

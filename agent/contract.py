@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,6 +22,8 @@ from knowledge.users import LOCAL
 
 RECENT = 3
 """How many turns back "there" and "then" may point at the user's own words, and an offer may take a value."""
+SHOWN = 2
+"""How many of the closest passages an offer may take a value from."""
 PROVED = 0.99
 """The confidence in a reading that uses every word and assumes nothing."""
 
@@ -95,6 +98,16 @@ class Request:
         turns = [[value for result in results for value in result.values] for results in self._results()]
         return [[value for value in values if value.kind in kinds] for values in turns] or [[]]
 
+    def candidates(self) -> list[list[Value]]:
+        """The amounts that an offer may take up: as `values`, with those of passages that were only shown."""
+        from agent.language.values import values_in  # A program that uses the router alone does not need it.
+
+        def amounts(result: Result) -> Iterator[Value]:
+            shown = (values_in(each.text, each.source) for each in result.sources[:SHOWN] if not result.value)
+            return (value for value in chain(result.values, *shown) if value.kind == "amount")
+
+        return [[value for result in turn for value in amounts(result)] for turn in islice(self._results(), RECENT)]
+
     def recalled(self, kind: Literal["place", "date"]) -> str | None:
         """The one that was last spoken of: as a result's value, or in the user's words where no result has one."""
         queries = [*([""] if self.steps else []), *(turn.query for turn in reversed(self.history))]
@@ -148,6 +161,8 @@ class Relevance:
     """Where there is no source: a key of `router/reasons.toml`."""
     is_proved: bool = False
     """It has read the whole request, and assumed nothing."""
+    is_possible: bool = False
+    """It may be this tool's though the words do not match, and a model could tell."""
     is_weak: bool = False
     """It takes the message from the fallback alone."""
 
@@ -160,8 +175,6 @@ class Relevance:
 class InputCheck:
     """For a tool that may receive an expression in place of the message."""
 
-    instruction: str
-    """What a routing model is told to extract."""
     is_possible: Callable[[Request], bool]
     """Whether a model could find an expression in a message that the parser could not read."""
     fault: Callable[[str, Request], tuple[str, str] | None]

@@ -9,13 +9,14 @@ from typing import Any, TypedDict, Unpack, overload
 from langchain_core.tools import BaseTool
 
 from agent.contract import Offer, Reading, Relevance, Request, Tool, WrongType
-from agent.records import Result
+from agent.records import Result, Value
 from agent.router.examples import examples_of
 from agent.text import language_of
 from agent.threads import in_daemon_thread
 
 TIMEOUT = 30
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
 
 Function = Callable[..., Any] | BaseTool
 
@@ -60,7 +61,10 @@ def tool(function: Function | None = None, /, **options: Unpack[Options]) -> Too
         given = await call(request)
         if not isinstance(given, str | Result):
             raise WrongType(type(given).__name__)
-        return Result(text=given, value=given) if isinstance(given, str) else given
+        result = Result(text=given, value=given) if isinstance(given, str) else given
+        if result.values or not NUMBER.fullmatch(result.value or ""):
+            return result
+        return result.model_copy(update={"values": (Value(kind="amount", value=str(result.value), origin=name),)})
 
     showcase = {language_of(example): example for example in reversed(examples)}
     fields = {"description": description or name, "timeout": TIMEOUT, **options, "name": name, "examples": examples}

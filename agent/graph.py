@@ -21,6 +21,7 @@ from agent.progress import Monitor
 from agent.records import Result
 from agent.router.cascade import Cascade
 from agent.router.guard import guarded, guarded_step
+from agent.router.rules import is_proved
 from agent.state import TurnState
 from agent.text import say
 from agent.threads import in_thread
@@ -57,8 +58,11 @@ def build_graph(cascade_of: Callable[[str], Cascade], tools: Mapping[str, Tool])
         assert state.decision
         decision = state.decision if state.results else guarded(state.decision, state.request, tools)
         for index in state.ready:
-            if decision.calls[index].chained:
-                decision = await in_thread(guarded_step, decision, index, state.request_for(index), tools)
+            if (step := decision.calls[index]).chained:
+                request, tool = state.request_for(index), tools[step.tool]
+                if not await in_thread(is_proved, tool, request):
+                    step = await (await in_thread(cascade_of, request.user)).completed(step, request)
+                decision = await in_thread(guarded_step, decision, index, step, request, tool)
         return {"decision": decision, "timings": {"guard": _since(began)}}
 
     async def dispatch(state: TurnState) -> list[Send]:

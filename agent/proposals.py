@@ -121,3 +121,12 @@ async def _reply(model: Model, request: Request, purpose: str, messages: Sequenc
         raise Refused(say("slow", request.language, seconds=model.timeout)) from None
     except (ModelError, Busy, StoreError) as error:
         raise Refused(str(error)) from None
+
+
+def grounds(request: Request) -> list[str]:
+    """The texts that a proposal's figures may come from: the user's words, and what tools have worked out or cited."""
+    turns = request.history[-TURNS:]
+    results = [*(result for turn in turns for result in turn.results), *request.steps]
+    found = [result for result in results if result.ok and result.value and (result.values or result.sources)]
+    cited = [source.text for result in found for source in result.sources]
+    return [request.message, *(turn.query for turn in turns), *(result.value or "" for result in found), *cited]

@@ -93,6 +93,10 @@ class Evidence(Record):
     reply: str | None = None
     """The routing model's reply, as it came."""
     refusals: tuple[Refusal, ...] = ()
+    possible: tuple[str, ...] = ()
+    """The tools whose own checks did not rule the message out."""
+    untrusted: tuple[Call, ...] = ()
+    """What a model proposed that has not passed its trial. These can only become offers."""
 
 
 class Decision(Record):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from agent.language.dates import DateError, When, scan
 from agent.language.dates.days import InMonth
@@ -18,9 +19,11 @@ MOST_VALUES, LONGEST_CONTEXT = 24, 400
 LIST_MARKER = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、）]|\d+(?:\.\d+)+(?= [a-z])|[(（]?[一二三四五六七八九十]+[、）)])")
 EUROPEAN = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)|\d+,\d\d?(?!\d)")
 """1.250 and 1,25 mean different things in different countries, so they are not read."""
+CLOCK = re.compile(r"(?i)[ap]\.?m|o.clock|[点时]|\d\d:\d\d")
 DAYS_IN_CHINESE = re.compile(r"(?<=[\d一二两三四五六七八九十])(?=[个 ]{0,3}日)([个 ]*)日")
 
 
+@lru_cache(maxsize=32)
 def values_in(text: str, origin: str) -> tuple[Value, ...]:
     """Each with its own sentence, in the order written."""
     found = (value for start, end in sentences(text) for value in _of_sentence(text[start:end][:LONGEST_CONTEXT]))
@@ -57,7 +60,8 @@ def without_dates(text: str) -> str:
 
 def _dates(text: str) -> list[tuple[When, Span]]:
     whens = [(said, span) for said, span in scan(text) if isinstance(said, When)]
-    return [(w, span) for w, span in whens if w.clock or (isinstance(w.day, InMonth) and w.day.month.number)]
+    timed = [(said, span) for said, span in whens if said.clock and CLOCK.search(text, *span)]  # not "at 3.80"
+    return [*timed, *((said, span) for said, span in whens if isinstance(said.day, InMonth) and said.day.month.number)]
 
 
 def _is_amount(quantity: Quantity, text: str) -> bool:

@@ -84,7 +84,7 @@ class Model(ABC):
         """
 
     async def passes_trial(self, user: str = LOCAL, *, waits: bool = True) -> bool:
-        """Whether it got a few known readings right. It is tried once. Until then, a caller that cannot wait gets no."""
+        """Whether it got a few known readings right, tried once. Until then, a caller that cannot wait gets no."""
         return False
 
     async def chat(self, language: Language) -> "BaseChatModel | None":

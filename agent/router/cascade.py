@@ -12,11 +12,13 @@ from agent.router.classified import ClassifierStage
 from agent.router.classifier import ToolClassifier
 from agent.router.clauses import clauses, starts_a_list
 from agent.router.corrections import CorrectionCache, Corrections, context_of
+from agent.router.followup import leans_back
 from agent.router.model import ModelStage
 from agent.router.parts import is_several
 from agent.router.taught import TaughtRoutes
 from agent.router.toolset import NO_TOOL, Toolset
 from agent.router.trail import Trail, with_attempt
+from agent.router.words import is_courtesy
 from agent.threads import in_thread
 from knowledge.encoder import Vectors
 from knowledge.errors import Unavailable
@@ -24,6 +26,8 @@ from knowledge.status import Busy, Status
 
 UNSURE = 0.7
 """Below this confidence a model server is asked, if there is one."""
+POSSIBLE = 0.1
+"""It is also asked where the tools that can use its reading have this much of the probability."""
 
 
 class Cascade:
@@ -71,6 +75,10 @@ class Cascade:
         own, local = await in_thread(locally)
         return own._final(await own._by_model(request, local) if own._wants_model(request, local) else local)
 
+    async def completed(self, call: Call, request: Request) -> Call:
+        """A chain's later call, which no parser has proved, with the input that a model gives it."""
+        return call if self._mode == "local" else await self._model_stage.completed(call, request)
+
     def scores(self, request: Request) -> dict[str, float]:
         """The local stages' view of a draft."""
         return self._locally(request).scores
@@ -110,7 +118,10 @@ class Cascade:
         *passed, last = local.evidence.attempts
         if doubt := self._doubt(request, local):
             passed.append(last.model_copy(update={"decided": False, "reason": doubt, "detail": local.calls[0].tool}))
-        return self._refined(request, await self._model_stage.decide(request, local, Trail(self.tools, passed)))
+        trail = Trail(self.tools, passed)
+        return self._refined(
+            request, await self._model_stage.decide(request, local, trail, always=self._mode == "model")
+        )
 
     def _final(self, decision: Decision) -> Decision:
         """Where there is no fallback, what would have been its call is dropped, and the record says so."""
@@ -161,7 +172,7 @@ class Cascade:
         """Hand each call to a tool that refines its own and can read it, such as a workflow that starts there."""
         for index, call in enumerate(decision.calls):
             part = replace(request, span=call.span)
-            for claim in rules.claims(self.tools.values(), part, refining=call.tool)[:1]:
+            for claim in rules.claims(self.tools.values(), part, refining=call.tool)[: not call.proposal]:
                 calls = (*decision.calls[:index], claim.call(part), *decision.calls[index + 1 :])
                 scores = decision.scores | {claim.tool: decision.scores.get(call.tool, 0), call.tool: 0.0}
                 decision = decision.model_copy(update={"calls": calls, "scores": scores})
@@ -173,13 +184,25 @@ class Cascade:
         return claim.call(request) if claim else Call(tool=tool, input=request.message)
 
     def _doubt(self, request: Request, decision: Decision) -> str | None:
-        """Why a model might do better than the classifier, as a key of reasons.toml."""
-        if decision.stage != "classifier":
+        """Why a model might do better than code has, as a key of reasons.toml."""
+        unproved = [self.tools.get(call.tool) for call in decision.calls if not call.proved]
+        if decision.stage not in ("rule", "follow-up", "classifier") or not unproved:
             return None
-        # No model knows the documents, so doubt among the tools for open questions is not its to settle.
+        if decision.evidence.attempts[-1].reason == "declined" or is_courtesy(request.message):
+            return None
+        if any(tool and tool.restating for tool in unproved):
+            return "unproved"
         exact = sum(score for tool, score in decision.scores.items() if tool not in self.tools.open)
-        if decision.confidence < UNSURE and 1 - exact < UNSURE:
+        if decision.stage == "classifier" and decision.confidence < UNSURE and 1 - exact < UNSURE:
             return "unsure"
-        unread = (self.tools.get(call.tool) for call in decision.calls if call.input == request.message)
-        is_possible = any(tool and tool.input_check and tool.input_check.is_possible(request) for tool in unread)
-        return "no_expression" if is_possible else None
+        is_talk = any(call.tool == self.tools.fallback and not call.proved for call in decision.calls)
+        return "may_be_exact" if is_talk and self._may_be_exact(request, decision) else None
+
+    def _may_be_exact(self, request: Request, decision: Decision) -> bool:
+        """Whether what went to the fallback may be for a tool that can use a model's reading."""
+        readers = [tool for tool in self.tools.values() if tool.restating]
+        if sum(decision.scores.get(tool.name, 0) for tool in readers) >= POSSIBLE or decision.evidence.possible:
+            return True
+        if any(request.earlier(tool.name) for tool in readers) and leans_back(request, self.tools):
+            return True
+        return any(tool.input_check and tool.input_check.is_possible(request) for tool in readers)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import Any
 
 from agent.contract import Request
 from agent.records import Call, Decision
@@ -12,6 +13,8 @@ from agent.router.guard import MAX_CALLS
 from agent.router.parts import Part, find_parts
 from agent.router.toolset import Toolset
 from agent.router.trail import Trail
+
+POSSIBLE = 0.1
 
 
 @dataclass(frozen=True)
@@ -53,20 +56,17 @@ class ClassifierStage:
             call = part.claim.call(own)
             return Choice(part, call.model_copy(update={"span": part.shared or part.span}))
         classification = self._classifier.predict(own)
-        return Choice(
-            part, Call(tool=classification.tool, input=request.message, span=part.shared or part.span), classification
-        )
+        return Choice(part, _call(classification, request, span=part.shared or part.span), classification)
 
     def _for_whole(self, request: Request, trail: Trail) -> Decision:
         classification = self._classifier.predict(replace(request, span=None))
         if followed := followup.followed_tool(request, self._tools, classification):
             tool, confidence = followed
-            call, earlier = Call(tool=tool, input=request.message, follows=True), request.history[-1].query[:60]
+            call, earlier = _call(classification, request, tool=tool, follows=True), request.history[-1].query[:60]
             return trail.decides("follow-up", "continues", earlier, [call], confidence)
-        call, evidence = (
-            Call(tool=classification.tool, input=request.message),
-            self._classifier.evidence(classification, request.message, 0),
-        )
+        call, evidence = _call(classification, request), self._classifier.evidence(classification, request.message, 0)
+        checks = classification.relevance.items()
+        evidence["possible"] = [name for name, each in checks if each.is_possible or each.probability >= POSSIBLE]
         reason, scores = self._reason(classification), classification.scores
         return trail.decides("classifier", *reason, [call], classification.confidence, scores, **evidence)
 
@@ -101,6 +101,12 @@ class ClassifierStage:
         if is_fallback:
             return "uncovered" if any(each.source for each in found.relevance.values()) else "open", ""
         return "embedding", found.tool
+
+
+def _call(found: Classification, request: Request, **fields: Any) -> Call:
+    tool = fields.pop("tool", found.tool)
+    proved = tool in found.relevance and found.relevance[tool].is_proved
+    return Call(tool=tool, input=request.message, proved=proved, **fields)
 
 
 def _merged(choices: list[Choice]) -> list[Choice]:

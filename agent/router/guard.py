@@ -37,13 +37,14 @@ def guarded(decision: Decision, request: Request, tools: Mapping[str, Tool]) -> 
     )
 
 
-def guarded_step(decision: Decision, index: int, request: Request, tools: Mapping[str, Tool]) -> Decision:
-    """The decision with a chained call's expression extracted, now that `request` has the steps before it."""
-    call, tool = decision.calls[index], tools.get(decision.calls[index].tool)
-    if not (tool and tool.input_check and (claim := claim_of(tool, request))):
-        return decision
-    call = call.model_copy(update={"input": claim.call(request).input, "proved": claim.reading.is_proved})
-    return decision.model_copy(update={"calls": (*decision.calls[:index], call, *decision.calls[index + 1 :])})
+def guarded_step(decision: Decision, index: int, call: Call, request: Request, tool: Tool) -> Decision:
+    """The decision with a chain's later call in its place, checked now that `request` has the steps before it."""
+    input, refusal = _checked(call, request, tool, tool.input_check) if tool.input_check else (request.message, None)
+    calls = (*decision.calls[:index], call.model_copy(update={"input": input}), *decision.calls[index + 1 :])
+    refusals = (*decision.evidence.refusals, *filter(None, [refusal]))
+    return decision.model_copy(
+        update={"calls": calls, "evidence": decision.evidence.model_copy(update={"refusals": refusals})}
+    )
 
 
 def _checked(call: Call, request: Request, tool: Tool, check: InputCheck) -> tuple[str, Refusal | None]:
@@ -54,7 +55,8 @@ def _checked(call: Call, request: Request, tool: Tool, check: InputCheck) -> tup
         return ours, None
     if fault := check.fault(call.input, request):
         return ours, _refuse(call, *fault)
-    return (ours, _refuse(call, "parser_knows", ours)) if claim else (call.input, None)
+    is_proved = claim and claim.reading.is_proved
+    return (ours, _refuse(call, "parser_knows", ours)) if is_proved else (call.input, None)
 
 
 def _refuse(call: Call, reason: str, detail: str = "") -> Refusal:

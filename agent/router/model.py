@@ -1,115 +1,130 @@
-"""The model stage: a model server names the tool. If it cannot, the local choice stands."""
+"""The model stage: a model server plans the calls and restates each request. If it cannot, the local choice stands."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
-
+from agent import proposals
 from agent.contract import Request, Tool
-from agent.errors import StoreError
-from agent.models.base import Model, ModelError, OnlyThought, Reply
-from agent.records import Call, Decision, Span
+from agent.models.base import Model
+from agent.models.history import shortened, tokens
+from agent.proposals import Refused
+from agent.records import Attempt, Call, Decision, Span
 from agent.router.reply import Proposal, Unusable, read_reply
 from agent.router.toolset import Toolset
-from agent.router.trail import Trail
+from agent.router.trail import REASONS, Trail, with_attempt
+from agent.threads import in_thread
+from knowledge.errors import Unavailable
 from knowledge.status import Busy
 
-TIMEOUT = 10
-MAX_TOKENS, THINKING_TOKENS = 400, 4000
-"""Thinking counts against a reply's limit, so a model that has once used it up that way gets the larger."""
+PURPOSE = "route"
 MESSAGE_CHARACTERS = 1500
-EARLIER_CHARACTERS = 200
 TRUST = 0.8
 """How often a routing model is assumed to be right. It gives no probability of its own."""
 
 
 class ModelStage:
-    def __init__(self, model: Model, tools: Toolset, timeout: float) -> None:
-        self._model, self._timeout = model, min(timeout, TIMEOUT)
-        self._tools = tools
-        self._offered = {name: tool for name, tool in tools.items() if not tool.refines}
-        self._thinks = False
-        self._prompt = Template(Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8"))
+    def __init__(self, model: Model, tools: Toolset) -> None:
+        self._model, self._tools = model, tools
+        self._offered = {name: tool for name, tool in tools.items() if tool.restating or not tool.refines}
+        lines = (f"- {name}: {tool.description} {tool.restating}".strip() for name, tool in self._offered.items())
+        template = Template(Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8"))
+        self._prompt = template.substitute(tools="\n".join(lines))
 
     @property
     def has_server(self) -> bool:
         return self._model.is_server
 
     def among(self, tools: Toolset) -> "ModelStage":
-        return ModelStage(self._model, tools, self._timeout)
+        return ModelStage(self._model, tools)
 
-    async def decide(self, request: Request, local: Decision, trail: Trail) -> Decision:
-        """`local` is the choice to fall back on."""
-        raw = None
+    async def decide(self, request: Request, local: Decision, trail: Trail, *, always: bool = False) -> Decision:
+        """`local` is the choice to fall back on. With `always`, even a model that failed its trial names the tools."""
+        replies: list[str] = []
         evidence = local.evidence.model_dump(include={"words", "example", "passage"})
         try:
-            raw = await self._ask(request, local)
-            proposals = read_reply(raw, self._offered)
-        except Unusable as fault:
-            trail.passes("model", *fault.args)
-            names = _names(local.calls)
+            if not self.has_server:
+                raise Refused(REASONS("no_server", request.language))
+            is_trusted = await proposals.is_trusted(self._model, request)
+            steps = await self._ask(request, await in_thread(self._holdings, request), "", replies)
+        except Refused as refusal:
+            trail.passes("model", "model_unused", str(refusal))
+            names, reply = _names(local.calls), replies[0] if replies else None
             return trail.decides(
-                "fallback", "fell_back", names, local.calls, local.confidence, local.scores, **evidence, reply=raw
+                "fallback", "fell_back", names, local.calls, local.confidence, local.scores, **evidence, reply=reply
             )
-        calls = [_call(self._tools[p.tool], p, request, local, alone=len(proposals) == 1) for p in proposals]
+        calls = [_call(self._tools[step.tool], step, request, local, steps) for step in steps]
+        if not is_trusted:
+            return self._distrusted(request, calls, local, replies[0], always=always)
+        proposals.judge(request, PURPOSE, checked=REASONS("plan_checked", request.language))
         scores = _weighed(local.scores, {call.tool for call in calls})
         confidence = min(1.0, sum(scores[tool] for tool in {call.tool for call in calls}))
         return trail.decides(
-            "model", "named", _names(calls), calls, confidence, scores, passage=local.evidence.passage, reply=raw
+            "model", "named", _names(calls), calls, confidence, scores, passage=local.evidence.passage, reply=replies[0]
         )
 
-    async def _ask(self, request: Request, local: Decision) -> str:
-        if not self._model.is_server:
-            raise Unusable("no_server", "")
-        try:
-            async with asyncio.timeout(self._timeout):
-                reply = await self._write(self._messages(request, local), request.user)
-        except TimeoutError:
-            raise Unusable("model_slow", f"{self._timeout:g}") from None
-        except (ModelError, Busy, StoreError) as error:
-            raise Unusable("model_failed", str(error)) from None
-        return reply.raw
+    async def completed(self, call: Call, request: Request) -> Call:
+        """A chain's later call with its input, which the model gives now that `request` has the steps before it."""
+        with suppress(Refused):
+            if await proposals.is_trusted(self._model, request) and any(step.value for step in request.steps):
+                steps = await self._ask(request, "", f"Reply with the one step that is left, for {call.tool}.", [])
+                for step in (step for step in steps if step.tool == call.tool and step.input):
+                    proposals.judge(request, PURPOSE, checked=REASONS("plan_checked", request.language))
+                    return _with_input(call, self._tools[call.tool], step.input or "")
+        return call
 
-    async def _write(self, messages: list[BaseMessage], user: str) -> Reply:
-        if not self._thinks:
-            with suppress(OnlyThought):
-                return await self._model.write(messages, user=user, max_tokens=MAX_TOKENS)
-            self._thinks = True
-        return await self._model.write(messages, user=user, max_tokens=THINKING_TOKENS)
+    def _distrusted(
+        self, request: Request, calls: list[Call], local: Decision, reply: str, *, always: bool
+    ) -> Decision:
+        proposals.judge(request, PURPOSE, refused=REASONS("untrusted", request.language))
+        named = tuple(Call(tool=call.tool, input=request.message, span=call.span) for call in calls)
+        evidence = local.evidence.model_copy(update={"untrusted": tuple(calls), "reply": reply})
+        decision = local.model_copy(update={"evidence": evidence, "calls": named if always else local.calls})
+        return with_attempt(decision, Attempt(stage="model", decided=False, reason="untrusted"))
 
-    def _messages(self, request: Request, local: Decision) -> list[BaseMessage]:
-        # The earlier turn is told, not replayed: a router that is shown a dialogue starts to take part in it.
-        context = []
-        if request.history:
-            earlier = request.history[-1]
-            context.append(f"The user's previous message was {earlier.query[:EARLIER_CHARACTERS]!r}.")
-            context += [f"{r.tool} gave {(r.value or 'an answer')[:EARLIER_CHARACTERS]}." for r in earlier.results]
-        if local.evidence.passage:
-            covered = any(
-                local.scores[t.name] > local.scores.get(self._tools.fallback, 0.5) for t in self._tools.checked
-            )
-            context.append(f"The user's documents {'seem' if covered else 'do not seem'} to cover the message.")
-        tools = "\n".join(f"- {name}: {tool.description}" for name, tool in self._offered.items())
+    async def _ask(self, request: Request, holdings: str, task: str, replies: list[str]) -> list[Proposal]:
+        async def check(reply: str) -> list[Proposal]:
+            replies.append(request.model_calls[-1].reply)  # with its thinking
+            try:
+                return read_reply(reply, self._offered)
+            except Unusable as fault:
+                raise Refused(REASONS(fault.args[0], request.language, detail=fault.args[1])) from None
+
         message, half = request.message, MESSAGE_CHARACTERS // 2
         if len(message) > MESSAGE_CHARACTERS:
             message = f"{message[:half]} … {message[-half:]}"
-        checks = {name: tool.input_check for name, tool in self._offered.items() if tool.input_check}
-        inputs = "".join(f"For the {name}, input is {check.instruction}.\n" for name, check in checks.items())
-        prompt = self._prompt.substitute(tools=tools, inputs=inputs, context=" ".join(context))
-        return [SystemMessage(prompt), HumanMessage(message)]
+        rest = [f"Today is {request.now:%A %Y-%m-%d}.", proposals.conversation(request), f"Message: {message}", task]
+        room = self._model.prompt_tokens - sum(map(tokens, [self._prompt, *rest]))
+        asked = "\n\n".join(filter(None, [shortened(holdings, room), *rest]))
+        return await proposals.propose(self._model, request, PURPOSE, self._prompt, asked, check)
+
+    def _holdings(self, request: Request) -> str:
+        parts = []
+        for name, tool in self._offered.items():
+            with suppress(Unavailable, Busy):
+                if held := tool.holdings and tool.holdings(replace(request, span=None)):
+                    parts.append(f"What {name} holds:\n{held}")
+        return "\n\n".join(parts)
 
 
-def _call(tool: Tool, proposal: Proposal, request: Request, local: Decision, *, alone: bool) -> Call:
+def _call(tool: Tool, step: Proposal, request: Request, local: Decision, plan: Sequence[Proposal]) -> Call:
     """The call as proposed; the guard judges its input."""
-    input, span = proposal.input or request.message, _local_span(proposal.tool, local)
-    if not alone and input != request.message and (start := request.message.find(input)) >= 0:
-        # The prompt asks for each request's own words: they mark its span, and are no rewriting.
-        span = (start, start + len(input))
-        input = input if tool.input_check else request.message
-    return Call(tool=proposal.tool, input=input, span=span)
+    call = Call(tool=step.tool, input=request.message, span=_local_span(step.tool, local) if len(plan) > 1 else None)
+    if not step.input:
+        return call.model_copy(update={"chained": tool.takes_values and step is not plan[0]})
+    if len(plan) > 1 and step.input != request.message and (start := request.message.find(step.input)) >= 0:
+        # A request's own words mark its span, and are no rewriting.
+        call = call.model_copy(update={"span": (start, start + len(step.input))})
+        if not tool.restating:
+            return call
+    return _with_input(call, tool, step.input)
+
+
+def _with_input(call: Call, tool: Tool, given: str) -> Call:
+    is_beside = tool.restating and not tool.input_check
+    return call.model_copy(update={"proposal" if is_beside else "input": given})
 
 
 def _local_span(tool: str, local: Decision) -> Span | None:

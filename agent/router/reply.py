@@ -56,6 +56,8 @@ def _input(fields: dict[str, object]) -> str | None:
     value = next((fields[key] for key in INPUT_KEYS if key in fields), None)
     if isinstance(value, dict):
         return _input(value)
+    if isinstance(value, list):
+        value = "\n".join(each for each in value if isinstance(each, str))
     # Through bytes, since JSON can spell half of a surrogate pair, which no record could hold.
     return (
         str(value).encode(errors="replace").decode() if isinstance(value, str | int | float) and value != "" else None

@@ -45,3 +45,7 @@ def claim_of(tool: Tool, request: Request) -> Claim | None:
         log.error("The parser of %s raised %s", tool.name, type(error).__name__)
         return None
     return Claim(tool.name, reading) if reading else None
+
+
+def is_proved(tool: Tool, request: Request) -> bool:
+    return bool((claim := claim_of(tool, request)) and claim.reading.is_proved)

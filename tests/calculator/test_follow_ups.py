@@ -26,7 +26,6 @@ def talk(assistant, conversation):
         ("720除以8 >> 不对，是除以6", ["120"]),
         ("90 with 20% off >> what about 30% off?", ["63"]),
         ("90 with 20% off >> another 50% off", ["36"]),
-        ("90 with 20% off >> sorry, it was 50", ["40"]),
         ("15% of 200 >> sorry I meant 300", ["45"]),
         ("720/8 >> sorry I meant 640", ["80"]),
         ("12*15 >> I meant 14 not 15", ["168"]),

@@ -98,7 +98,7 @@ WORDS += " how much ? , 多少 one half"
 @given(st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=14))
 def test_any_words_give_a_story_or_none_and_never_a_number_of_their_own(words):
     text = " ".join(words)
-    if story := solving.solve(text):
+    for story in solving.solve(text):
         assert {each.value for _, each in story.told.parts} <= {each.value for each in quantities(text)}
 
 

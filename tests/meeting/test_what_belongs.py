@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 import vobject
 
-from agent.records import Result
+from agent.records import Result, Value
 from agent.tools import meeting
 from tests.support.talk import Talk
 
@@ -84,7 +84,7 @@ async def test_a_repeating_meeting_falls_on_its_own_days_and_hours(talk, words, 
 @pytest.mark.parametrize("message", ["schedule a meeting that day at 10am", "那天上午10点安排一个会议"])
 async def test_that_day_is_the_one_last_spoken_of_or_is_asked_for(talk, message):
     assert (await Talk(meeting.tool(), NOW).say(message)).asks
-    talk.remember(Result(tool="time", text="", memo={"day": "2026-05-14"}))
+    talk.remember(Result(tool="time", text="", values=[Value(kind="date", value="2026-05-14")]))
     assert (await talk.say(message)).value.startswith("2026-05-14T10:00")
 
 

@@ -6,18 +6,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.contract import Request
-from agent.models.base import Reply
+from agent.models.base import Model, Reply
 from agent.records import Call
 from agent.router.guard import guarded
 from agent.router.model import ModelStage
 from agent.router.trail import Trail
+from knowledge.status import Status
 
 
-class Parrot:
+class Parrot(Model):
     is_server = True
+    status = Status("parrot", "ready")
 
     def __init__(self, reply):
         self.reply = reply
+
+    async def passes_trial(self, *_, **__):
+        return True
 
     async def write(self, *_, **__):
         return Reply(self.reply, self.reply)
@@ -26,7 +31,7 @@ class Parrot:
 async def decide(assistant, message, reply, history=()):
     request, tools = Request(message, history=history), assistant.tools
     local = Trail(tools).decides("user", "picked", "llm", [Call(tool="llm", input=message)], 1)
-    return guarded(await ModelStage(Parrot(reply), tools, 5).decide(request, local, Trail(tools)), request, tools)
+    return guarded(await ModelStage(Parrot(reply), tools).decide(request, local, Trail(tools)), request, tools)
 
 
 MESSAGES = st.sampled_from([" I stack 17 crates of 23 melons\n", "\t搬了17箱，每箱23个 ", "17 * 23"])

@@ -44,7 +44,7 @@ def test_what_can_be_recovered_from_a_reply_is(make_assistant, reply):
         ("[1, 2]", "named no tool"),
         ("The time is 10:30.", "named no tool"),
         ('{"tool": "oracle"}', "does not exist: oracle"),
-        (Error(401), "could not be asked"),
+        (Error(401), "rejected the API key"),
     ],
 )
 def test_otherwise_the_message_falls_back_with_the_reason(make_assistant, reply, why):
@@ -89,10 +89,10 @@ def test_the_model_is_not_asked_without_need_or_leave(make_assistant, router, me
     assert server.requests == []
 
 
-def test_the_model_is_told_one_earlier_turn_and_no_more(make_assistant):
+def test_the_model_is_told_the_recent_turns_after_a_part_that_never_changes(make_assistant):
     with ModelServer(default='{"tool": "calculator"}') as server:
         assistant = make_assistant(server.settings(router="model"))
-        for message in ("101+1", "202+2", "303+3"):
-            assistant.ask(message, conversation="c")
-    assert "202+2" in server.requests[-1].system
-    assert "101+1" not in str(server.requests[-1].messages)
+        for number in range(101, 107):
+            assistant.ask(f"{number}+1000", conversation="c")
+    assert "1105" in server.requests[-1].message and "101+" not in server.requests[-1].message
+    assert len({asked.system for asked in server.requests}) == 1

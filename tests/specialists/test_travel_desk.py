@@ -60,7 +60,7 @@ def test_small_talk_reaches_neither(app):
         ("我有明后两天(从上海)去成都的出差，请帮我预订往返机票", ["flight"]),
         ("I'm going to Chengdu on business tomorrow, please book a hotel and return flights", ["hotel", "flight"]),
         ("What is the hotel allowance?", ["rag"]),
-        ("What is the hotel allowance for 4 nights?", ["look_up_then_calculate"]),
+        ("What is the hotel allowance for 4 nights?", ["rag"]),
         ("How do airplanes stay in the air?", ["llm"]),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.records import Result
+from agent.records import Result, Value
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ async def test_a_whole_new_question_does_not_keep_the_place(talk):
 
 
 async def test_there_is_the_place_of_the_forecast_before(talk):
-    talk.remember(Result(tool="weather", ok=True, text="", memo={"place": "Lima, Peru"}))
+    talk.remember(Result(tool="weather", ok=True, text="", values=[Value(kind="place", value="Lima, Peru")]))
     [result] = await talk.say("what time is it there?")
     assert result.value.endswith("-05:00")
 

@@ -40,7 +40,7 @@ async def test_every_country_and_large_city_can_be_asked_about_in_both_languages
     misread = []
     for place in (place for place in known if place.kind == "country" or place.population > 1_000_000):
         for name, form in ((place.english, "what time is it in {}"), (place.chinese, "{}现在几点")):
-            if name and [result.memo.get("place") for result in await talk_in().say(form.format(name))] != [
+            if name and [result.values[0].value for result in await talk_in().say(form.format(name))] != [
                 places.find(name).label("en")
             ]:
                 misread.append(name)

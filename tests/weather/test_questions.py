@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from agent.records import Result
+from agent.records import Result, Value
 
 ZERMATT = {
     "name": "Zermatt",
@@ -157,9 +157,9 @@ async def test_a_follow_up_or_a_reply_completes_the_request(talk, service, turns
 
 
 async def test_there_is_the_place_of_the_time_before(talk):
-    talk.remember(Result(tool="time", ok=True, text="", memo={"place": "Tokyo, Japan"}))
+    talk.remember(Result(tool="time", ok=True, text="", values=[Value(kind="place", value="Tokyo, Japan")]))
     result = await talk.say("what's the weather there?")
-    assert result.memo["place"].startswith("Tokyo")
+    assert result.values[0].value.startswith("Tokyo")
 
 
 @pytest.mark.parametrize(

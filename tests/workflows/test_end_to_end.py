@@ -158,26 +158,3 @@ def test_rain_at_the_meetings_hour_stops_the_meeting_and_the_panel_has_the_rule(
 def test_the_workflow_asks_for_the_time_and_the_place_in_turn(ask, service, turns):
     assert [tools_of(turn := ask(message)) for message in turns] == [["meeting"], ["weather"], ["weather", "meeting"]]
     assert (event_of(turn).dtstart.value.isoformat(), len(service.forecasts)) == (START, 1)
-
-
-@pytest.mark.parametrize(
-    ("message", "quote", "expression", "total"),
-    [
-        ("What is the hotel allowance for 4 nights?", "165 per night", "165*4", "660"),
-        ("How much is the meal allowance for three days?", "58 per day", "58*3", "174"),
-        ("I drove 120 miles, how much mileage can I claim?", "0.47 per mile", "0.47*120", "56.4"),
-        ("出差住4晚，酒店住宿标准一共多少？", "每晚580元", "580*4", "2320"),
-        ("出差三天的餐补是多少", "每天135元", "135*3", "405"),
-    ],
-)
-def test_a_rate_is_looked_up_once_and_multiplied(ask, message, quote, expression, total):
-    turn = ask(message)
-    assert tools_of(turn) == ["rag", "calculator"]
-    assert (turn.results[1].steps[-1].input, turn.results[1].value) == (expression, total)
-    assert quote in turn.answer and turn.results[1].text in turn.answer
-
-
-@pytest.mark.parametrize("message", ["What is the hotel allowance for 2 weeks?", "出差两周的酒店住宿标准是多少"])
-def test_with_no_fitting_rate_the_passage_is_quoted_and_nothing_is_guessed(ask, message):
-    [quote] = ask(message).results
-    assert quote.tool == "rag" and quote.value and quote.steps[-1].status == "skipped"

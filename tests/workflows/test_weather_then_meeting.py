@@ -54,7 +54,7 @@ async def test_the_forecast_for_the_hour_is_fetched_once_and_the_meeting_follows
     assert talk.claims(message)
     forecast, made = await talk.say(message)
     assert (forecast.tool, made.tool, len(service.forecasts)) == ("weather", "meeting", 1)
-    assert forecast.memo["place"].startswith("Beijing") and "15°C" in forecast.text
+    assert forecast.values[0].value.startswith("Beijing") and "15°C" in forecast.text
     event = vobject.readOne(made.files[0].content).vevent
     assert event.dtstart.value.isoformat() == made.value == START
     assert event.summary.value in ("Meeting", "会议", "會議")

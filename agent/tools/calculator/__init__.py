@@ -5,7 +5,7 @@ and worded (wording.py). What the grammar cannot read may be a story, whose quan
 """
 
 from agent.contract import Tool, examples_beside
-from agent.tools.calculator.checking import EXPRESSION
+from agent.tools.calculator.checking import EXPRESSION, RESTATING
 from agent.tools.calculator.reading.mentions import numbers_in, operands
 from agent.tools.calculator.replies import NAME, answer, parse, prepare, suggest
 
@@ -23,6 +23,7 @@ def tool() -> Tool:
         parses_all=True,
         suggest=suggest,
         takes_values=True,
+        restating=RESTATING,
         input_check=EXPRESSION,
         prepare=prepare,
         examples=examples_beside(__file__),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from agent.contract import RECENT, Request
+from agent.contract import Request
 from agent.language.patterns import folded
 from agent.language.quantities import Quantity
 from agent.records import Value
@@ -14,21 +14,20 @@ CARRIED = (0, 0)
 """The span of a quantity that is not in the message."""
 
 
-def recent(request: Request) -> list[list[Value]]:
-    """Those of each of the last few turns, the latest first."""
-    return request.values("amount")[:RECENT]
+def latest(request: Request) -> list[Value]:
+    return request.values("amount")[0]
 
 
 def that(request: Request) -> Value | None:
     """What "that" means: the last turn's amount, if it gave just one."""
-    latest = recent(request)[0]
-    return latest[0] if len({(value.value, value.unit) for value in latest}) == 1 else None
+    amounts = latest(request)
+    return amounts[0] if len({(value.value, value.unit) for value in amounts}) == 1 else None
 
 
 def both(request: Request) -> Sequence[Value]:
     """What "those two" means, the earlier first: the last turn's two results, or the last two turns' one each."""
-    latest, before, *_ = *recent(request), list[Value]()
-    pair = [*before, *latest] if len(latest) == 1 else latest
+    last, before, *_ = *request.values("amount"), list[Value]()
+    pair = [*before, *last] if len(last) == 1 else last
     is_pair = len(pair) == 2 and len({value.unit for value in pair} - {""}) < 2
     return pair if is_pair and not any(value.is_quoted for value in pair) else ()
 

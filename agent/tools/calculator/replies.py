@@ -8,10 +8,11 @@ from itertools import islice, pairwise
 
 from agent.contract import PROVED, Offer, Reading, Request
 from agent.language.patterns import folded
+from agent.language.quantities import is_year, quantities
 from agent.language.units import units
 from agent.records import Result, Value
 from agent.threads import in_thread
-from agent.tools.calculator import carried, wording
+from agent.tools.calculator import carried, checking, wording
 from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
 from agent.tools.calculator.reading.faults import fault
 from agent.tools.calculator.reading.follow_ups import Earlier, stance_of
@@ -48,6 +49,8 @@ def parse(request: Request) -> Reading | None:
             return _as_story(request)
         if not found or found.bare or _is_doubtful(found.tree) or (not found.follows and look_alike(request.text)):
             return None
+        if _are_years(request):
+            return _as_story(request)
         if found.others:
             return Reading(wording.say("in-doubt", request.language), follows=True, confidence=0.5, is_proved=False)
         expression = written(found.tree)
@@ -89,7 +92,11 @@ def reply(request: Request) -> list[Result]:
         text, memo = wording.question(options, request.language), (before.memo if before else {}) | {"options": options}
         return [Result(tool=NAME, ok=False, asks=True, text=text, memo=memo, values=before.values if before else ())]
     if len(trees := _each(found.tree)) == 1:
-        return [_calculated(found, request).model_copy(update={"taken": _taken(found, request)})]
+        result = _calculated(found, request)
+        if "proposed" in found.tree.notes and result.ok:
+            text = f"{result.text}\n\n{wording.by_model(checking.left_out(request.input, request), request.language)}"
+            return [result.model_copy(update={"text": text, "taken": checking.taken(request.input, request)})]
+        return [result.model_copy(update={"taken": _taken(found, request)})]
     memo = {"asked": written(found.tree), "value": ""}
     return [_calculated(replace(found, tree=tree), request).model_copy(update={"memo": memo}) for tree in trees]
 
@@ -108,7 +115,7 @@ def _taken(found: Sum, request: Request) -> tuple[Value, ...]:
 
 
 def _story(request: Request) -> Story | None:
-    return next((story for story in telling.stories_in(request)[:1] if telling.is_ours(story)), None)
+    return next((story for story in telling.stories_in(request)[:1] if telling.is_ours(story, request)), None)
 
 
 def _as_story(request: Request) -> Reading | None:
@@ -134,7 +141,7 @@ def _told(request: Request) -> Result | None:
     if not story.tree and story.probability >= telling.LACKING:
         return Result(tool=NAME, ok=False, asks=True, text=telling.question(story, language), memo=memo)
     if not (story.tree and is_certain):
-        return Result(tool=NAME, ok=False, text=wording.say("unproved", language))
+        return Result(tool=NAME, ok=False, text=wording.say("unproved", language), needs_model=True)
     tree, unit = (story.tree.noting("as-percent"), "") if story.unit == "%" else (story.tree, story.unit)
     result = _calculated(Sum(tree, follows=True, unit=unit), request, story.per)
     text, taken = f"{result.text}\n\n{telling.reading(story, language)}", telling.taken(story, request)
@@ -162,7 +169,8 @@ def _calculated(found: Sum, request: Request, per: str = "") -> Result:
 
 def _refused(refusal: CalculatorError, expression: str, request: Request) -> Result:
     text = wording.refusal(refusal, expression, request.language)
-    return Result(tool=NAME, ok=False, text=text, offers="llm" if refusal.cause in NOT_ARITHMETIC else None)
+    offers, is_unread = "llm" if refusal.cause in NOT_ARITHMETIC else None, refusal.cause in ("unknown", "unread")
+    return Result(tool=NAME, ok=False, text=text, offers=offers, needs_model=is_unread)
 
 
 def _each(tree: Node) -> list[Node]:
@@ -190,6 +198,8 @@ def _asked(request: Request) -> Sum:
         raise fault(request.text)
     if found.bare and (request.follows or found.tree.name == "number" or "labelled" in found.tree.notes):
         raise CalculatorError("nothing")
+    if _are_years(request):
+        raise CalculatorError("unproved")
     if not (request.forced or found.follows) and look_alike(request.text) == "surely":
         raise CalculatorError("look-alike")
     return found
@@ -204,7 +214,7 @@ def _extracted(request: Request) -> Sum:
     except CalculatorError:
         pass  # The expression came from a model or a workflow, and stands by itself.
     if found := read(request.input):
-        return found
+        return replace(found, tree=found.tree.noting("proposed")) if request.model_calls else found
     raise fault(request.input)
 
 
@@ -225,6 +235,14 @@ def _exactly(outcome: Evaluation, expression: str) -> str:
     if outcome.exact is not None and outcome.exact == outcome.digits and abs(outcome.exact) < 10**30:
         return written(rational(outcome.exact))
     return expression
+
+
+def _are_years(request: Request) -> bool:
+    """In "the change from 2024 to 2025", the numbers stand for those years' figures."""
+    if not cue("comparing").search(folded(request.text)) or request.forced:
+        return False
+    said = quantities(request.text)
+    return len(said) > 1 and all(is_year(each, request.text) for each in said)
 
 
 def _is_doubtful(tree: Node) -> bool:

@@ -9,7 +9,7 @@ from math import floor
 from pathlib import Path
 
 from agent.language.units import units
-from agent.text import Language, Phrases, code
+from agent.text import Language, Phrases, code, literal
 from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
 from agent.tools.calculator.reading.requests import Sum
 from agent.tools.calculator.refusal import MAX_DIGITS, MAX_NESTING, MAX_WORDS, CalculatorError
@@ -34,6 +34,11 @@ def as_message(tree: Node) -> str:
 def refusal(why: CalculatorError, expression: str, language: Language) -> str:
     cause = say(why.cause, language, **LIMITS, **{name: code(text) for name, text in why.details.items()})
     return say("no-value", language, expression=code(abridged(expression)), cause=cause) if expression else cause
+
+
+def by_model(left_out: Sequence[str], language: Language) -> str:
+    said = say("comma", language).join(map(literal, left_out))
+    return say("by-model-without" if left_out else "by-model", language, said=said)
 
 
 def question(options: Sequence[str], language: Language) -> str:

@@ -5,6 +5,7 @@ or else as a story (stories.py), and answered (clocks.py, calendars.py).
 """
 
 from agent.contract import Tool, examples_beside
+from agent.tools.time.checking import RESTATING
 from agent.tools.time.replies import answer, parse, prepare, suggest
 
 
@@ -19,6 +20,7 @@ def tool() -> Tool:
         parses_all=True,
         suggest=suggest,
         takes_values=True,
+        restating=RESTATING,
         prepare=prepare,
         examples=examples_beside(__file__),
         showcase={"en": "What time is it in Tokyo?", "zh": "距离春节还有多少天？"},

@@ -99,7 +99,9 @@ def age(scene: Scene) -> TimeAnswer:
     if born > on:
         raise DateError("out_of_range")
     years = relativedelta(on, born).years
-    return TimeAnswer([scene.say("age", born=scene.date(born), on=scene.date(on), years=years)], str(years))
+    return TimeAnswer(
+        [scene.say("age", born=scene.date(born), on=scene.date(on), years=years)], str(years), unit="year"
+    )
 
 
 def left(scene: Scene) -> TimeAnswer:
@@ -184,7 +186,7 @@ def _hours(scene: Scene, first: datetime, last: datetime, key: str, **names: str
         amount = write_duration(Duration(seconds=seconds - seconds % 60), scene.language)
     else:
         amount = write_count(seconds // size, unit, scene.language)
-    return TimeAnswer([scene.located(scene.say(key, amount=f"**{amount}**", **names))], hours_value(seconds))
+    return TimeAnswer([scene.located(scene.say(key, amount=f"**{amount}**", **names))], hours_value(seconds), unit="h")
 
 
 def _days(scene: Scene, first: date, last: date, key: str, **names: str) -> TimeAnswer:
@@ -201,4 +203,4 @@ def _days(scene: Scene, first: date, last: date, key: str, **names: str) -> Time
     elif unit == "MONTHS" and (gap := relativedelta(last, first)).years + gap.months:
         calendar = write_duration(Duration(months=12 * gap.years + gap.months, days=gap.days), language)
         amount = scene.say("in_days", amount=calendar, days=write_count(days, "day", language))
-    return TimeAnswer([scene.located(scene.say(key, amount=amount, **names)), *notes], str(days))
+    return TimeAnswer([scene.located(scene.say(key, amount=amount, **names)), *notes], str(days), unit="day")

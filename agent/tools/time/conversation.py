@@ -35,6 +35,7 @@ class Understood:
     """Misspelt words, each with what it was taken for."""
     taken: tuple[Value, ...] = ()
     probability: float = 1
+    note: str = ""
 
 
 def understand(request: Request, pieces: list[TimePiece]) -> Understood | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from agent.contract import RECENT, Offer, Request
+from agent.contract import Offer, Request
 from agent.language import dates
 from agent.language.negation import is_hedged
 from agent.language.patterns import folded
@@ -22,7 +22,7 @@ LIKELY, OTHER_WAY, OLDER = 0.7, 0.2, 0.5
 
 def proved(request: Request) -> Understood | None:
     """The last result has one length, its sentence says which way it runs, and the message asks for its end."""
-    lengths = _lengths(request)[0]
+    lengths = list(filter(_is_length, request.values("amount")[0]))
     if len({(length.value, length.unit) for length in lengths}) != 1 or not (start := _start(request)):
         return None
     day, rest = start
@@ -37,21 +37,17 @@ def proved(request: Request) -> Understood | None:
 
 
 def offers(request: Request) -> Iterator[Offer]:
-    turns = _lengths(request)
-    if not (any(turns) and (start := _start(request))):
+    if not ((request.history or request.steps) and (start := _start(request))):
         return
-    for back, lengths in enumerate(turns):
-        for length in lengths:
+    for back, values in enumerate(request.candidates()):
+        for place, length in enumerate(filter(_is_length, values)):
             for way in _ways(length) or ("after", "before"):
                 probability = LIKELY if way == (_ways(length) or ["after"])[0] else OTHER_WAY
-                yield Offer(_restated(length, way, start[0], request), probability * OLDER**back / len(lengths))
+                yield Offer(_restated(length, way, start[0], request), probability * OLDER ** (back + place / 2))
 
 
-def _lengths(request: Request) -> list[list[Value]]:
-    def is_length(value: Value) -> bool:
-        return value.unit in UNITS and not value.per and Fraction(value.value).denominator == 1
-
-    return [list(filter(is_length, values)) for values in request.values("amount")[:RECENT]]
+def _is_length(value: Value) -> bool:
+    return value.unit in UNITS and not value.per and Fraction(value.value).denominator == 1
 
 
 def _start(request: Request) -> tuple[str, str] | None:

@@ -118,12 +118,12 @@ def _count(said: TimeSentence) -> TimeQuestion | None:
     count = TimeQuestion("count", _listed(said) or (HERE,), detail=unit, lean="ahead")
     ends = [piece.value for piece in said.pieces if piece.label == "MOMENT"]
     named = [end for end in ends if end not in (NOW, TODAY)]
-    if len(named) == 2 == len(ends) and said.has("AND", *links):
+    if len(named) == 2 == len(ends) and said.has("AND", *links) and said.moments[0].end < said.moments[1].start:
         # "Days until Christmas from 1 June" and "days before Christmas is Halloween" name the later day first.
         start, end = ends[::-1] if said.before(said.moments[0]) in ("UNTIL", "TO") else ends
         lean: Lean = "ahead" if said.has("TO", "UNTIL") else "near"
         return replace(count, kind="between", start=start, when=end, lean=lean)
-    if ends == [TODAY] and said.has("LEFT"):
+    if ends == [TODAY] and said.has("LEFT") and unit not in UNITS[:4]:
         return replace(count, kind="left", when=TODAY)
     if len(named) != 1 or len(ends) > 2:
         return None

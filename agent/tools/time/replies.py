@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC
 
+from agent import proposals
 from agent.contract import PROVED, Offer, Reading, Request
 from agent.language import places
 from agent.language.dates import DateError, Duration
 from agent.language.places import Place
+from agent.proposals import Refused
 from agent.records import Result, Value
 from agent.text import Language, literal
 from agent.threads import in_thread
-from agent.tools.time import calendars, clocks, deadlines
+from agent.tools.time import calendars, checking, clocks, deadlines
 from agent.tools.time.conversation import Understood, understand
 from agent.tools.time.pieces import Cutter, TimePiece, cues, grammar
 from agent.tools.time.questions import TimeQuestion, question_of
@@ -28,7 +30,6 @@ MOST_UNREAD = 40
 """Characters outside the vocabulary that may yet turn out to be the names of places."""
 
 COUNT = re.compile(r"[\d.]+")
-UNIT_SYMBOLS = {"DAYS": "day", "WORKDAYS": "workday", "WEEKS": "week", "MONTHS": "month", "HOURS": "h"}
 ANSWERS: dict[str, Callable[[Scene], TimeAnswer]] = {
     "time": clocks.time,
     "conversion": clocks.conversion,
@@ -80,7 +81,16 @@ def _by_grammar(request: Request) -> Understood | None:
 async def answer(request: Request) -> list[Result]:
     if not places.is_ready():
         await in_thread(prepare)
-    return reply(request)
+    if not request.proposal or parse(request):
+        return reply(request)
+    try:
+        understood = await in_thread(checking.restated, request)
+    except Refused as refusal:
+        proposals.judge(request, "route", refused=str(refusal))
+        *others, last = reply(request)
+        note = proposals.say("note", request.language, cause=literal(str(refusal)))
+        return [*others, last.model_copy(update={"text": f"{last.text}\n\n{note}"})]
+    return [_result(request, understood, where) for where in understood.question.places]
 
 
 def reply(request: Request) -> list[Result]:
@@ -100,7 +110,8 @@ def reply(request: Request) -> list[Result]:
         )
     )
     if understood is None:
-        return [_not_understood(request, pieces)]
+        result = _not_understood(request, pieces)
+        return [result.model_copy(update={"needs_model": not result.asks})]
     return [_result(request, understood, where) for where in understood.question.places]
 
 
@@ -141,6 +152,7 @@ def _result(request: Request, understood: Understood, where: Where) -> Result:
         return _failed(DateError("out_of_range").text(language))
     values += _values(given, understood.question)
     notes = [say("mended", language, typed=typed, meant=meant) for typed, meant in understood.mended]
+    notes += filter(None, [understood.note])
     notes += [say("aside", language, words=literal(understood.aside))] if understood.aside else []
     text, taken = "\n\n".join(given.paragraphs + notes), understood.taken
     return Result(tool="time", ok=given.ok, text=text, value=given.value, values=tuple(values), taken=taken, memo=memo)
@@ -153,7 +165,9 @@ def _values(given: TimeAnswer, question: TimeQuestion) -> Iterator[Value]:
     if "T" in value:
         yield Value(kind="moment", value=value, origin="time")
     elif COUNT.fullmatch(value):
-        yield Value(kind="amount", value=value, unit=UNIT_SYMBOLS.get(question.detail, ""), origin="time")
+        yield Value(
+            kind="amount", value=value, unit="workday" if question.detail == "WORKDAYS" else given.unit, origin="time"
+        )
 
 
 def _not_understood(request: Request, pieces: list[TimePiece]) -> Result:

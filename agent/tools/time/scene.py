@@ -20,6 +20,8 @@ class TimeAnswer(NamedTuple):
     day: date | None = None
     """What "that day" means in the next message."""
     ok: bool = True
+    unit: str = ""
+    """Of a value that is a count."""
 
 
 @dataclass

@@ -167,7 +167,9 @@ def _story(request: Request) -> Understood | None:
 
 def _leaves_out_a_length(request: Request, found: Sequence[TimeMention]) -> bool:
     """After a quote of "14 days", a question about one day is hardly for that day itself."""
-    is_quoted = any(value.is_quoted and value.unit in units() and not value.per for value in request.values("amount")[0])
+    is_quoted = any(
+        value.is_quoted and value.unit in units() and not value.per for value in request.values("amount")[0]
+    )
     return is_quoted and len(found) == 1 and not CUES["a_count"].search(folded(request.text))
 
 

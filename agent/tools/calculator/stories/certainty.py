@@ -1,23 +1,27 @@
 """Whether a story's likeliest reading is certain. The models that give the roles are sure far more often than that."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
-from agent.contract import Request
+from agent.contract import RECENT, Request
 from agent.language.negation import is_hedged
 from agent.language.patterns import folded
 from agent.language.quantities import Quantity, is_year, quantities
 from agent.language.roles import NONE, QUESTION, STOP, labelled_beside, unlabelled
+from agent.language.units import units
 from agent.language.values import without_dates
 from agent.records import Value
 from agent.tools.calculator import carried
+from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.stories.formulas import FORMULAS, SHARES
+from agent.tools.calculator.stories.solving import AGAIN
 from agent.tools.calculator.stories.told import Story
 from agent.tools.calculator.stories.words import WORDS, cue
 
-SURE = 0.9
+SURE = 0.87
 WORD = re.compile(r"[a-z]{2,}|[\u3400-\u9fff]")
 STEM = 4
 ADDED = ("amount", "fee", "less", "have", "before", "after")
@@ -29,17 +33,20 @@ def is_certain(story: Story, text: str, request: Request) -> bool:
     said = [(role, each) for role, each in parts if each.span != carried.CARRIED]
     if story.probability < SURE or story.asides or is_hedged(plain) or cue("relation").search(plain):
         return False
-    if any(is_year(each, plain) for _, each in said) or _adds_unlike_things(parts) or _mixes_things(said, plain):
+    undated = without_dates(plain)
+    if any(is_year(each, plain) or not undated[each.span[0]].strip() for _, each in said):
         return False
-    latest = carried.recent(request)[0]
+    if _adds_unlike_things(parts) or _has_a_stray_factor(story) or _turns_on_its_verbs(story, plain):
+        return False
+    latest = carried.latest(request)
     used = [value for value in latest if any(carried.as_quantity(value) == each for _, each in parts)]
     if any(value.is_quoted for value in used):
         return _is_what_the_quote_says(used, latest, plain, request)
-    if not story.follows and _leaves_out_an_amount(parts, latest, plain):
+    if not story.follows and _leaves_out_an_amount(parts, request, plain):
         return False
-    if not all(_is_worded(role, each, story, plain) for role, each in said):
+    if not (_is_worded(story.told.asked, None, story, plain) and all(_is_worded(*part, story, plain) for part in said)):
         return False
-    return _words(_question(plain)) <= _usual_words()[story.told.asked] | _words(plain.replace(_question(plain), ""))
+    return not _misreads_a_list(said, plain) and _asks_as_usual(story, plain, request)
 
 
 def named_rates(request: Request, values: Sequence[Value]) -> list[Value]:
@@ -51,6 +58,16 @@ def named_rates(request: Request, values: Sequence[Value]) -> list[Value]:
         return _words(folded(value.context)).difference(*others)
 
     return [value for value in values if value.is_quoted and asked & own_words(value)]
+
+
+def _asks_as_usual(story: Story, plain: str, request: Request) -> bool:
+    """Each word of the question is the story's own, or one in which the labelled stories ask the same."""
+    question, usual = _question(plain), _usual_words()[story.told.asked]
+    if story.follows and not any(cue(name).search(plain) for name in ("operation", "amending", "adding")):
+        before = _words(folded(" ".join(turn.query for turn in request.history[-RECENT:])))
+        return _subject(plain) <= before | usual | _usual_words()[AGAIN]  # or it has a subject of its own
+    is_the_story = bool(quantities(question))
+    return is_the_story or _subject(question) <= usual | _words(plain.replace(question, ""))
 
 
 def _is_what_the_quote_says(used: Sequence[Value], quoted: Sequence[Value], plain: str, request: Request) -> bool:
@@ -71,11 +88,13 @@ def _is_what_the_quote_says(used: Sequence[Value], quoted: Sequence[Value], plai
     return _subject(plain) <= _words(folded(" ".join(known)))
 
 
-def _leaves_out_an_amount(parts: Sequence[tuple[str, Quantity]], latest: Sequence[Value], plain: str) -> bool:
+def _leaves_out_an_amount(parts: Sequence[tuple[str, Quantity]], request: Request, plain: str) -> bool:
     """It goes on from the last answer, or a rate that was just quoted is for something that it counts or prices."""
-    if latest and cue("addition").match(plain):
+    if carried.latest(request) and cue("addition").match(plain):
         return True
-    return any({each.per, each.unit} & {*value.per} for value in latest if value.is_quoted for _, each in parts)
+    own = {unit for _, each in parts for unit in (each.per, each.unit)} - {"", "%"}
+    quoted = (value for values in request.candidates()[:1] for value in values if value.is_quoted) if own else ()
+    return any(own & {*value.per} for value in quoted)
 
 
 def _adds_unlike_things(parts: Sequence[tuple[str, Quantity]]) -> bool:
@@ -85,25 +104,48 @@ def _adds_unlike_things(parts: Sequence[tuple[str, Quantity]]) -> bool:
     return not is_scaled and bool(kinds & {"money", "number"}) and bool(kinds - {"money", "number"})
 
 
-def _is_worded(role: str, quantity: Quantity, story: Story, plain: str) -> bool:
-    """A role that sets an operation needs a word for it, or a unit that leaves no other."""
-    if role not in WORDS["roles"] or quantity.per or (story.follows and not story.told.missing and role == "among"):
+def _is_worded(role: str, quantity: Quantity | None, story: Story, plain: str) -> bool:
+    """A role or a question that sets an operation needs a word for it, or a unit that leaves no other."""
+    if role not in WORDS["roles"] or (quantity and quantity.per) or (story.follows and role == "among"):
         return True
     if role in ("each", "among") and (story.told.wanted.per or any(each.per for _, each in story.told.parts)):
         return True
-    is_in_question = folded(quantity.text) in _question(plain)
+    is_in_question = not quantity or folded(quantity.text) in _question(plain)
     told = plain if is_in_question or role not in SHARES else plain.replace(_question(plain), "")
     is_only_a_share = role in SHARES and story.told.asked == "part"
     return is_only_a_share or bool(re.search(WORDS["roles"][role].replace("\n", ""), told))
 
 
-def _mixes_things(said: Sequence[tuple[str, Quantity]], plain: str) -> bool:
-    """It asks for "green apples", and some of those that it adds or multiplies are "red apples", or "pears"."""
-    asked = _words(found[1]) if (found := cue("counted").search(_question(plain))) else set()
-    named = [(role, cue("thing").match(plain, each.span[1])) for role, each in said if not each.unit]
-    things = [(role, _words(found[1])) for role, found in named if found]
-    others = [(role, thing) for role, thing in things if not asked <= thing]
-    return len(others) < len(things) and any(role in ADDED or thing & asked for role, thing in others)
+def _misreads_a_list(said: Sequence[tuple[str, Quantity]], plain: str) -> bool:
+    """A bare number that is added, though it is listed with "6.75 hours"; or so many things, with a share off."""
+    for (role, one), (other_role, other) in pairwise(said):
+        is_listed = cue("listing").fullmatch(plain, one.span[1], other.span[0]) and not one.unit
+        is_measured = other.kind not in ("money", "number", "%") or cue("listing").match(plain, other.span[1])
+        if is_listed and is_measured and role == "amount" and other_role == "count":
+            return True
+    is_priced = any(role in ("up", "down") for role, _ in said)
+    return is_priced and any(role == "amount" and cue("pieces").match(plain, each.span[1]) for role, each in said)
+
+
+def _has_a_stray_factor(story: Story) -> bool:
+    """A factor whose unit no rate cancels: the 8 carriages of a train that goes 90 km an hour for 3 hours."""
+    prices = [each for role, each in story.told.parts if role == "each"]
+    counts = [each for role, each in story.told.parts if role == "count"]
+    if len(prices) != 1 or len(counts) < 2:
+        return not prices and len(counts) > 2
+    price, lengths = prices[0], [count for count in counts if count.kind == "length"]
+    is_area = len(lengths) > 1 and price.per and not price.per.endswith("²")
+    return bool(is_area or (price.per and price.kind not in ("money", "number") and not all(c.unit for c in counts)))
+
+
+def _turns_on_its_verbs(story: Story, plain: str) -> bool:
+    """Where things are counted, who gave or lost which decides the sum. Only equal groups show by themselves."""
+    found = cue("counted").search(_question(plain))
+    if not found or story.told.wanted.unit or story.told.rounding or story.told.asked in ("scale", "percent"):
+        return False
+    roles = sorted(role for role, _ in story.told.parts)
+    is_whole = story.tree is not None and not evaluate(story.tree).digits % 1
+    return not (is_whole and roles in (["count", "each"], ["among", "amount"]))
 
 
 def _question(plain: str) -> str:
@@ -126,7 +168,6 @@ def _usual_words() -> dict[str, set[str]]:
     """For each thing that a story may ask, the words in which the labelled stories ask it."""
     words = defaultdict[str, set[str]](set)
     for asked, text, _ in (unlabelled(line) for line in labelled_beside(__file__) if not line.startswith(NONE)):
-        words[asked] |= _words(_question(folded(text)))
-    kinds = Counter(word for own in words.values() for word in own)
-    common = {word for word, count in kinds.items() if count > len(words) / 3}
-    return {asked: words[asked] | words["again"] | common for asked in FORMULAS["asked"]}
+        words[asked] |= _words(folded(text) if asked == AGAIN else _question(folded(text)))
+    names = _words(" ".join(unit.say for unit in units().values()))
+    return {asked: words[asked] | names for asked in (*FORMULAS["asked"], AGAIN)}

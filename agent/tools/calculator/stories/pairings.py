@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from agent.contract import Request
+from agent.language.patterns import folded
 from agent.language.quantities import Quantity, QuantityFinder, Wanted, is_year
 from agent.language.values import without_dates
 from agent.records import Value
@@ -21,22 +22,25 @@ LONGEST, MOST_QUANTITIES = 200, 3
 FITS, LIKELY, FAIR, POSSIBLE = 0.95, 0.4, 0.2, 0.1
 """How often a pairing is what was meant: its units leave no other; the words point to it; it is usual; it can be."""
 OLDER, LATER = 0.5, 0.9
-"""What is left of that for each turn further back, and for each amount further on in a quote."""
+"""What is left of that for each turn further back, or if it was only shown; and for each later amount of a quote."""
 Way = tuple[float, Told]
 
 
 def pairings(request: Request) -> Iterator[Story]:
-    turns = carried.recent(request)
-    if len(request.text) > LONGEST or not any(turns):
+    plain = folded(request.text)
+    if len(plain) > LONGEST or not (cue("asks_amount").search(plain) or cue("addition").match(plain)):
+        return
+    if not (request.history or request.steps):
         return
     found = QuantityFinder(without_dates(request.text))
-    own = [each for each in found.quantities if not is_year(each, found.plain)]
-    if len(own) > MOST_QUANTITIES or not (cue("asks_amount").search(found.plain) or cue("addition").match(found.plain)):
+    own = [each for each in found.quantities if not is_year(each, plain)]
+    if len(own) > MOST_QUANTITIES:
         return
-    ways = [*_of_both(request, found.plain), *_of_rates_together(request, turns[0], own)]
-    for back, values in enumerate(turns):
+    given = carried.latest(request)
+    ways = [*_of_both(request, plain), *_of_rates_together(request, given, own)]
+    for back, values in enumerate(request.candidates() if own or cue("period").search(plain) else ()):
         for place, value in enumerate(values):
-            weight = OLDER**back * LATER**place
+            weight = OLDER ** (back + (not back and value not in given)) * LATER**place
             ways += [(weight * probability, told) for probability, told in _ways(value, own, found)]
     for probability, told in ways:
         with suppress(CalculatorError):
@@ -51,6 +55,11 @@ def _ways(value: Value, own: Sequence[Quantity], found: QuantityFinder) -> Itera
         yield from _of_rate(value, counts, [each for each in own if each not in counts])
     if len(own) == 1:
         yield from _of_two(carried.as_quantity(value), own[0], found.plain)
+    elif sorted(each.unit for each in own) == ["", "%"] and value.unit != "%":  # so many of them, with so much off
+        count, share = sorted(own, key=lambda each: each.unit)
+        for role in ("down", "up"):
+            price = replace(carried.as_quantity(value), per="")
+            yield FAIR, Told("total", (("each", price), ("count", count), (role, share)))
 
 
 def _counts(rate: Value, own: Sequence[Quantity], plain: str) -> list[Quantity]:
@@ -107,7 +116,8 @@ def _of_two(old: Quantity, new: Quantity, plain: str) -> Iterator[Way]:
         is_adding = bool(cue("addition").match(plain))
         yield POSSIBLE if is_adding else LIKELY, Told("difference", (("before", old), ("after", new)))
         yield LIKELY if is_adding else POSSIBLE, Told("total", (("amount", old), ("amount", new)))
-    if old.unit != "%" and (old.kind != new.kind or not new.unit) and not cue("not_counted").search(plain):
+    is_priced = {old.kind, new.kind} & {"money", "number"} and (old.kind != new.kind or not new.unit)
+    if is_priced and old.unit != "%" and not old.per and not cue("not_counted").search(plain):
         plain_old, plain_new = (replace(each, unit="", per="", noun=noun) for each, noun in ((old, "a"), (new, "b")))
         yield POSSIBLE, Told("total", (("each", plain_old), ("count", plain_new)))
 

@@ -39,7 +39,7 @@ def stories_in(request: Request) -> list[Story]:
 
 def taken(story: Story, request: Request) -> tuple[Value, ...]:
     used = [each for _, each in story.told.parts]
-    return tuple(value for value in carried.recent(request)[0] if carried.as_quantity(value) in used)
+    return tuple(value for value in carried.latest(request) if carried.as_quantity(value) in used)
 
 
 def goes_on(request: Request) -> bool:
@@ -51,10 +51,11 @@ def goes_on(request: Request) -> bool:
     return (not said and "percent" in request.text.lower()) or (follows and any(each.kind == "time" for each in said))
 
 
-def is_ours(story: Story) -> bool:
-    """With a figure missing, "what do 3 nights cost?" may be a question for the documents."""
+def is_ours(story: Story, request: Request) -> bool:
+    """With a figure missing, or only perhaps the one just quoted, "what do 3 nights cost?" may be for the documents."""
     if story.tree:
-        return story.probability >= LIKELY
+        is_doubted = not story.is_certain and any(value.is_quoted for value in taken(story, request))
+        return story.probability >= LIKELY and not is_doubted
     roles = [role for role, _ in story.told.parts]
     return story.probability >= LACKING and (story.follows or story.told.missing in UNMISTAKABLE or roles == ["among"])
 
@@ -80,7 +81,7 @@ def _solved(text: str, request: Request) -> tuple[str, Sequence[Story]]:
     if told or that:
         return text, solve(text, told, that and carried.as_quantity(that))
     stories = solve(text)
-    if any(story.tree and is_ours(story) for story in stories) or not (said := _unanswered(request)):
+    if any(story.tree and is_ours(story, request) for story in stories) or not (said := _unanswered(request)):
         return text, stories
     numbers = [each for each in quantities(said) if each.value != 1]
     if len(numbers) == 1 and numbers[0].kind in ("money", "number") and numbers[0].value > 31:
