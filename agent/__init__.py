@@ -1,7 +1,7 @@
 """Switchboard sends each message to the right tool, and shows why."""
 
 from agent.assistant import Assistant
-from agent.contract import Reading, Request, Tool
+from agent.contract import Offer, Reading, Request, Tool
 from agent.decorator import tool
 from agent.records import Call, Decision, Result, Turn
 from agent.router.router import Router
@@ -13,6 +13,7 @@ __all__ = [
     "Assistant",
     "Call",
     "Decision",
+    "Offer",
     "Reading",
     "Request",
     "Result",

@@ -8,7 +8,7 @@ from typing import Any
 from agent.contract import Offer, Request, Tool
 from agent.language.negation import without_refusals
 from agent.records import Call, Result
-from agent.router.guard import MAX_CALLS
+from agent.router.guard import MAX_CALLS, refusal_of
 from agent.router.rules import claim_of, is_proved
 from agent.state import TurnState
 from knowledge.errors import Unavailable
@@ -16,7 +16,7 @@ from knowledge.status import Busy
 
 log = logging.getLogger(__name__)
 MOST_OFFERS = 3
-LEAST_PROBABILITY = 0.03
+LEAST_PROBABILITY = 0.05
 UNTRUSTED = 0.5
 """How often a model that failed its trial reads a request rightly."""
 
@@ -26,7 +26,8 @@ def open_calls(state: TurnState, tools: Mapping[str, Tool]) -> list[int]:
 
     def is_open(result: Result) -> bool:
         tool = tools.get(result.tool)
-        is_settled = result.waiting or result.incomplete or result.suggestions
+        is_worked_out = result.ok and any(not value.is_quoted for value in result.values)
+        is_settled = result.waiting or result.incomplete or result.suggestions or is_worked_out
         return not is_settled and (not result.ok or bool(tool and (tool.is_fallback or tool.looks_up)))
 
     assert state.decision
@@ -67,8 +68,12 @@ def _suggestions(
     """The likeliest offers of all the tools. One is kept only if its tool proves it with no history."""
     if without_refusals(request.text) != request.text:
         return ()
-    asked = [tool for tool in tools.values() if not results[-1].asks or tool.name == results[-1].tool]
-    views = [request, replace(request, steps=results)] if results[-1].values or results[-1].sources else [request]
+    last, asked = results[-1], list(tools.values())
+    if last.asks:
+        asked = [tool for tool in asked if tool.name == last.tool]
+    elif last.value and last.sources:  # A quote leaves only the sum or the date that it feeds.
+        asked = [tool for tool in asked if tool.takes_values]
+    views = [request, replace(request, steps=results)] if last.values or last.sources else [request]
     offers = [(offer, tool) for tool in asked for view in views for offer in _offers(tool, view)]
     offers += [(offer, tools[call.tool]) for call in untrusted if (offer := _as_offer(call, request, tools))]
     kept: list[str] = []
@@ -87,7 +92,7 @@ def _as_offer(call: Call, request: Request, tools: Mapping[str, Tool]) -> Offer 
         return None
     if not tool.input_check:
         return Offer(call.proposal, UNTRUSTED) if call.proposal else None
-    return None if tool.input_check.fault(call.input, request) else Offer(call.input, UNTRUSTED)
+    return None if refusal_of(call, request, tool) else Offer(call.input, UNTRUSTED)
 
 
 def _offers(tool: Tool, request: Request) -> list[Offer]:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from agent.language.dates import DateError, When, scan
-from agent.language.dates.days import InMonth
+from agent.language.dates.days import InMonth, Weekday
 from agent.language.patterns import folded
 from agent.language.quantities import Quantity, cue, is_year, quantities
 from agent.language.units import units
@@ -61,7 +61,9 @@ def without_dates(text: str) -> str:
 def _dates(text: str) -> list[tuple[When, Span]]:
     whens = [(said, span) for said, span in scan(text) if isinstance(said, When)]
     timed = [(said, span) for said, span in whens if said.clock and CLOCK.search(text, *span)]  # not "at 3.80"
-    return [*timed, *((said, span) for said, span in whens if isinstance(said.day, InMonth) and said.day.month.number)]
+    weekdays = [(said, span) for said, span in whens if isinstance(said.day, Weekday)]  # 周六 is no six
+    dated = [(said, span) for said, span in whens if isinstance(said.day, InMonth) and said.day.month.number]
+    return [*timed, *weekdays, *dated]
 
 
 def _is_amount(quantity: Quantity, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""The one guard that every decision passes.
+"""The one guard that every call passes, a chain's and a workflow's too.
 
 1. The router chooses; it never answers.
 2. A tool receives the user's message unchanged.
@@ -8,7 +8,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from agent.contract import InputCheck, Request, Tool
+from agent.contract import Request, Tool
 from agent.records import Call, Decision, Refusal
 from agent.router.rules import claim_of
 
@@ -23,7 +23,7 @@ def guarded(decision: Decision, request: Request, tools: Mapping[str, Tool]) -> 
         if not (tool and tool.input_check):
             input, refusal = request.message, None if call.input == request.message else _refuse(call, "rewritten")
         elif decision.stage == "model":
-            input, refusal = _checked(call, replace(request, span=call.span), tool, tool.input_check)
+            input, refusal = _checked(call, replace(request, span=call.span), tool)
         else:
             input, refusal = call.input, None  # The tool's own parser is trusted.
         calls.append(call.model_copy(update={"input": input}))
@@ -39,7 +39,7 @@ def guarded(decision: Decision, request: Request, tools: Mapping[str, Tool]) -> 
 
 def guarded_step(decision: Decision, index: int, call: Call, request: Request, tool: Tool) -> Decision:
     """The decision with a chain's later call in its place, checked now that `request` has the steps before it."""
-    input, refusal = _checked(call, request, tool, tool.input_check) if tool.input_check else (request.message, None)
+    input, refusal = _checked(call, request, tool) if tool.input_check else (request.message, None)
     calls = (*decision.calls[:index], call.model_copy(update={"input": input}), *decision.calls[index + 1 :])
     refusals = (*decision.evidence.refusals, *filter(None, [refusal]))
     return decision.model_copy(
@@ -47,14 +47,20 @@ def guarded_step(decision: Decision, index: int, call: Call, request: Request, t
     )
 
 
-def _checked(call: Call, request: Request, tool: Tool, check: InputCheck) -> tuple[str, Refusal | None]:
+def refusal_of(call: Call, request: Request, tool: Tool) -> Refusal | None:
+    """Why an expression that the tool's parser did not extract cannot be let through, if it cannot."""
+    fault = tool.input_check and tool.input_check.fault(call.input, request)
+    return _refuse(call, *fault) if fault else None
+
+
+def _checked(call: Call, request: Request, tool: Tool) -> tuple[str, Refusal | None]:
     """What code can decide, code decides: a model's expression stands only where the parser has none."""
     claim = claim_of(tool, request)
     ours = claim.call(request).input if claim else request.message
     if call.input in (request.message, ours):
         return ours, None
-    if fault := check.fault(call.input, request):
-        return ours, _refuse(call, *fault)
+    if refusal := refusal_of(call, request, tool):
+        return ours, refusal
     is_proved = claim and claim.reading.is_proved
     return (ours, _refuse(call, "parser_knows", ours)) if is_proved else (call.input, None)
 

@@ -98,16 +98,21 @@ async def test_a_rule_that_stops_a_step_says_why(bench):
     assert [(step.name, step.status) for step in result.steps] == [("a", "done"), ("if so", "done"), ("b", "skipped")]
 
 
+async def test_a_step_gets_no_number_that_the_conversation_lacks(bench):
+    [result] = await bench.run(Task("a"), Task("calculator", ("a",), beside=lambda *_: Beside(expression="2*97")))
+    assert bench.called == ["a"] and "a number that the conversation does not" in result.text
+
+
 async def test_only_the_calculator_receives_anything_but_the_message(bench):
     def beside(_, found):
-        return Beside(expression="1+1", memo={"from": found["a"].value})
+        return Beside(expression="pi+e", memo={"from": found["a"].value})
 
     await bench.run(Task("a"), Task("b", ("a",), beside=beside), Task("calculator", ("a",), beside=beside))
     requests = dict(bench.requests)
     assert {name: request.input for name, request in requests.items()} == {
         "a": MESSAGE,
         "b": MESSAGE,
-        "calculator": "1+1",
+        "calculator": "pi+e",
     }
     assert requests["b"].earlier("a").value == "a"
     assert requests["b"].earlier("b").memo == {"from": "a"}

@@ -21,6 +21,7 @@ from agent.tools.calculator.reading.requests import Sum, known_words, read
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.stories import telling
+from agent.tools.calculator.stories.certainty import is_sound
 from agent.tools.calculator.stories.told import Story
 from agent.tools.calculator.stories.words import cue
 from agent.tools.calculator.tree import Node, node, rational, written
@@ -29,6 +30,8 @@ NAME = "calculator"
 NOT_ARITHMETIC = ("algebra", "unknown", "unread", "nothing", "look-alike", "mixed-units", "needs-density")
 """Causes for which a language model may do better."""
 POINTING_BACK = frozenset({"that", "it", "now", "再", "它"})
+UNSOUND = 0.15
+"""What is left of a story's probability where its own text speaks against it."""
 SHORT = 80
 PLAIN = re.compile(rf"(?!.*\*\*)[\d.+*/()-]{{1,{SHORT}}}")
 """A sum with no power or function, which takes less time than handing it to a thread."""
@@ -70,7 +73,8 @@ def suggest(request: Request) -> Iterator[Offer]:
         for story in telling.stories_in(request):
             if story.tree and (value := evaluate(story.tree).digits) not in offered:
                 offered.add(value)
-                yield Offer(wording.as_message(story.tree), story.probability)
+                weight = 1 if is_sound(story, request.text if request.steps else request.message) else UNSOUND
+                yield Offer(wording.as_message(story.tree), weight * story.probability)
 
 
 async def answer(request: Request) -> Result | list[Result]:

@@ -12,7 +12,9 @@ from typing import Annotated, Any, TypedDict
 from langgraph.graph import END, START, StateGraph
 
 from agent.contract import Reading, Request, Tool
-from agent.records import Result, Step
+from agent.records import Call, Result, Step
+from agent.router.guard import refusal_of
+from agent.router.trail import explain
 from agent.text import Phrases, literal
 from agent.threads import in_thread
 from agent.tools.workflows.declaration import Beside, Found, P, Plan, Task, Workflow
@@ -115,7 +117,11 @@ async def _take(step: Task[Any], tool: Tool, request: Request, plan: Plan, found
         return StepOutcome((*ruled, Step(name=step.name, status="skipped")), note=literal(verdict.reason))
     beside = step.beside(plan, found) if step.beside else Beside()
     given = beside.expression if tool.input_check and beside.expression else request.message
-    result = await _call(tool, given, _request_for(step.tool, request, beside, found))
+    own = _request_for(step.tool, request, beside, found)
+    if tool.input_check and beside.expression and (refusal := refusal_of(Call(tool=tool.name, input=given), own, tool)):
+        reason = explain(refusal, plan.language)
+        return StepOutcome((*ruled, Step(name=step.name, status="failed", input=given)), note=literal(reason))
+    result = await _call(tool, given, own)
     record = Step(
         name=step.name,
         status="done" if result.ok or result.asks else "failed",

@@ -27,26 +27,28 @@ STEM = 4
 ADDED = ("amount", "fee", "less", "have", "before", "after")
 
 
+def is_sound(story: Story, text: str) -> bool:
+    """Nothing in the text speaks against the roles that its numbers were given."""
+    plain, parts = folded(text), story.told.parts
+    said, undated = [(role, each) for role, each in parts if each.span != carried.CARRIED], without_dates(plain)
+    if any(is_year(each, plain) or not undated[each.span[0] :][:1].strip() for _, each in said):
+        return False
+    if _adds_unlike_things(parts) or _has_a_stray_factor(story) or _misreads_a_list(said, plain):
+        return False
+    return _is_worded(story.told.asked, None, story, plain) and all(_is_worded(*part, story, plain) for part in said)
+
+
 def is_certain(story: Story, text: str, request: Request) -> bool:
     """It uses every number, and no word that could change the sum is left unread."""
-    plain, parts = folded(text), story.told.parts
-    said = [(role, each) for role, each in parts if each.span != carried.CARRIED]
+    plain, parts, latest = folded(text), story.told.parts, carried.latest(request)
     if story.probability < SURE or story.asides or is_hedged(plain) or cue("relation").search(plain):
         return False
-    undated = without_dates(plain)
-    if any(is_year(each, plain) or not undated[each.span[0]].strip() for _, each in said):
+    if not is_sound(story, text) or _turns_on_its_verbs(story, plain):
         return False
-    if _adds_unlike_things(parts) or _has_a_stray_factor(story) or _turns_on_its_verbs(story, plain):
-        return False
-    latest = carried.latest(request)
     used = [value for value in latest if any(carried.as_quantity(value) == each for _, each in parts)]
     if any(value.is_quoted for value in used):
         return _is_what_the_quote_says(used, latest, plain, request)
-    if not story.follows and _leaves_out_an_amount(parts, request, plain):
-        return False
-    if not (_is_worded(story.told.asked, None, story, plain) and all(_is_worded(*part, story, plain) for part in said)):
-        return False
-    return not _misreads_a_list(said, plain) and _asks_as_usual(story, plain, request)
+    return (story.follows or not _leaves_out_an_amount(parts, request, plain)) and _asks_as_usual(story, plain, request)
 
 
 def named_rates(request: Request, values: Sequence[Value]) -> list[Value]:
@@ -92,9 +94,11 @@ def _leaves_out_an_amount(parts: Sequence[tuple[str, Quantity]], request: Reques
     """It goes on from the last answer, or a rate that was just quoted is for something that it counts or prices."""
     if carried.latest(request) and cue("addition").match(plain):
         return True
-    own = {unit for _, each in parts for unit in (each.per, each.unit)} - {"", "%"}
+    prices = [each for role, each in parts if role == "each"]
+    own = {each.per for each in prices} if prices else {each.unit for _, each in parts}
+    own -= {"", "%"}
     quoted = (value for values in request.candidates()[:1] for value in values if value.is_quoted) if own else ()
-    return any(own & {*value.per} for value in quoted)
+    return any(own & {*value.per} and carried.as_quantity(value).kind in ("money", "number") for value in quoted)
 
 
 def _adds_unlike_things(parts: Sequence[tuple[str, Quantity]]) -> bool:
@@ -106,7 +110,7 @@ def _adds_unlike_things(parts: Sequence[tuple[str, Quantity]]) -> bool:
 
 def _is_worded(role: str, quantity: Quantity | None, story: Story, plain: str) -> bool:
     """A role or a question that sets an operation needs a word for it, or a unit that leaves no other."""
-    if role not in WORDS["roles"] or (quantity and quantity.per) or (story.follows and role == "among"):
+    if role not in WORDS["roles"] or (quantity and quantity.per) or (story.follows and role in ("among", "each")):
         return True
     if role in ("each", "among") and (story.told.wanted.per or any(each.per for _, each in story.told.parts)):
         return True

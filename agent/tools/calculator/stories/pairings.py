@@ -1,6 +1,6 @@
 """The ways in which a message's quantities and earlier amounts go together, by their units alone.
 
-Only a rate with the very count that it is for is ever certain. The rest are offers.
+Only a rate or a price with the very count that it is for is ever certain. The rest are offers.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ LONGEST, MOST_QUANTITIES = 200, 3
 FITS, LIKELY, FAIR, POSSIBLE = 0.95, 0.4, 0.2, 0.1
 """How often a pairing is what was meant: its units leave no other; the words point to it; it is usual; it can be."""
 OLDER, LATER = 0.5, 0.9
-"""What is left of that for each turn further back, or if it was only shown; and for each later amount of a quote."""
+"""What is left of that a turn further back, only shown, or with no unit; and for each later amount of a quote."""
 Way = tuple[float, Told]
 
 
@@ -40,7 +40,8 @@ def pairings(request: Request) -> Iterator[Story]:
     ways = [*_of_both(request, plain), *_of_rates_together(request, given, own)]
     for back, values in enumerate(request.candidates() if own or cue("period").search(plain) else ()):
         for place, value in enumerate(values):
-            weight = OLDER ** (back + (not back and value not in given)) * LATER**place
+            is_shown, is_bare = not back and value not in given, value.is_quoted and not (value.unit or value.per)
+            weight = OLDER ** (back + is_shown + is_bare) * LATER**place
             ways += [(weight * probability, told) for probability, told in _ways(value, own, found)]
     for probability, told in ways:
         with suppress(CalculatorError):
@@ -49,9 +50,9 @@ def pairings(request: Request) -> Iterator[Story]:
 
 
 def _ways(value: Value, own: Sequence[Quantity], found: QuantityFinder) -> Iterator[Way]:
-    if not own:
+    if not own and (value.per or not value.is_quoted):
         yield from _for_another_period(carried.as_quantity(value), found)
-    elif counts := _counts(value, own, found.plain):
+    elif own and (counts := _counts(value, own, found.plain)):
         yield from _of_rate(value, counts, [each for each in own if each not in counts])
     if len(own) == 1:
         yield from _of_two(carried.as_quantity(value), own[0], found.plain)
@@ -59,7 +60,8 @@ def _ways(value: Value, own: Sequence[Quantity], found: QuantityFinder) -> Itera
         count, share = sorted(own, key=lambda each: each.unit)
         for role in ("down", "up"):
             price = replace(carried.as_quantity(value), per="")
-            yield FAIR, Told("total", (("each", price), ("count", count), (role, share)))
+            is_named = cue("pieces").match(found.plain, count.span[1]) and not value.is_quoted
+            yield FITS if is_named else FAIR, Told("total", (("each", price), ("count", count), (role, share)))
 
 
 def _counts(rate: Value, own: Sequence[Quantity], plain: str) -> list[Quantity]:
@@ -113,7 +115,7 @@ def _of_two(old: Quantity, new: Quantity, plain: str) -> Iterator[Way]:
         yield from ((FAIR, Told("total", (("amount", amount), (role, share)))) for role in ("up", "down"))
         return
     if old.per == new.per and (old.unit == new.unit or not (old.unit and new.unit)):
-        is_adding = bool(cue("addition").match(plain))
+        is_adding = bool(cue("adding").search(plain))
         yield POSSIBLE if is_adding else LIKELY, Told("difference", (("before", old), ("after", new)))
         yield LIKELY if is_adding else POSSIBLE, Told("total", (("amount", old), ("amount", new)))
     is_priced = {old.kind, new.kind} & {"money", "number"} and (old.kind != new.kind or not new.unit)
