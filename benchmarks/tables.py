@@ -13,6 +13,7 @@ from agent import Assistant, Settings
 from benchmarks.measure import medians, report
 
 CITIES = ("Leeds", "Porto", "Graz", "Lyon", "Turku", "Ghent")
+UNKNOWN = ("wholesale", "retail", "export", "mail", "urgent", "bulk", "trade", "repeat", "seasonal", "rural")
 SQL = "SELECT sum(Amount) FROM sales WHERE City = ? AND Amount > ?"
 
 
@@ -40,6 +41,13 @@ def measure(assistant: Assistant, path: Path, rows: int) -> tuple[float, float]:
             lambda asked: assistant.knowledge.finder.encoder.embed("sum of the sales in {} above {}".format(*asked)),
             lambda asked: bare.execute(SQL, asked).fetchall(),
         )
+    if rows == 1000:
+        offering, declining = medians(
+            [f"{word} {CITIES[number % 6]}" for number, word in enumerate(UNKNOWN)],
+            lambda words: assistant.ask(f"total amount for {words}"),
+            lambda words: assistant.ask(f"median amount for {words}"),
+        )
+        report("an offer, beside declining and 2 embeddings", offering, declining + 2 * embedding, "ms", at_most=1)
     if rows == 100_000:
         report(f"{rows:,} rows are ready, in embeddings", ready, embedding, "ms", at_most=500)
     report(f"a turn on {rows:,} rows, beside 3 embeddings and the query", turn, 3 * embedding + query, "ms", at_most=1)

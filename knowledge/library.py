@@ -34,7 +34,7 @@ from knowledge.scopes import collection_name, in_scope
 from knowledge.search import Search
 from knowledge.sections import section
 from knowledge.status import Busy, Status
-from knowledge.tables import Outcome, Plan, Schema
+from knowledge.tables import Outcome, Plan, Rows, Schema, Select
 from knowledge.tables.shelf import Shelf
 from knowledge.upkeep import Upkeep
 from knowledge.users import LOCAL
@@ -269,6 +269,11 @@ class Knowledge:
         """Raises ValueError if the plan does not fit the table."""
         catalogue = self._for(user)
         return self._shelf.query(catalogue, catalogue.snapshot.visible(user), table, plan)
+
+    def select(self, query: Select, *, user: str = LOCAL) -> Rows:
+        """Runs a SELECT that `tables.sql` has checked. Raises BadQuery if it fails."""
+        catalogue = self._for(user)
+        return self._shelf.select(catalogue, catalogue.snapshot.visible(user), query)
 
     def copies(self, document: Document, among: Sequence[Document], *, user: str = LOCAL) -> list[Document]:
         """Those that are other versions of a document."""

@@ -2,7 +2,8 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Context, Decimal
 from typing import Any
 
@@ -10,8 +11,8 @@ from knowledge.errors import Unavailable
 from knowledge.phrases import refusal
 from knowledge.queue import Queue
 from knowledge.tables.packing import columns_in
-from knowledge.tables.plan import MOST_ROWS, Filter, Outcome, Plan
-from knowledge.tables.schema import Schema
+from knowledge.tables.plan import ENTRY, MOST_ROWS, PREFIX, BadQuery, Filter, Outcome, Plan, Rows, Select
+from knowledge.tables.schema import Schema, quoted
 
 MAX_SECONDS = 10
 MAX_WAITING = 64
@@ -51,18 +52,35 @@ class Database:
         self._loaded: OrderedDict[str, tuple[str, int]] = OrderedDict()
         self._count = 0
 
-    def run(self, schema: Schema, plan: Plan, blob: Callable[[], bytes]) -> Outcome:
-        """`blob` fetches the table, if it is not in memory."""
+    def run(self, schema: Schema, plan: Plan, blob: Callable[[Schema], bytes]) -> Outcome:
+        """`blob` fetches a table that is not in memory."""
+        plan.check(schema)
+        with self._bounded([schema], blob) as [table]:
+            return Query(schema, plan, table).run(self._connection)
+
+    def select(self, query: Select, blob: Callable[[Schema], bytes]) -> Rows:
         import duckdb
 
-        plan.check(schema)
+        with self._bounded(list(query.tables.values()), blob) as tables:
+            views = ", ".join(map(_view, query.tables, query.tables.values(), tables))
+            try:
+                found = self._connection.execute(f"WITH {views} FROM ({query.sql}) LIMIT {MOST_ROWS}")
+                return [column[0] for column in found.description], found.fetchall()
+            except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+                raise BadQuery("failed", str(error).partition("\n")[0].replace(PREFIX, "")[:200]) from None
+
+    @contextmanager
+    def _bounded(self, schemas: Sequence[Schema], blob: Callable[[Schema], bytes]) -> Iterator[list[str]]:
+        """Loads the tables and gives their names, for one query at a time that is stopped at its bounds."""
+        import duckdb
+
         with self._turns.turn():
             self._connection = self._connection or duckdb.connect(config=CONFIG)
             timer = threading.Timer(self._seconds, self._connection.interrupt)
             try:
-                table = self._table(schema, blob)
+                tables = [self._table(schema, blob) for schema in schemas]
                 timer.start()
-                return Query(schema, plan, table).run(self._connection)
+                yield tables
             except (duckdb.InterruptException, duckdb.OutOfMemoryException):
                 raise Unavailable(refusal("costly_query", seconds=self._seconds)) from None
             finally:
@@ -85,7 +103,7 @@ class Database:
         if loaded := self._loaded.pop(key, None):
             self._connection.execute(f"DROP TABLE {loaded[0]}")
 
-    def _table(self, schema: Schema, blob: Callable[[], bytes]) -> str:
+    def _table(self, schema: Schema, blob: Callable[[Schema], bytes]) -> str:
         import pandas
 
         if schema.key not in self._loaded:
@@ -93,7 +111,7 @@ class Database:
             while self._loaded and cells + sum(size for _, size in self._loaded.values()) > CELLS_IN_MEMORY:
                 self._drop(next(iter(self._loaded)))
             given, selected = dict[str, object](), []
-            for at, (column, (texts, values)) in enumerate(zip(schema.columns, columns_in(blob()), strict=True)):
+            for at, (column, (texts, values)) in enumerate(zip(schema.columns, columns_in(blob(schema)), strict=True)):
                 given |= {f"t{at}": texts} | ({f"v{at}": values} if values else {})
                 selected += [f"t{at}::VARCHAR AS t{at}"]
                 selected += [f"TRY_CAST(v{at}::VARCHAR AS {TYPES[column.kind]}) AS v{at}"] if values else []
@@ -105,6 +123,17 @@ class Database:
             self._loaded[schema.key] = f"table{self._count}", cells
         self._loaded.move_to_end(schema.key)
         return self._loaded[schema.key][0]
+
+
+def _view(name: str, schema: Schema, table: str) -> str:
+    """The table as a SELECT sees it: typed columns under their own names."""
+    columns = [
+        f"{'t' if column.kind == 'text' else 'v'}{at} AS {quoted(own)}"
+        for at, (column, own) in enumerate(zip(schema.columns, schema.names, strict=True))
+    ]
+    if any(column.role == "balance" for column in schema.columns):
+        columns.append(f"{'-' * schema.is_newest_first}rowid AS {ENTRY}")
+    return f"{quoted(PREFIX + name)} AS (SELECT {', '.join(columns)} FROM {table})"
 
 
 class Query:

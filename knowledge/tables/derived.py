@@ -26,7 +26,7 @@ MEANS_OF_PAYMENT = re.compile(r"card|method|pay|tender|方式")
 TOTAL = re.compile(r"total|amount|\bamt|revenue|sales$|value|额|总价|合计|小计")
 QUANTITY = re.compile(r"qty|quantity|units$|units sold|stock$|on.?hand|数量|库存量?$|销量|件数")
 PRICE = re.compile(r"price|unit.?cost|单价|售价|价格|进价")
-NAMES = {"spending": ("Spending", "支出"), "income": ("Income", "收入")}
+NAMES: dict[Role, tuple[str, str]] = {"spending": ("Spending", "支出"), "income": ("Income", "收入")}
 
 
 class Cells(NamedTuple):
@@ -86,7 +86,7 @@ def _add_flows(columns: list[Cells]) -> None:
     if out is not None and into is not None:
         sizes = [[abs(Decimal(value or 0)) or None for value in columns[at].values] for at in (out, into)]
         if sum(map(all, zip(*sizes, strict=True))) <= (1 - NEARLY_ALL) * len(sizes[0]):
-            for at, role, own in ((out, "spending", sizes[0]), (into, "income", sizes[1])):
+            for at, role, own in zip((out, into), NAMES, sizes, strict=True):
                 columns[at] = _made(columns[at].column, role, own)._replace(texts=columns[at].texts)
         return
     amounts = [at for at, name in numbers.items() if AMOUNT.search(name)]
@@ -97,8 +97,8 @@ def _add_flows(columns: list[Cells]) -> None:
     if not marks and Decimal(amount.column.least) >= 0:
         return
     values = [Decimal(value or 0) for value in amount.values]
-    signs = marks or [value.compare(0) for value in values]
-    for role, wanted in (("spending", -1), ("income", 1)):
+    signs = marks or [int(value.compare(0)) for value in values]
+    for role, wanted in zip(NAMES, (-1, 1), strict=True):
         own = [abs(value) if sign == wanted else None for value, sign in zip(values, signs, strict=True)]
         name = NAMES[role][is_chinese(amount.column.name)]
         columns.append(_made(replace(amount.column, name=name, sources=(amounts[0],)), role, own))

@@ -47,7 +47,8 @@ def _columns(table: Table) -> list[Cells]:
 
 def schemas_in(blob: bytes, version: str) -> list[Schema]:
     def column(fields: dict[str, Any]) -> Column:
-        return Column(**fields | {key: tuple(value) for key, value in fields.items() if isinstance(value, list)})
+        fields |= {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
+        return Column(**fields)
 
     stored = enumerate(json.loads(blob))
     return [Schema(**s | {"columns": tuple(map(column, s["columns"])), "key": f"{version}:{at}"}) for at, s in stored]

@@ -1,6 +1,6 @@
 """A question to a table, as code checks it. Columns go by their number, so no name of a user's reaches the SQL."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -14,6 +14,9 @@ Operation = Literal["lookup", "count", "distinct", "sum", "mean", "min", "max", 
 Test = Literal["is", "contains", "filled", "=", ">", ">=", "<", "<=", "between"]
 MOST_ROWS = 1000
 """In an answer's download, and groups in its list."""
+PREFIX = "view of "
+ENTRY = "entry_no"
+"""A further column that a SELECT sees beside a running balance. It is greatest in the latest row."""
 WANTED = {"filled": 0, "between": 2, **dict.fromkeys(("=", ">", ">=", "<", "<="), 1)}
 
 
@@ -84,3 +87,23 @@ class Outcome:
     """The first of the matching rows, as they stand."""
     ranked_by: Sequence[Decimal | str | None] = ()
     """Where rows are ranked: the value that each of those is ranked by."""
+
+
+@dataclass(frozen=True)
+class Select:
+    """A query that sql.py has checked, and the tables that its views stand for."""
+
+    sql: str
+    tables: Mapping[str, Schema]
+
+
+class BadQuery(ValueError):
+    """Why a SELECT was refused or failed: a key for the table tool to word, and its detail."""
+
+    def __init__(self, key: str, detail: str = "") -> None:
+        super().__init__(key, detail)
+        self.key, self.detail = key, detail
+
+
+Rows = tuple[list[str], list[tuple[object, ...]]]
+"""A SELECT's header, and its first rows."""

@@ -1,5 +1,7 @@
 """What is known of a table without looking at its rows."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -46,3 +48,27 @@ class Schema:
     """Its document's version, and its number there."""
     is_newest_first: bool = False
     """The order in which its balance runs."""
+
+    @property
+    def names(self) -> list[str]:
+        """Its columns' names, all different."""
+        return numbered([column.name for column in self.columns])
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each that came before."""
+    seen = Counter[str]()
+    unique: list[str] = []
+    for name in names:
+        own = name
+        while own in seen:
+            seen[name] += 1
+            own = f"{name} ({seen[name]})"
+        seen[own] += 1
+        unique.append(own)
+    return unique
+
+
+def quoted(name: str) -> str:
+    """As SQL writes a name."""
+    return '"' + name.replace('"', '""') + '"'

@@ -1,6 +1,6 @@
 """The documents' tables, fetched from the store when a question first needs them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from knowledge.catalogue import Catalogue
 from knowledge.entries import Entry
@@ -8,7 +8,7 @@ from knowledge.errors import Unavailable
 from knowledge.phrases import refusal
 from knowledge.tables.database import Database
 from knowledge.tables.packing import SCHEMAS, schemas_in
-from knowledge.tables.plan import Outcome, Plan
+from knowledge.tables.plan import Outcome, Plan, Rows, Select
 from knowledge.tables.schema import Schema
 
 
@@ -29,16 +29,25 @@ class Shelf:
         return [schema for record in records for schema in known.get(record.files, ())]
 
     def query(self, catalogue: Catalogue, visible: Sequence[Entry], table: Schema, plan: Plan) -> Outcome:
-        files, _, number = table.key.partition(":")
-        if not (record := next((record for record in visible if record.files == files), None)):
-            raise Unavailable(refusal("table_gone"))
+        return self._database.run(table, plan, _fetcher(catalogue, visible, [table]))
 
-        def fetch() -> bytes:
-            if not (blob := catalogue.store.blob(record, f"table{number}")):
-                raise Unavailable(refusal("table_gone"))
-            return blob
-
-        return self._database.run(table, plan, fetch)
+    def select(self, catalogue: Catalogue, visible: Sequence[Entry], query: Select) -> Rows:
+        return self._database.select(query, _fetcher(catalogue, visible, query.tables.values()))
 
     def close(self) -> None:
         self._database.close()
+
+
+def _fetcher(catalogue: Catalogue, visible: Sequence[Entry], tables: Iterable[Schema]) -> Callable[[Schema], bytes]:
+    """Refuses at once a table that this user cannot see, also if it is in memory."""
+    records = {record.files: record for record in visible}
+    if any(table.key.partition(":")[0] not in records for table in tables):
+        raise Unavailable(refusal("table_gone"))
+
+    def fetch(table: Schema) -> bytes:
+        files, _, number = table.key.partition(":")
+        if not (blob := catalogue.store.blob(records[files], f"table{number}")):
+            raise Unavailable(refusal("table_gone"))
+        return blob
+
+    return fetch

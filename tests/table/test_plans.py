@@ -30,7 +30,7 @@ def run(header, rows, plan, seconds=10):
     blobs = packing.packed([Table([], header, rows, "")], "a.csv")
     database = Database(seconds)
     try:
-        return database.run(packing.schemas_in(blobs["tables"], "v")[0], plan, lambda: blobs["table0"])
+        return database.run(packing.schemas_in(blobs["tables"], "v")[0], plan, lambda _: blobs["table0"])
     finally:
         database.close()
 

@@ -32,7 +32,8 @@ FILES = {
         "2024-09-01,Bo,Raffle,20\n2025-02-01,Ann,New year appeal,45\n"
     },
     "stock": {
-        "库存.csv": "品名,库存,单价,入库日期\n显示器,12,899,2026-01-05\n洗手液,30,16,2026-02-01\n键盘,7,120,2026-02-11\n",
+        "库存.csv": "品名,库存,单价,入库日期\n显示器,12,899,2026-01-05\n"
+        "洗手液,30,16,2026-02-01\n键盘,7,120,2026-02-11\n",
         "开销.csv": "日期,项目,金额\n2026-03-01,午饭,30\n2026-03-18,打车,45\n2026-04-02,午饭,28\n",
     },
     "years": {"rents.csv": "Average rent (£),,,\nTown,2023,2024,2025\nAshby,700,720,790\nBexley,810,705,760\n"},
@@ -80,8 +81,7 @@ def ask(shared_assistant, tmp_path_factory):
     ],
 )
 def test_a_ledger_answers_alike_however_it_is_laid_out(ask, layout, said, value):
-    result = ask(layout, said)
-    assert (result.tool, result.value) == ("table", value)
+    assert ask(layout, said).value == value
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 A question is cut into mentions of a table's columns and cells (lexicon.py, mentions.py), which become typed plans
 (planning.py). One that is proved (choosing.py) is run by `knowledge.tables`; others are offered (restating.py).
+Where nothing is proved, a model may write a SELECT for code to check (proposal.py).
 """
 
 import math
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from agent import proposals
 from agent.contract import PROVED, Offer, Reading, Relevance, Request, Tool
 from agent.decorator import tool as declared
 from agent.models.base import Model
@@ -17,12 +19,12 @@ from agent.text import code, literal
 from agent.threads import in_thread
 from agent.tools.rag.grammar import FILE
 from agent.tools.rag.scope import scope_of
-from agent.tools.table import choosing, wording
-from agent.tools.table.choices import LIKELY
-from agent.tools.table.choosing import LONGEST, PLAIN_EVIDENCE, TableReading
+from agent.tools.table import choosing, describing, wording
+from agent.tools.table.choosing import LEAST_EVIDENCE, LONGEST, PLAIN_EVIDENCE, TableReading
 from agent.tools.table.planning import LINKING
+from agent.tools.table.proposal import proposed
 from agent.tools.table.restating import read_back, restated, titles
-from agent.tools.table.subject import Subject
+from agent.tools.table.subject import NAME
 from agent.tools.table.wording import say
 from knowledge import Knowledge
 from knowledge.status import Busy
@@ -33,20 +35,26 @@ EVEN_EVIDENCE, STEEPNESS = 0.3, 4.5
 UNPROVED, WORD_EVIDENCE = 0.8, 0.4
 """The most that an unproved question is the table's, and the evidence that each word without a place cancels."""
 MOST_COLUMNS = 30
+RESTATING = (
+    "Restate it as one whole question about the rows, with every name, period and condition that it takes from earlier "
+    "turns. It works out shares, differences, medians and joins of the tables' own figures by itself."
+)
 
 
 @dataclass(frozen=True)
 class ParsedQuestion:
     tables: Sequence[Schema]
     """All that are in scope."""
-    readings: Sequence[TableReading]
-    proved: TableReading | None
+    searched: Sequence[Schema]
+    """Those of the files that the message names or attaches, or else all."""
+    readings: Sequence[TableReading] = ()
+    proved: TableReading | None = None
 
 
 def tool(knowledge: Knowledge, model: Model) -> Tool:
     async def table(request: Request) -> Result:
         """Counts, sums, means, extremes and look-ups in the user's spreadsheets, as in "total sales by month"."""
-        return await in_thread(answer, knowledge, request)
+        return await answer(knowledge, model, request)
 
     return declared(
         table,
@@ -56,6 +64,8 @@ def tool(knowledge: Knowledge, model: Model) -> Tool:
         parse=partial(parse, knowledge),
         suggest=partial(suggest, knowledge),
         looks_up=True,
+        restating=RESTATING,
+        holdings=lambda request: describing.holdings(_tables(knowledge, request)),
         refines="rag",
         timeout=None,
     )
@@ -63,7 +73,7 @@ def tool(knowledge: Knowledge, model: Model) -> Tool:
 
 def relevance(knowledge: Knowledge, request: Request) -> Relevance | None:
     """It grows with how much of the question points into a table. An unproved one is taken from `llm` alone."""
-    if not (parsed := _if_ready(knowledge, request)):
+    if not ((parsed := _if_ready(knowledge, request)) and parsed.readings):
         return None
     if reading := parsed.proved:
         return Relevance(_probability(reading.evidence), follows=float(reading.follows), is_proved=True)
@@ -71,7 +81,8 @@ def relevance(knowledge: Knowledge, request: Request) -> Relevance | None:
     asks = reading.plan or any(m.cue not in ("", *LINKING, "row", "single", "not", "beyond") for m in reading.mentions)
     has_figures = any(mention.number is not None for mention in reading.unplaced)
     evidence = min(reading.evidence, PLAIN_EVIDENCE) - WORD_EVIDENCE * (len(reading.unplaced) + has_figures)
-    return Relevance(UNPROVED * _probability(evidence) if asks else 0, is_weak=True)
+    is_possible = any(each.evidence >= LEAST_EVIDENCE for each in parsed.readings) or bool(request.earlier(NAME))
+    return Relevance(UNPROVED * _probability(evidence) if asks else 0, is_possible=is_possible, is_weak=True)
 
 
 def parse(knowledge: Knowledge, request: Request) -> Reading | None:
@@ -84,7 +95,7 @@ def parse(knowledge: Knowledge, request: Request) -> Reading | None:
 
 
 def suggest(knowledge: Knowledge, request: Request) -> list[Offer]:
-    if not (parsed := _if_ready(knowledge, request)) or parsed.proved:
+    if not (parsed := _if_ready(knowledge, request)) or parsed.proved or not parsed.readings:
         return []
     names = dict(zip(parsed.tables, titles(parsed.tables), strict=True))
     run = partial(knowledge.query, user=request.user)
@@ -98,37 +109,42 @@ def suggest(knowledge: Knowledge, request: Request) -> list[Offer]:
     ]
 
 
-def answer(knowledge: Knowledge, request: Request) -> Result:
-    language = request.language
-    if not (parsed := _parsed(knowledge, request)):
-        key = "too_long" if len(request.text) > LONGEST else "no_tables"
-        return Result(ok=False, text=say(key, language, limit=LONGEST))
-    if (reading := parsed.proved) and reading.plan:
-        outcome = knowledge.query(reading.table, reading.plan, user=request.user)
-        return wording.result(reading.table, reading.plan, outcome, language).model_copy(
-            update={"taken": reading.taken}
-        )
-    reading = parsed.readings[0]
-    if reading.fault and not reading.unplaced:
-        return Result(ok=False, text=say(reading.fault.key, language, name=code(reading.fault.name)))
-    comma, table = say("comma", language), reading.table
-    offered = [
-        Subject.of(each.table, each.plan)
-        .model_copy(
-            update={"probability": each.probability, "certainty": each.certainty * LIKELY ** len(each.unplaced)}
-        )
-        .model_dump_json(exclude_defaults=True)
-        for each in choosing.rivals(parsed.readings)
-        if each.plan and (each.can_be_offered or not each.unplaced)
-    ]
-    if reading.plan and not reading.unplaced:
-        text = say("several_readings" if len(offered) > 1 else "assumed", language, table=wording.origin(table))
-        return Result(ok=False, asks=True, text=text, memo={"offered": offered})
-    words = comma.join(code(mention.text) for mention in reading.unplaced)
-    columns = comma.join(literal(column.name) for column in table.columns[:MOST_COLUMNS] if not column.sources)
-    text = say(
-        "unplaced" if words else "no_question", language, words=words, table=wording.origin(table), columns=columns
-    )
+async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result:
+    parsed, language = await in_thread(_parsed, knowledge, request), request.language
+    if parsed and (reading := parsed.proved) and reading.plan:
+        outcome = await in_thread(knowledge.query, reading.table, reading.plan, user=request.user)
+        result = await in_thread(wording.result, reading.table, reading.plan, outcome, language)
+        return result.model_copy(update={"taken": reading.taken})
+    if not parsed:
+        return Result(ok=False, text=say("no_tables", language))
+    declined = _declined(parsed.readings, request)
+    if not await proposals.is_trusted(model, request):
+        return declined.model_copy(update={"needs_model": not model.is_server})
+    try:
+        if found := await proposed(knowledge, model, request, parsed.searched):
+            return found
+        return Result(ok=False, text=say("model_cannot", language), offers="llm")
+    except proposals.Refused as refusal:
+        note = proposals.say("note", language, cause=literal(str(refusal)))
+        return declined.model_copy(update={"text": f"{declined.text}\n\n{note}"})
+
+
+def _declined(readings: Sequence[TableReading], request: Request) -> Result:
+    """Says why nothing is proved, and keeps the likely readings for a follow-up to amend."""
+    language, comma = request.language, say("comma", request.language)
+    if not readings:
+        return Result(ok=False, text=say("too_long", language, limit=LONGEST))
+    best, table = readings[0], wording.origin(readings[0].table)
+    if best.fault and not best.unplaced:
+        return Result(ok=False, text=say(best.fault.key, language, name=code(best.fault.name)))
+    likely = [each for each in choosing.rivals(readings) if each.can_be_offered or not each.unplaced]
+    offered = [subject.model_dump_json(exclude_defaults=True) for each in likely if (subject := each.subject)]
+    if best.plan and not best.unplaced:
+        text = say("several_readings" if len(offered) > 1 else "assumed", language, table=table)
+        return Result(ok=False, asks=len(offered) > 1, text=text, memo={"offered": offered})
+    words = comma.join(code(mention.text) for mention in best.unplaced)
+    columns = comma.join(literal(column.name) for column in best.table.columns[:MOST_COLUMNS] if not column.sources)
+    text = say("unplaced" if words else "no_question", language, words=words, table=table, columns=columns)
     return Result(ok=False, text=text, offers="llm", memo={"offered": offered})
 
 
@@ -148,17 +164,22 @@ def _if_ready(knowledge: Knowledge, request: Request) -> ParsedQuestion | None:
 def _parsed(knowledge: Knowledge, request: Request) -> ParsedQuestion | None:
     if not request.waits:
         knowledge.wait_briefly()
-    if not (everything := knowledge.tables(None if request.attached else request.documents, user=request.user)):
+    if not (everything := _tables(knowledge, request)):
         return None
     if stated := read_back(request.text.strip(), everything):
         reading = TableReading(stated[0], (), stated[1], evidence=math.inf)
-        return ParsedQuestion(everything, [reading], reading)
+        return ParsedQuestion(everything, [reading.table], [reading], reading)
     if len(text := request.text) > LONGEST:
-        return None
+        return ParsedQuestion(everything, everything)
     scope, tables = scope_of(knowledge, request), everything
     if scope.chosen or scope.faults:
         tables = [table for table in tables if table.name in (document.name for document in scope.chosen)]
         text = scope.names.rest.replace(FILE, " ") if "." in request.text else text
     if not (readings := choosing.readings(request, text, tables, is_named=bool(scope.chosen or request.documents))):
         return None
-    return ParsedQuestion(everything, readings, choosing.proved(readings, partial(knowledge.query, user=request.user)))
+    proved = choosing.proved(readings, partial(knowledge.query, user=request.user))
+    return ParsedQuestion(everything, tables, readings, proved)
+
+
+def _tables(knowledge: Knowledge, request: Request) -> list[Schema]:
+    return knowledge.tables(None if request.attached else request.documents, user=request.user)

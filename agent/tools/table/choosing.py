@@ -60,6 +60,12 @@ class TableReading:
         return self.evidence - FOREIGN_COST * is_foreign - UNPLACED_COST * (len(self.unplaced) + (not is_read))
 
     @property
+    def subject(self) -> Subject | None:
+        """What a follow-up would amend, were this reading only offered."""
+        doubts = {"probability": self.probability, "certainty": self.certainty * LEFT_OUT ** len(self.unplaced)}
+        return Subject.of(self.table, self.plan).model_copy(update=doubts) if self.plan else None
+
+    @property
     def can_be_offered(self) -> bool:
         """A word or two may be left out, but no figure, negation or operation."""
         is_weighty = any(

@@ -93,7 +93,7 @@ class Planner(Questions):
                 self.used.add(at)
         points_back = self.has("them") or (self.has("it") and not is_narrowed)
         if not self._before:
-            if points_back or (is_elliptical and self._is_marked()):  # at something that is not in this table
+            if points_back or is_elliptical:  # at something that is not in this table
                 self.choices.assume(DOUBTFUL)
             return False
         if points_back or is_elliptical or (self._is_marked() and not is_narrowed):

@@ -11,6 +11,7 @@ from typing import Any, get_args
 from agent.text import Language, toml_beside
 from agent.tools.table.periods import label_of, span_of
 from knowledge.tables import Filter, Plan, Schema
+from knowledge.tables.schema import numbered
 
 Fields = dict[str, Any]
 Parses = Iterator[tuple[str, Fields]]
@@ -29,20 +30,6 @@ MOST_STEPS = 20_000
 @cache
 def forms() -> dict[str, Any]:
     return toml_beside(__file__, "restating.toml")
-
-
-def numbered(names: Sequence[str]) -> list[str]:
-    """The names, with a number after each that came before."""
-    seen = Counter[str]()
-    unique: list[str] = []
-    for name in names:
-        own = name
-        while own in seen:
-            seen[name] += 1
-            own = f"{name} ({seen[name]})"
-        seen[own] += 1
-        unique.append(own)
-    return unique
 
 
 def titles(tables: Sequence[Schema]) -> list[str]:
@@ -74,7 +61,7 @@ def _read(text: str, table: Schema, title: str) -> Plan | None:
 class Grammar:
     def __init__(self, table: Schema, title: str, language: Language, quotes_all: bool = False) -> None:
         self._table, self._title, self._language, self._quotes_all = table, title, language, quotes_all
-        self._names = numbered([column.name for column in table.columns])
+        self._names = table.names
         self._words = {key: both[language] for key, both in forms()["words"].items()}
         self._steps = 0
 

@@ -57,6 +57,8 @@ def subjects(request: Request) -> list[Subject]:
     for back, results in enumerate(turns[:RECENT]):
         certainty = LIKELY if back else 1
         for result in reversed(results):
+            if result.query:  # No plan says which rows a model's query was about, so only a model can go on from it.
+                return []
             if rows := [value for value in result.values if value.kind == "rows"]:
                 found = Subject.model_validate_json(rows[-1].value)
                 return [found.model_copy(update={"certainty": certainty, "value": rows[-1]})]

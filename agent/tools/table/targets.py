@@ -118,7 +118,7 @@ class Targets(Conditions):
         varying = {column for column in lexicon.texts - fixed if lexicon.columns[column].distinct > 1}
         role = lexicon.roles["person" if cue == "who" else "place"] & varying
         if not role and cue == "who":
-            role = (lexicon.roles["label"] or {lexicon.label}) & varying
+            role = lexicon.roles["label"] & varying or {each for each in varying if each == lexicon.label}
             if not lexicon.is_ledger:  # whose descriptions name the payee
                 self.choices.assume()
         self.used |= {at} if role else set()

@@ -11,6 +11,7 @@ from agent.tools.table.subject import values_of
 from knowledge.tables import Outcome, Plan, Schema
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
+Cell = Decimal | str | None
 SHOWN_ROWS, SHOWN_GROUPS, SHOWN_COLUMNS, SHOWN_VALUES = 5, 24, 12, 5
 LONGEST_CELL, LONGEST_READING = 60, 400
 
@@ -18,36 +19,65 @@ LONGEST_CELL, LONGEST_READING = 60, 400
 def result(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> Result:
     value, headline = _answer(table, plan, outcome, language)
     grammar = Grammar(table, table.name, language)
-    reading = grammar.write("narrowed", plan)
+    reading = _cut(grammar.write("narrowed", plan), LONGEST_READING)
     count = say("row" if outcome.matched == 1 else "rows", language, count=outcome.matched)
-    parts = [
-        headline,
-        say("read", language, plan=literal(_cut(reading, LONGEST_READING)), rows=count, table=origin(table)),
-    ]
+    parts = [headline, say("read", language, plan=literal(reading), rows=count, table=origin(table))]
     if outcome.skipped and plan.column is not None:
         parts.append(say("skipped", language, count=outcome.skipped, column=literal(table.columns[plan.column].name)))
-    kept = [at for at, column in enumerate(table.columns) if not column.sources or at in plan.columns]
-    header, bars = [table.columns[at].name for at in kept], list[Bar]()
-    rows = [tuple(row[at] for at in kept) for row in outcome.rows]
-    if plan.group is not None:
-        header = [table.columns[plan.group].name, grammar.write("plan", plan)]
-        rows = [(label or say("blank", language), _plain(size)) for label, size in outcome.results]
-        sizes = [(row[0] or "", size) for row, (_, size) in zip(rows, outcome.results, strict=True)]
-        bars = [
-            Bar(label=label, size=float(size), text=_shown(size)) for label, size in sizes if isinstance(size, Decimal)
-        ]
-    if len(bars) > 1:
-        parts.append(_grid(header, [(bar.label, bar.text) for bar in bars], SHOWN_GROUPS, len(bars), language))
-    elif rows and plan.group is None:
-        parts.append(_grid(header, rows, max(SHOWN_ROWS, min(plan.limit, SHOWN_GROUPS)), outcome.matched, language))
-    file = File(name=f"{PurePath(table.name).stem}-rows.csv", media_type="text/csv", content=as_csv([header, *rows]))
-    return Result(
-        text="\n\n".join(filter(None, parts)),
-        value=value,
-        values=values_of(table, plan, outcome, reading),
-        files=(file,) if rows else (),
-        chart=tuple(bars[:SHOWN_GROUPS]) if len(bars) > 1 else (),
+    if plan.group is None:
+        kept = [at for at, column in enumerate(table.columns) if not column.sources or at in plan.columns]
+        rows: Sequence[Sequence[Cell]] = [[row[at] for at in kept] for row in outcome.rows]
+        header, total = [table.columns[at].name for at in kept], outcome.matched
+        shown = max(SHOWN_ROWS, min(plan.limit, SHOWN_GROUPS))
+    else:
+        rows = [(label or say("blank", language), size) for label, size in outcome.results]
+        header, total = [table.columns[plan.group].name, grammar.write("plan", plan)], len(rows)
+        shown = SHOWN_GROUPS * (len(rows) > 1)
+    found = _with_rows(table, parts, header, rows, shown, total, language)
+    return found.model_copy(update={"value": value, "values": values_of(table, plan, outcome, reading)})
+
+
+def selected(
+    tables: Sequence[Schema],
+    reading: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[Cell]],
+    unit: str,
+    language: Language,
+) -> Result:
+    """The answer to a model's query. A single row has the value in its first cell."""
+    first = rows[0][0] if len(rows) == 1 else None
+    sign = "%" if unit == "%" and isinstance(first, Decimal) else ""
+    origins = say("comma", language).join(map(origin, tables))
+    parts = [
+        "" if first is None else f"**{literal(_cut(_shown(first), LONGEST_READING))}{sign}**",
+        say("read_by_model", language, plan=literal(_cut(reading.rstrip(".。"), LONGEST_READING)), table=origins),
+    ]
+    shown = SHOWN_GROUPS * (len(rows) > 1 or len(header) > 1)
+    found = _with_rows(tables[0], parts, header, rows, shown, len(rows), language)
+    return found.model_copy(update={"value": plain(first)})
+
+
+def _with_rows(
+    table: Schema,
+    parts: Sequence[str],
+    header: Sequence[str],
+    rows: Sequence[Sequence[Cell]],
+    shown: int,
+    total: int,
+    language: Language,
+) -> Result:
+    """The text, then the first rows, all of them as a file, and a chart if each is a label and a figure."""
+    grid = _grid(header, rows, shown, total, language) if rows and shown else ""
+    content = as_csv([header, *(list(map(plain, row)) for row in rows)])
+    file = File(name=f"{PurePath(table.name).stem}-rows.csv", media_type="text/csv", content=content)
+    bars = tuple(
+        Bar(label=plain(row[0]) or "", size=float(row[1]), text=_shown(row[1]))
+        for row in rows[:SHOWN_GROUPS]
+        if len(row) == 2 and isinstance(row[1], Decimal)
     )
+    text = "\n\n".join(filter(None, [*parts, grid]))
+    return Result(text=text, files=(file,) if rows else (), chart=bars if len(bars) > 1 else ())
 
 
 def origin(table: Schema) -> str:
@@ -73,20 +103,20 @@ def _answer(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> 
         is_code = (label or "").startswith("0") and (label or "").isdecimal()
         shown = _shown(size) if column and column.is_flow else label or ""
         ranked_by = "".join(f" ({_shown(each)})" for each in outcome.ranked_by[:1] if plan.by != plan.column)
-        return label if size is None or is_code else _plain(size), f"**{literal(shown)}**{ranked_by}"
+        return label if size is None or is_code else plain(size), f"**{literal(shown)}**{ranked_by}"
     unit = column.unit if column and plan.operation != "distinct" else ""
     shown = f"{unit}{_shown(size)}" if unit and unit[-1] in "$€£¥₹" else f"{_shown(size)}{' ' * (len(unit) > 1)}{unit}"
-    return _plain(size), f"**{literal(shown)}**"
+    return plain(size), f"**{literal(shown)}**"
 
 
-def _plain(size: Decimal | str | None) -> str | None:
+def plain(size: Cell) -> str | None:
     """As the calculator writes a number: exact where it is whole, and else to 12 significant digits."""
     if not isinstance(size, Decimal):
         return size
     return str(int(size)) if size == int(size) else f"{Context(max(12, size.adjusted() + 3)).normalize(size):f}"
 
 
-def _shown(size: Decimal | str | None) -> str:
+def _shown(size: Cell) -> str:
     if not isinstance(size, Decimal):
         return size or ""
     if size == int(size) or abs(size) < 1:
@@ -98,12 +128,10 @@ def _cut(text: str, longest: int) -> str:
     return text[:longest] + "…" * (len(text) > longest)
 
 
-def _grid(
-    header: Sequence[str], rows: Sequence[Sequence[str | None]], shown: int, count: int, language: Language
-) -> str:
-    def cells(row: Sequence[str | None]) -> Iterator[str]:
-        for cell in row[:SHOWN_COLUMNS]:
-            yield literal(_cut(cell, LONGEST_CELL)) if cell else ""
+def _grid(header: Sequence[str], rows: Sequence[Sequence[Cell]], shown: int, count: int, language: Language) -> str:
+    def cells(row: Sequence[Cell]) -> Iterator[str]:
+        for at, cell in enumerate(row[:SHOWN_COLUMNS]):  # A number in the first column is a label, such as a year.
+            yield literal(_cut(_shown(cell) if at else plain(cell) or "", LONGEST_CELL))
 
     lines = [f"| {' | '.join(cells(row))} |" for row in (header, *rows[:shown])]
     lines.insert(1, "|---" * len(header[:SHOWN_COLUMNS]) + "|")
