@@ -1,6 +1,7 @@
 """Reads files in a process of its own, which can be ended when a file takes too much time or memory.
 
-The process starts with the first file and ends when it has been idle for a while, or when this one does.
+The process starts with the first file and ends when it has been idle for a while, or when this one does. It is no
+pool of `multiprocessing`, which would either fork the host's threads or run the host's main script again.
 """
 
 import logging
@@ -38,6 +39,8 @@ COMMAND = (
     "-c",
     "import sys; sys.path[:0] = sys.argv[1:]; import knowledge.worker as w; w.serve()",
 )
+PRIVATE = {"ORT_DISABLE_TELEMETRY": "1"}
+"""Or onnxruntime, on which OCR runs, would report to Microsoft. It is set for the reader's process alone."""
 
 
 class Worker:
@@ -84,15 +87,16 @@ class Worker:
             watch(*pages)
             if time.monotonic() > deadline:
                 raise refused(name, "too_slow", limit=self._seconds)
-            with suppress(psutil.Error):
-                if psutil.Process(process.pid).memory_info().rss > self._memory:
-                    raise refused(name, "too_costly", limit=self._memory // MEGABYTE)
+            if _memory_of(process.pid) > self._memory:
+                raise refused(name, "too_costly", limit=self._memory // MEGABYTE)
 
     def _started(self) -> subprocess.Popen[bytes]:
         if not self._process or self._process.poll() is not None:
             self._end()
             command, pipe = [*COMMAND, str(Path(__file__).parents[1])], subprocess.PIPE
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+            self._process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, env=os.environ | PRIVATE, start_new_session=True
+            )
             self._replies = _inbox(self._process.stdout, lambda: None)
         return self._process
 
@@ -116,12 +120,22 @@ def serve() -> None:
         _send(replies, ("turned", (done, pages)))
 
     while job := jobs.get():
-        work, *given = job
+        work, data, name, *given = job
         arguments = [replace(each, turned=turned) if isinstance(each, Job) else each for each in given]
         try:
-            _send(replies, ("done", work(*arguments)))
+            _send(replies, ("done", work(data, name, *arguments)))
+        except ImportError as error:
+            _send(replies, ("refused", str(refused(name, "missing_package", cause=error))))
         except ValueError as refusal:
             _send(replies, ("refused", str(refusal)))
+
+
+def _memory_of(pid: int) -> int:
+    """With its children's: in a Windows venv the process that we start is a launcher, and the reader its child."""
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
+    return 0
 
 
 def _send(pipe: IO[bytes] | None, value: object) -> None:

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # Or gradio_client, in the tests of the endpoints, would report its use.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Some tests run OCR here, and not in the reader's own process.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

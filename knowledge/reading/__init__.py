@@ -79,6 +79,8 @@ def read(data: bytes, name: str, job: Job | None = None) -> Content:
         content = Content(sections(_blocks(parts)), layouts, tables)
     except Unreadable as error:
         raise ValueError(refusal("named", name=name, cause=error)) from None
+    except ImportError:
+        raise  # The file is not at fault.
     except Exception as error:  # The libraries raise all kinds of errors on a broken file.
         raise refused(name, "damaged", suffix=suffix) from error
     if not any(re.search(r"[^\W_]", section.text) for section in content.sections):
