@@ -89,7 +89,7 @@ def _dates_and_times(text: str) -> Iterator[Figure]:
         if not isinstance(said, When) or said.length or said.offset:
             continue
         for day in (said.day, said.last):
-            if isinstance(day, InMonth):
+            if isinstance(day, InMonth) and day.month.number:
                 year = day.month.year and day.month.year.number
                 yield Figure(span, frozenset({("day", day.month.number, day.day)}), str(year or ""))
         if clock := said.clock:

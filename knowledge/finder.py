@@ -14,7 +14,7 @@ from knowledge.weights import Weights, fitted
 if TYPE_CHECKING:
     from knowledge.store import DocumentStore
 
-SURE = 0.7
+SURE = 0.75
 """A quote is put forward only where `proved` is at least this."""
 ENOUGH = 0.5
 SECOND = 0.35

@@ -15,6 +15,8 @@ from knowledge.words import HAN, phrases
 CLAUSE = re.compile(r"[.!?,;:](?= )| - |[。！？，；]")
 CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 """Inside a sentence."""
+QUALIFIER = re.compile(r"(?i)\b(?:for|by|on|in|towards?) (?:an? |the )?((?:[a-z]+ )?[a-z]+)\W*$")
+"""What narrows a question at its end: "the rate for a van"."""
 NUMBER = r"(?:\d|{number})"
 GIVEN = {
     "asks_money": r"[$£€¥%]|{money}",
@@ -44,14 +46,16 @@ def asking_part(text: str) -> str:
 
 def of_words(question: Question, passage: str, rivals: Sequence[str]) -> Signals:
     """How telling the words are that the quote's passage lacks. `rivals` are the next best passages."""
-    asked = keywords_in(asking_part(question.text))
+    asked = keywords_in(phrases("amount").sub(" ", asking_part(question.text)))
     telling = {word: surprise for word, surprise in question.surprises.items() if word in asked and is_word(word)}
     lacking = {word: surprise for word, surprise in telling.items() if word not in keywords_in(passage)}
     elsewhere = [surprise for word, surprise in lacking.items() if any(word in keywords_in(text) for text in rivals)]
     # A question for one figure or name turns on each of its words. Any other may be put in quite different ones.
     is_exact = any(phrases(kind).search(asking_part(question.text)) for kind in (*GIVEN, "asks_name"))
+    qualifier = QUALIFIER.search(question.text) if is_exact else None
+    qualifying = telling.keys() & keywords_in(qualifier[1] if qualifier else "")
     return {
-        "exact": is_exact,
+        "lacks_qualifier": bool(qualifying) and qualifying <= lacking.keys(),
         "exact_by_rarest_lacking": is_exact * max(lacking.values(), default=0),
         "rarest_elsewhere": max(elsewhere, default=0),
     }

@@ -18,6 +18,8 @@ WHOLE_LIST = 600
 MAX_SENTENCES = 4
 LEAST = 0.05
 """A sentence with less than this share of the best one's chance adds more noise than proof."""
+CLOSE = 0.25
+"""One with this share is quoted in its place before the best, since a rule comes before its special cases."""
 ENOUGH = 600
 """No further sentence is quoted once the quotes are this long."""
 LABEL = 32
@@ -105,21 +107,24 @@ class Excerpt:
         return "" if leaves and leaves.start() < len(before[2]) else begun[-1][0]
 
 
-def quotes(sentences: Iterable[tuple[float, Excerpt, int]]) -> list[Quote]:
+def quotes(sentences: Iterable[tuple[float, Excerpt, int]], least: float = LEAST) -> list[Quote]:
     """Quotes for the likeliest of some sentences, each given with its probability. Neighbours become one quote."""
     ranked = sorted(sentences, key=lambda sentence: -sentence[0])
     chosen: list[tuple[Excerpt, list[int]]] = []
     for probability, excerpt, sentence in ranked[:MAX_SENTENCES]:
         said = [other.quote(numbers).text for other, numbers in chosen]
-        if probability < LEAST * ranked[0][0] or sum(map(len, said)) > scaled(ENOUGH, excerpt.text):
+        if probability < least * ranked[0][0] or sum(map(len, said)) > scaled(ENOUGH, excerpt.text):
             break
         if any(excerpt.own[sentence] in text for text in said):
             continue
         taken = {number for other, numbers in chosen if other is excerpt for number in numbers}
         new = [number for number in excerpt.around(sentence) if number not in taken]
         before = next((numbers for other, numbers in chosen if other is excerpt and numbers[-1] == new[0] - 1), None)
+        after = next((numbers for other, numbers in chosen if other is excerpt and numbers[0] == new[-1] + 1), None)
         if before:
             before += new
+        elif after and probability >= CLOSE * ranked[0][0]:
+            after[:0] = new
         else:
             chosen.append((excerpt, new))
     return [excerpt.quote(numbers) for excerpt, numbers in chosen]

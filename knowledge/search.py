@@ -14,7 +14,7 @@ from knowledge import proof, signals
 from knowledge.candidates import Candidate
 from knowledge.encoder import Encoder
 from knowledge.question import Question
-from knowledge.quotes import Excerpt, quotes
+from knowledge.quotes import CLOSE, LEAST, Excerpt, quotes
 from knowledge.records import Passage, Quote
 from knowledge.reranker import Reranker
 from knowledge.signals import Signals
@@ -28,6 +28,8 @@ PLAUSIBLE = 0.12
 LIKELY = 0.06
 """A passage with this chance of being the right one has its sentences read."""
 MAX_READ = 3
+MOST_KEYWORDS = 0.7
+"""A best sentence with this share of the question's keywords is quoted with its close rivals alone."""
 MANY, SHORTNESS = 60, 0.28
 """`answered` is fitted on whole libraries. In fewer passages than this, a vague match is less likely the answer."""
 
@@ -125,12 +127,14 @@ class Search:
 
     @cached_property
     def quotes(self) -> list[Quote]:
-        return quotes(
+        likely = (
             (passage.probability * sentence.probability, excerpt, sentence.item)
             for passage, excerpt, sentences in self.sentences
             if not self.question.is_mistaken_for(excerpt.text) or passage is self.ranking[0]
             for sentence in sentences
         )
+        is_plain = self.sentences[0][2][0].signals["keywords"] >= MOST_KEYWORDS
+        return quotes(likely, CLOSE if is_plain else LEAST)
 
     @cached_property
     def answered_signals(self) -> Signals:

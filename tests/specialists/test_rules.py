@@ -158,7 +158,9 @@ async def test_with_no_model_server_it_says_what_it_needs(desk, model):
     assert "needs a model server" in (await hotel.answer(Request(HOTEL))).text
 
 
-@pytest.mark.parametrize("reply", ["Try the Jade Palace, at 450 yuan.", "I found two. One is the Jade Palace. Book it?"])
+@pytest.mark.parametrize(
+    "reply", ["Try the Jade Palace, at 450 yuan.", "I found two. One is the Jade Palace. Book it?"]
+)
 async def test_with_no_call_it_reports_no_results(desk, hire, reply):
     desk.model.then(reply)
     result = await hire().answer(Request(HOTEL))

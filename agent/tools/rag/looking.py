@@ -25,6 +25,8 @@ POINTED_AT = 0.05
 LIKE_AN_OVERVIEW = 0.55
 OVERVIEW_SENTENCES = 6
 MAX_SEARCHES = 3
+WELL_KNOWN = 100_000
+"""A smaller place's name is more often an ordinary word, as 多久 is."""
 
 
 def look_up(knowledge: Knowledge, request: Request) -> Found:
@@ -105,7 +107,8 @@ def is_proved(request: Request, findings: Findings) -> bool:
     if findings.proved < SURE or (request.history and grammar().reckoning.search(plain(request.text))):
         return False
     read = " ".join(f"{quote.passage.source} {quote.passage.text}" for quote in findings.quotes).casefold()
-    asked = [(place, request.text[slice(*span)]) for place, span in places.mentions(request.text)]
+    known = (each for each in places.mentions(request.text) if each.place.population >= WELL_KNOWN)
+    asked = [(place, request.text[slice(*span)]) for place, span in known]
     return all(any(n.casefold() in read for n in (said, place.name("en"), place.name("zh"))) for place, said in asked)
 
 

@@ -24,7 +24,7 @@ ROW = 0.3
 """What is left of the claim where the best passage is a spreadsheet's rows."""
 CHOSEN = 4
 """Where the user chose the documents, the odds that a question is about them are so many times better."""
-OWN, MAYBE_OWN = 0.6, 0.3
+OWN, MAYBE_OWN = 0.5, 0.3
 """How likely a question must be about the user's own affairs for the answer to say so, and for a model to be asked."""
 PLAINLY = 0.95
 
