@@ -34,7 +34,8 @@ from knowledge.words import is_chinese
 
 MORE = Effort(candidates=12, characters=4500)
 
-Quoter = Callable[[Asked], str]
+Quoter = Callable[[Asked], tuple[str, list[str]]]
+"""Gives the quote, and the passages that come with it or in its place."""
 
 
 def finders(encoder: Encoder) -> dict[str, Finder]:
@@ -51,10 +52,11 @@ def finders(encoder: Encoder) -> dict[str, Finder]:
     }
 
 
-def our_quote(assistant: Assistant, finder: Finder, asked: Asked) -> str:
+def our_quote(assistant: Assistant, finder: Finder, asked: Asked) -> tuple[str, list[str]]:
     assistant.knowledge.finder, conversation = finder, uuid.uuid4().hex
     *_, turn = (assistant.ask(message, conversation=conversation) for message in asked.say)
-    return "\n".join(result.value for result in turn.results if result.tool == "rag" and result.value)
+    quote = "\n".join(result.value for result in turn.results if result.tool == "rag" and result.value)
+    return quote, [source.text for result in turn.results for source in result.sources]
 
 
 def plain_chroma(paths: list[Path], encoder: Encoder) -> Quoter:
@@ -64,15 +66,22 @@ def plain_chroma(paths: list[Path], encoder: Encoder) -> Quoter:
     passages = client.create_collection(uuid.uuid4().hex, embedding_function=None)
     for number, vector in enumerate(encoder.embed_all(texts)):
         passages.add(str(number), vector)
-    return lambda asked: texts[int(passages.query(encoder.embed(" ".join(asked.say)), n_results=1)["ids"][0][0])]
+
+    def nearest(asked: Asked) -> tuple[str, list[str]]:
+        found = [texts[int(id)] for id in passages.query(encoder.embed(" ".join(asked.say)), n_results=3)["ids"][0]]
+        return found[0], found
+
+    return nearest
 
 
 def tally(quote_for: Quoter, questions: list[Asked], figures: dict[str, list[float]]) -> None:
     for asked in questions:
         began = time.perf_counter()
-        quote = quote_for(asked)[: 420 if is_chinese(asked.say[0]) else 1100]
+        quote, shown = quote_for(asked)
+        quote = quote[: 420 if is_chinese(asked.say[0]) else 1100]
         if asked.answers:
             figures["right"].append(100 * asked.is_in(quote))
+            figures["quoted or shown"].append(100 * any(map(asked.is_in, [quote, *shown[:3]])))
             figures["wrong"].append(100 * (bool(quote) and not asked.is_in(quote)))
             figures["ms"].append(1000 * (time.perf_counter() - began) / len(asked.say))
         else:

@@ -145,3 +145,8 @@ def test_examples_are_read_as_spreadsheets_save_them(data):
 def test_an_example_that_another_route_has_is_refused_by_its_row():
     with pytest.raises(ValueError, match=r"a.csv: row 3: .*“delivery”"):
         examples_in(b"text\nhello\nWhere is my order\n", "a.csv", "new", Register([], [Route(**DELIVERY)]))
+
+
+def test_a_follow_up_to_a_fixed_reply_is_routed_afresh(shared_assistant, owner):
+    shared_assistant.ask(PARAPHRASE, conversation="c", user=owner)
+    assert shared_assistant.ask("what about returns?", conversation="c", user=owner).answer != HOURS["reply"]
