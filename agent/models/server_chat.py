@@ -75,9 +75,12 @@ class Endpoint:
             use_responses_api=False,
         )
 
-    def _only_model(self) -> str:
+    def models(self) -> list[str]:
         with self._chat("any").root_client as client:
-            models = sorted(model.id for model in client.models.list().data or ())
+            return sorted(model.id for model in client.models.list().data or ())
+
+    def _only_model(self) -> str:
+        models = self.models()
         if len(models) == 1:
             return str(models[0])
         raise Fault("several_models" if models else "no_models", host=self.host, models=", ".join(models[:30]))

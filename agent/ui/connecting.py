@@ -17,6 +17,12 @@ def connection(visit: Visit) -> Connectable | None:
     return model if isinstance(model, Connectable) and not visit.caller.is_visitor else None
 
 
+@routes.post("/list")
+def listing(visit: Visiting, address: Field, key: Field = "") -> Reply:
+    models = _permitted(visit).models(address, key)
+    return {"models": models, "said": visit.say("models_listed", count=len(models))}
+
+
 @routes.post("/test")
 async def test(visit: Visiting, address: Field, model: Field = "", key: Field = "") -> Reply:
     server = await _permitted(visit).test(address, model, key, visit.language)

@@ -17,6 +17,7 @@ from markupsafe import Markup
 from agent.assistant import Assistant
 from agent.contract import Tool
 from agent.graph import ROUTES
+from agent.models.connection import PRESETS
 from agent.records import Result
 from agent.router.trail import explain, why
 from agent.text import Language, Phrases
@@ -87,6 +88,8 @@ class View:
             "excerpt": excerpt,
             "marked": marked,
             "seen": seen,
+            "offers_model": False,
+            "presets": PRESETS,
             "worded": partial(worded, language=language),
         }
         environment.filters["base64"] = lambda data: b64encode(data).decode()

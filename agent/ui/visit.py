@@ -16,6 +16,7 @@ from starlette.background import BackgroundTask
 
 from agent.assistant import Assistant
 from agent.errors import StoreError
+from agent.models.connection import Connectable
 from agent.router.toolset import Toolset
 from agent.text import Language
 from agent.threads import in_thread
@@ -69,6 +70,8 @@ class Visit:
         return WORDS(key, self.language, **values)
 
     def render(self, template: str, **values: object) -> str:
+        model = self.assistant.model
+        values["offers_model"] = isinstance(model, Connectable) and not (model.is_server or self.caller.is_visitor)
         return self.view.render(template, self.language, self.tools, zone=self.zone, caller=self.caller, **values)
 
 

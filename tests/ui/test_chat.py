@@ -18,7 +18,7 @@ def test_each_core_tool_answers_and_the_panel_shows_its_decision(person):
         ("17*23", "calculator", "rule", "391"),
         ("What time is it in Tokyo?", "time", "rule", "Tokyo"),
         (LEAVE, "rag", "classifier", "27 days"),
-        ("Why is the sky blue?", "llm", "classifier", "OPENAI_BASE_URL"),
+        ("Why is the sky blue?", "llm", "classifier", "Connect a model"),
     ]:
         expect(person.ask(message).locator(".answer")).to_contain_text(answer)
         expect(person.panel.locator(".verdict .tool")).to_have_text(tool)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agent.progress import Progress
-from agent.records import Refusal, Result, Source
+from agent.records import ModelCall, Proof, Refusal, Result, Source
 from agent.text import literal
 from agent.ui import conversations
 from agent.ui.callers import Caller
@@ -88,3 +88,20 @@ def test_a_failure_is_told_before_what_is_still_loading(view):
     assert "failed" in pill
     assert "Bad key." in details
     assert "40%" in details
+
+
+def test_a_proved_figure_is_a_button_and_the_sql_is_folded(view, turn):
+    proofs = (Proof(span=(2, 4), origin="message", words="<27> it is"), Proof(span=(9, 11), origin="result", words="5"))
+    result = Result(tool="table", text="**27** `a 5`", proofs=proofs, query="SELECT 1 < 2")
+    html = shown(view, turn, results=(result,))
+    assert f'<strong><button class="proved" popovertarget="proof-{turn.id}-0-0">27</button></strong>' in html
+    assert all(part in html for part in ("&lt;27&gt; it is", " 5</button></code>", "<pre>SELECT 1 &lt; 2</pre>"))
+
+
+def test_the_panel_shows_each_model_call_and_what_the_model_read(view, turn):
+    call = turn.decision.calls[0].model_copy(update={"proposal": "17 times 23", "chained": True})
+    asked = ModelCall(purpose="route", model="m", asked="<q>", reply="<r>", refused="Made up.", input_tokens=1200)
+    changes = {"decision": turn.decision.model_copy(update={"calls": (call,)}), "model_calls": (asked,)}
+    panel = view.render("panel", "en", progress=Progress(turn.model_copy(update=changes), done=True))
+    parts = ("17 times 23</p>", "the step before", "&lt;q&gt;</pre>", "&lt;r&gt;</pre>", "Made up.</p>", "1,200 → 0")
+    assert all(part in panel for part in parts)

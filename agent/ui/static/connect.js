@@ -7,6 +7,7 @@ export const actions = {
     $("status").open = false;
     $("connect").showModal();
   },
+  preset: ({ dataset }) => ($("connect-form").elements.address.value = dataset.address),
   disconnect: () => call("model/disconnect").then(() => call("status")),
 };
 
@@ -19,7 +20,8 @@ export function start() {
     const fields = Object.fromEntries(new FormData(form));
     works.textContent = "";
     within($("connect"), async () => {
-      const { said } = await call(`model/${event.submitter.value}`, fields);
+      const { said, models } = await call(`model/${event.submitter.value}`, fields);
+      if (models) $("models").replaceChildren(...models.map((name) => new Option(name)));
       if (said) return (works.textContent = said);
       $("connect").close();
       await call("status");
