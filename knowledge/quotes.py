@@ -16,7 +16,7 @@ MAX_QUOTE = 1400
 WHOLE_LIST = 600
 """An item comes with those before it, as long as they are no longer than this."""
 MAX_SENTENCES = 4
-LEAST = 0.05
+LEAST = 0.02
 """A sentence with less than this share of the best one's chance adds more noise than proof."""
 CLOSE = 0.25
 """One with this share is quoted in its place before the best, since a rule comes before its special cases."""

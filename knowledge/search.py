@@ -29,7 +29,7 @@ LIKELY = 0.06
 """A passage with this chance of being the right one has its sentences read."""
 MAX_READ = 3
 MOST_KEYWORDS = 0.7
-"""A best sentence with this share of the question's keywords is quoted with its close rivals alone."""
+"""A sentence with the amount asked for and this share of the keywords is quoted with its close rivals alone."""
 MANY, SHORTNESS = 60, 0.28
 """`answered` is fitted on whole libraries. In fewer passages than this, a vague match is less likely the answer."""
 
@@ -133,7 +133,8 @@ class Search:
             if not self.question.is_mistaken_for(excerpt.text) or passage is self.ranking[0]
             for sentence in sentences
         )
-        is_plain = self.sentences[0][2][0].signals["keywords"] >= MOST_KEYWORDS
+        best = self.sentences[0][2][0].signals
+        is_plain = best["gives_amount"] and best["keywords"] >= MOST_KEYWORDS
         return quotes(likely, CLOSE if is_plain else LEAST)
 
     @cached_property

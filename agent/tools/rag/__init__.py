@@ -78,10 +78,12 @@ async def answer(knowledge: Knowledge, model: Model, leaves_rows: bool, request:
     except (Unavailable, Busy) as error:
         text = say("unavailable", request.language, cause=literal(str(error)))
         return Result(tool="rag", ok=False, text=text, offers="llm")
+    if leaves_rows := leaves_rows and not (request.forced or found.is_overview):
+        found = replace(found, to_read=[passage for passage in found.to_read if not passage.is_row])
     if found.to_read and await is_trusted(model, request):
         return await written(model, request, found)
     changes: dict[str, object] = {"needs_model": bool(found.to_read) and not found.quotes}
-    if leaves_rows and found.passages and found.passages[0].is_row and not request.forced:
+    if leaves_rows and found.passages and found.passages[0].is_row:
         found = replace(found, unsure=say("only_a_row", request.language), quotes=())
         changes["offers"] = "table"
     return found.result(found.text(request, citations := Citations()), citations).model_copy(update=changes)

@@ -12,7 +12,7 @@ from agent.tools.rag import clauses, memory
 from agent.tools.rag.clauses.words import words
 from agent.tools.rag.scope import scope_of
 from knowledge import Coverage, Knowledge, Passage
-from knowledge.finder import SURE
+from knowledge.finder import ENOUGH, SURE
 from knowledge.status import Busy
 from knowledge.words import phrases
 
@@ -57,7 +57,8 @@ def relevance(knowledge: Knowledge, leaves_rows: bool, request: Request) -> Rele
         return Relevance(0, _source(best, 0))
     covered = coverage.probability * (ROW if leaves_rows and best.is_row else 1)
     covered /= covered + (1 - covered) / (CHOSEN if request.documents or memory.in_play(request).confined else 1)
-    reason = "unanswered" if coverage.own >= OWN and phrases("ours").search(request.text) else "relevant"
+    is_own = coverage.own >= OWN and phrases("ours").search(request.text)
+    reason = "unanswered" if is_own and coverage.probability < ENOUGH else "relevant"
     follows, is_possible = _follows(knowledge, request, coverage), coverage.own >= MAYBE_OWN
     # With a figure in it, or a turn before it, a question may need a plan of steps.
     is_proved = covered >= PLAINLY and not (request.history or quantities(request.text))
