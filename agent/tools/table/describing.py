@@ -14,7 +14,7 @@ from knowledge.tables import Column, Schema
 from knowledge.tables.plan import ENTRY
 from knowledge.tables.schema import numbered, quoted
 
-HOLDINGS_TOKENS, TABLES_TOKENS, TABLE_TOKENS = 450, 1600, 900
+HOLDINGS_TOKENS, TABLES_TOKENS, TABLE_TOKENS = 450, 1500, 900
 FEW_CELLS, SAMPLE_CELLS, MATCHING_CELLS, LONGEST_CELL = 16, 4, 8, 50
 ROLES = {
     "balance": f"a running balance; {ENTRY} is greatest in the latest row",

@@ -9,7 +9,7 @@ from pathlib import Path
 from agent import proposals
 from agent.contract import Request
 from agent.models.base import Model
-from agent.models.history import shortened
+from agent.models.history import shortened, tokens
 from agent.proposals import Refused
 from agent.records import Result, Value
 from agent.threads import in_thread
@@ -22,7 +22,7 @@ from agent.tools.table.wording import Cell, say
 from knowledge import Knowledge, Unavailable
 from knowledge.tables import BadQuery, Schema
 
-MESSAGE_TOKENS, QUERY_TOKENS = 250, 200
+MESSAGE_TOKENS, QUERY_TOKENS, CONVERSATION_TOKENS = 200, 150, 600
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 MENDABLE = ("failed", "empty", "not_allowed", "no_such_table", "summed_balance", "made_up")
 
@@ -55,10 +55,13 @@ async def proposed(knowledge: Knowledge, model: Model, request: Request, tables:
 def _asked(request: Request, views: dict[str, Schema]) -> str:
     message, restated = (shortened(text, MESSAGE_TOKENS) for text in (request.message, request.proposal))
     last = " ".join(before.query.split()) if (before := request.earlier(NAME)) else ""
+    told = proposals.conversation(request).splitlines()
+    while tokens("\n".join(told)) > CONVERSATION_TOKENS:
+        del told[1]  # the oldest, under the heading
     parts = [
         describing.described(views, f"{message}\n{restated}"),
         f"Today is {request.now:%A %Y-%m-%d}.",
-        proposals.conversation(request),
+        "\n".join(told),
         last and f"The last query: {shortened(last, QUERY_TOKENS)}",
         f"Message: {message}",
         restated and f"Asked of the tables: {restated}",
