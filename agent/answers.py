@@ -36,7 +36,8 @@ def compose_answer(results: Iterable[Result], decision: Decision, language: Lang
             parts.append(proposals.say("note", language, cause=literal(explain(refusal, language))))
     if decision.left_out:
         parts.append(say("left_out", language, taken=len(decision.calls), left=decision.left_out))
-    return "\n\n".join(part for part in parts if part)
+    # A model that is away fails the router and the tool alike, and the tool has said so.
+    return "\n\n".join(part for at, part in enumerate(parts) if part and not (at and part in parts[0]))
 
 
 def as_written(results: Iterable[Result], language: Language) -> str:

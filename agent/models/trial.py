@@ -71,5 +71,8 @@ def _messages(trial: dict[str, Any]) -> list[BaseMessage]:
 
 def _wrong(reply: str, readings: list[dict[str, str]]) -> int:
     given = dict(re.findall(r"^\W*(\d+)[.):]+\s*(.+)$", reply, re.MULTILINE))
-    replies = (re.sub(r"[\s`$£]", "", given.get(str(number), "")).lower() for number in range(1, len(readings) + 1))
+    replies = (
+        re.sub(r"[\s`$£]", "", given.get(str(number), "").partition("=")[0]).lower()
+        for number in range(1, len(readings) + 1)
+    )
     return sum(not re.fullmatch(reading["right"], own) for reading, own in zip(readings, replies, strict=True))

@@ -33,6 +33,8 @@ def is_sound(story: Story, text: str) -> bool:
     said, undated = [(role, each) for role, each in parts if each.span != carried.CARRIED], without_dates(plain)
     if any(is_year(each, plain) or not undated[each.span[0] :][:1].strip() for _, each in said):
         return False
+    if any(not each.unit and cue("compound").match(plain, each.span[1]) for _, each in said):
+        return False
     if _adds_unlike_things(parts) or _has_a_stray_factor(story) or _misreads_a_list(said, plain):
         return False
     return _is_worded(story.told.asked, None, story, plain) and all(_is_worded(*part, story, plain) for part in said)
@@ -46,6 +48,8 @@ def is_certain(story: Story, text: str, request: Request) -> bool:
     if not is_sound(story, text) or _turns_on_its_verbs(story, plain):
         return False
     used = [value for value in latest if any(carried.as_quantity(value) == each for _, each in parts)]
+    if used and not request.earlier("calculator") and cue("another").match(plain):
+        return False
     if any(value.is_quoted for value in used):
         return _is_what_the_quote_says(used, latest, plain, request)
     return (story.follows or not _leaves_out_an_amount(parts, request, plain)) and _asks_as_usual(story, plain, request)
@@ -53,7 +57,7 @@ def is_certain(story: Story, text: str, request: Request) -> bool:
 
 def named_rates(request: Request, values: Sequence[Value]) -> list[Value]:
     """The quoted amounts that the request tells from the others, by a word that only their sentence has."""
-    asked = _subject(folded(request.text))
+    asked = subject_of(folded(request.text))
 
     def own_words(value: Value) -> set[str]:
         others = (_words(folded(other.context)) for other in values if other.context != value.context)
@@ -67,9 +71,9 @@ def _asks_as_usual(story: Story, plain: str, request: Request) -> bool:
     question, usual = _question(plain), _usual_words()[story.told.asked]
     if story.follows and not any(cue(name).search(plain) for name in ("operation", "amending", "adding")):
         before = _words(folded(" ".join(turn.query for turn in request.history[-RECENT:])))
-        return _subject(plain) <= before | usual | _usual_words()[AGAIN]  # or it has a subject of its own
+        return subject_of(plain) <= before | usual | _usual_words()[AGAIN]  # or it has a subject of its own
     is_the_story = bool(quantities(question))
-    return is_the_story or _subject(question) <= usual | _words(plain.replace(question, ""))
+    return is_the_story or subject_of(question) <= usual | _words(plain.replace(question, ""))
 
 
 def _is_what_the_quote_says(used: Sequence[Value], quoted: Sequence[Value], plain: str, request: Request) -> bool:
@@ -87,7 +91,7 @@ def _is_what_the_quote_says(used: Sequence[Value], quoted: Sequence[Value], plai
     results = request.steps or request.history[-1].results
     known = [*(source.text for result in results for source in result.sources[:1]), *(each.context for each in used)]
     known += [] if request.steps else [request.history[-1].query]
-    return _subject(plain) <= _words(folded(" ".join(known)))
+    return subject_of(plain) <= _words(folded(" ".join(known)))
 
 
 def _leaves_out_an_amount(parts: Sequence[tuple[str, Quantity]], request: Request, plain: str) -> bool:
@@ -160,7 +164,7 @@ def _words(plain: str) -> set[str]:
     return {word.removesuffix("s")[:STEM] for word in WORD.findall(plain.replace("'", ""))}
 
 
-def _subject(plain: str) -> set[str]:
+def subject_of(plain: str) -> set[str]:
     """The words that say what is asked about."""
     for each in quantities(plain):
         plain = plain[: each.span[0]] + " " * len(each.text) + plain[each.span[1] :]

@@ -14,7 +14,7 @@ from agent.language.values import without_dates
 from agent.records import Value
 from agent.tools.calculator import carried
 from agent.tools.calculator.refusal import CalculatorError
-from agent.tools.calculator.stories.certainty import named_rates
+from agent.tools.calculator.stories.certainty import named_rates, subject_of
 from agent.tools.calculator.stories.told import Story, Told, completed
 from agent.tools.calculator.stories.words import cue
 
@@ -101,7 +101,11 @@ def _for_another_period(amount: Quantity, found: QuantityFinder) -> Iterator[Way
     """ "What's that per year?". Where the amount does not say what it is for, a month and a year are the usual pair."""
     said = cue("period").search(found.plain)
     period = found.wanted.per or (said and said.lastgroup)
-    if period and amount.kind in ("money", "number"):
+    if (
+        period
+        and amount.kind in ("money", "number")
+        and (cue("operation").search(found.plain) or not subject_of(found.plain))
+    ):
         if amount.per:
             yield FITS, Told("total", (("amount", amount),), Wanted(per=period))
         elif other := {"year": "month", "month": "year"}.get(period):
