@@ -17,6 +17,7 @@ MIN_TOKEN = 20
 FORWARDING = ("forwarded", "via", "x-real-ip", "cf-connecting-ip", "true-client-ip")
 NOBODY = "nobody"
 """The user of a public call with no token. Nothing is ever stored for it."""
+NOT_PUBLIC = "Open Switchboard as localhost, or set SWITCHBOARD_PUBLIC=1 to serve it behind a proxy or by another name."
 VISITORS_PER_ADDRESS = 10
 UNUSED = ("/gradio_api/upload", "/gradio_api/file", "/gradio_api/proxy", "/gradio_api/process_recording")
 """Gradio's file routes, which would let anybody store a file and anybody else fetch it."""
@@ -83,13 +84,16 @@ class Authenticator:
             raise Refused(404, "Switchboard keeps no files for download. Add documents on the page.")
         # A visitor's token is out of another site's reach. Being local, or a login's cookie, is not.
         if (self._logins or not self._public) and _is_from_another_site(request):
-            raise Refused(403, "Another website may not use this Switchboard.")
+            advice = "A proxy must pass on the Host header." if self._public else NOT_PUBLIC
+            raise Refused(403, f"Another website may not use this Switchboard. {advice}")
         if not self._public and _is_rebound(request):
-            raise Refused(403, "Open Switchboard as localhost, or set SWITCHBOARD_PUBLIC=1 to serve other names.")
+            raise Refused(403, NOT_PUBLIC)
         if self._logins:
             login = await request.app.get_current_user(request)
             return Caller(f"login:{login}" if login else NOBODY, _address(request), login)
-        if not self._public and _is_direct(request):
+        if not (self._public or _is_forwarded(request)):
+            if _is_from_elsewhere(request):
+                raise Refused(403, NOT_PUBLIC)
             return Caller(LOCAL)
         if not (token := request.headers.get(TOKEN_HEADER)):
             return Caller(NOBODY, _address(request))
@@ -102,9 +106,17 @@ def is_loopback_name(host: str) -> bool:
     return is_loopback(f"//[{host}]" if ":" in host and not host.startswith("[") else f"//{host}")
 
 
-def _is_direct(request: Request) -> bool:
-    forwarded = any(name in FORWARDING or name.startswith("x-forwarded-") for name in request.headers)
-    return not forwarded and is_loopback(str(request.url)) and is_loopback_name(_peer(request))
+def _is_forwarded(request: Request) -> bool:
+    return any(name in FORWARDING or name.startswith("x-forwarded-") for name in request.headers)
+
+
+def _is_from_elsewhere(request: Request) -> bool:
+    """A proxy that does not announce itself still shows: nginx speaks HTTP/1.0, and a browser names its page."""
+    headers = request.headers
+    is_link = headers.get("sec-fetch-site") == "cross-site"  # Any site may link to this machine.
+    addresses = [str(request.url), *headers.getlist("origin"), *([] if is_link else headers.getlist("referer"))]
+    is_here = is_loopback_name(_peer(request)) and all(map(is_loopback, addresses))
+    return not is_here or request.scope["http_version"] == "1.0"
 
 
 def _is_rebound(request: Request) -> bool:
