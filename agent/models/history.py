@@ -1,6 +1,6 @@
 """The part of a conversation that a model sees."""
 
-import math
+import re
 from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
@@ -10,12 +10,13 @@ from agent.records import Turn
 MESSAGES = 10
 WORTH_SHOWING = 100
 """With fewer tokens left than this, the beginning of a long turn is no use."""
+TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,8}| ?[A-Z]{1,3}| ?[!-/:-@\[-`{-~]{1,2}| {1,8}|.", re.DOTALL)
+"""A short word or a sign or two, with the space before it. Many tokenizers take each digit alone."""
 
 
 def tokens(text: str) -> int:
-    """An estimate, since a server's tokenizer is unknown: four ASCII characters to a token, and one of any other."""
-    plain = len(text.encode("ascii", "ignore"))
-    return math.ceil(plain / 4) + len(text) - plain
+    """An estimate, since a server's tokenizer is unknown."""
+    return len(TOKEN.findall(text))
 
 
 def recent(history: Sequence[Turn], budget: int) -> list[BaseMessage]:

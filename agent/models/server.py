@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from agent.models.base import Model
 from agent.models.faults import Fault
 from agent.models.queue import AsyncQueue
 from agent.models.streaming import StreamingModel
@@ -19,6 +20,8 @@ OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = "gpt-5.4-mini"
 RUNNING, WAITING = 128, 256
 RETRY_SECONDS = 15
+PROMPT_SHARE = 0.8
+"""Of a small context, what history and passages may fill."""
 SHORTEST_SECRET = 12
 """Shorter keys are placeholders such as `ollama`, which a reply may well mention."""
 SMALL_MODEL = re.compile(r"(?<![a-z\d.])(?:\d{2,3}m|[0-2](?:\.\d+)?b)(?![a-z\d])", re.IGNORECASE)
@@ -44,6 +47,11 @@ class ServerModel(StreamingModel):
             retry_seconds=min(RETRY_SECONDS, self.timeout),
         )
         self._trial, self._address = Trial(settings.data_dir), self._url
+
+    @property
+    def prompt_tokens(self) -> int:  # type: ignore[override]
+        context = self._context or (self._chat.context if self._chat else None)
+        return min(Model.prompt_tokens, int(context * PROMPT_SHARE)) if context else Model.prompt_tokens
 
     def _load(self) -> "ServerChat":
         from agent.models.server_chat import Endpoint

@@ -1,8 +1,12 @@
-"""langchain-openai's chat model, with each failure turned into a fault that holds no key. Slow to import."""
+"""langchain-openai's chat model, with each failure turned into a fault that holds no key. Slow to import.
 
+It has no public way to keep a server's own fields, so the last two methods here override private ones.
+"""
+
+import json
 import math
 import re
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -14,6 +18,7 @@ from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI
 from pydantic import Field, SecretStr
 
+from agent.models import ollama
 from agent.models.buffer import HIDDEN, REASONING, SIGNATURES, finish_of
 from agent.models.faults import Fault, brief
 from agent.models.history import tokens
@@ -25,6 +30,10 @@ Json = dict[str, Any]
 CONNECT_SECONDS = 5
 REPLY_TOKENS = 256
 """The least room that a prompt must leave."""
+MESSAGE_TOKENS = 5
+"""What a chat template puts around each message."""
+UNSTORED = {"store": False, "include": ["reasoning.encrypted_content"]}
+"""The Responses API keeps each request unless told not to. A model's reasoning must then travel with the messages."""
 # No status code is kept for this, and each server has its own words.
 TOO_LONG = re.compile(
     r"context[ _](length|size|window)|(prompt|input) is too long|too many (input )?tokens|range of input length",
@@ -67,7 +76,9 @@ class Endpoint:
             api_key=SecretStr(self.key or "none"),
             openai_proxy=None,
             http_client=openai.DefaultHttpxClient(trust_env=proxied),
-            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=proxied),
+            http_async_client=openai.DefaultAsyncHttpxClient(
+                trust_env=proxied, event_hooks={"response": [self._check]}
+            ),
             http_socket_options=(),
             timeout=openai.Timeout(self.timeout, connect=min(CONNECT_SECONDS, self.timeout)),
             stream_chunk_timeout=self.timeout,  # unlike `timeout`, not put off by keep-alive comments
@@ -77,7 +88,16 @@ class Endpoint:
 
     def models(self) -> list[str]:
         with self._chat("any").root_client as client:
-            return sorted(model.id for model in client.models.list().data or ())
+            try:
+                return sorted(model.id for model in client.models.list().data or ())
+            except (AttributeError, TypeError, ValueError):  # The client takes any reply for a list of models.
+                raise Fault("not_an_api", host=self.host) from None
+
+    async def _check(self, response: Any) -> None:
+        """A website answers a call with a page, or does not allow it."""
+        is_page = response.headers.get("content-type", "").startswith("text/html")
+        if is_page and (response.is_success or response.status_code in (405, 501)):
+            raise Fault("not_an_api", host=self.host)
 
     def _only_model(self) -> str:
         models = self.models()
@@ -87,8 +107,9 @@ class Endpoint:
 
     def fault(self, error: Exception, model: str = "") -> Fault:
         """What an exception of the client means to the user."""
-        cause = type(_first_transport_error(error)).__name__
-        if cause.startswith(("Connect", "Proxy")) and isinstance(error, openai.APIConnectionError):
+        if isinstance(cause := _first_transport_error(error), Fault):
+            return cause
+        if type(cause).__name__.startswith(("Connect", "Proxy")) and isinstance(error, openai.APIConnectionError):
             return Fault("unreachable", host=self.host)
         if isinstance(error, TimeoutError | openai.APITimeoutError):
             return Fault("silent", host=self.host, seconds=self.timeout)
@@ -136,6 +157,8 @@ class ServerChat(ChatOpenAI):
 
     endpoint: Endpoint = Field(exclude=True, repr=False)
     quirks: Quirks = Field(exclude=True, repr=False)
+    context: int | None = Field(default=None, exclude=True)
+    """In tokens, as far as it was known at the last call."""
 
     async def _astream(
         self,
@@ -149,9 +172,10 @@ class ServerChat(ChatOpenAI):
         finish, fault, has_begun, tried = None, None, False, None
         while not has_begun and self.quirks != tried:
             tried, fault = self.quirks, None
-            self._check_length(messages)
+            await self._check_length(messages, rest.get("tools", ()))
             self.use_responses_api = tried.uses_responses
-            stream = super()._astream(messages, *args, **rest, **self._fields(options or {}, limit))
+            own: Json = UNSTORED if tried.uses_responses else {}
+            stream = super()._astream(messages, *args, **rest, **own, extra_body=tried.fields(options or {}, limit))
             try:
                 async with aclosing(cast(AsyncGenerator[ChatGenerationChunk], stream)) as chunks:
                     async for chunk in chunks:
@@ -167,17 +191,14 @@ class ServerChat(ChatOpenAI):
         if finish is None:
             raise fault or Fault("cut", retry_after=0)
 
-    def _check_length(self, messages: list[BaseMessage]) -> None:
-        context = self.endpoint.context or self.quirks.context
-        if context and sum(tokens(message.text) for message in messages) > context - REPLY_TOKENS:
+    async def _check_length(self, messages: list[BaseMessage], tools: Sequence[Json]) -> None:
+        endpoint, context = self.endpoint, self.endpoint.context
+        if not context and self.quirks.context:
+            told = await ollama.context(endpoint.url, endpoint.key, self.model_name, endpoint.timeout)
+            context = told or self.quirks.context
+        self.context = context
+        if context and _length(messages, tools) > context - REPLY_TOKENS:
             raise Fault("past_context", context=context)
-
-    def _fields(self, options: Json, limit: int | None) -> Json:
-        """The operator's options outrank ours."""
-        quirks, own = self.quirks, {}
-        if limit and not options.keys() & {"max_tokens", "max_completion_tokens", "max_output_tokens"}:
-            own = {"max_output_tokens" if quirks.uses_responses else quirks.limit: limit, **quirks.without_thought}
-        return {"extra_body": own | options}
 
     def _convert_chunk_to_generation_chunk(self, chunk: Json, *args: Any) -> ChatGenerationChunk | None:
         """Keeps the reasoning, which langchain-openai leaves to a provider's subclass."""
@@ -200,6 +221,13 @@ class ServerChat(ChatOpenAI):
                 for call, signature in zip(calls, kept.get(SIGNATURES, ()), strict=False):
                     call["extra_content"] = signature
         return payload
+
+
+def _length(messages: list[BaseMessage], tools: Sequence[Json]) -> int:
+    """In tokens, with the tools' schemas and the calls to them."""
+    calls = [call for message in messages for call in getattr(message, "tool_calls", ())]
+    data = sum(tokens(json.dumps(each, ensure_ascii=False)) for each in [*tools, *calls])
+    return data + sum(tokens(message.text) + MESSAGE_TOKENS for message in messages)
 
 
 def _finish(chunk: ChatGenerationChunk) -> str | None:

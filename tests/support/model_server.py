@@ -101,6 +101,11 @@ class ModelServer(ThreadingHTTPServer):
     is_weak = False
     """It fails the trial of a new model, which is answered outside the script and only counted."""
     trials = 0
+    context = None
+    """With one, it has Ollama's own API too."""
+    is_loaded = False
+    page = None
+    """With one, it is a website, which gives that for any address."""
 
     def __init__(self, *script, default="A scripted reply.", models=(MODEL,), port=0):
         super().__init__(("127.0.0.1", port), Handler)
@@ -150,10 +155,21 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.send_json(200, {"object": "list", "data": [{"id": name} for name in self.server.models]})
+        if self.server.page:
+            self.send_page()
+        elif self.path == "/api/ps" and self.server.context:
+            loaded = [{"name": f"{MODEL}:latest", "context_length": self.server.context}] * self.server.is_loaded
+            self.send_json(200, {"models": [{"name": "other:latest", "context_length": 512}, *loaded]})
+        else:
+            self.send_json(200, {"object": "list", "data": [{"id": name} for name in self.server.models]})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.server.page:
+            return self.send_page()
+        if self.path == "/api/generate":
+            self.server.is_loaded = True
+            return self.send_json(200, {"done": True})
         asked = Asked(body, {name.lower(): value for name, value in self.headers.items()}, self.path)
         try:
             match step := self.server.step_for(asked):
@@ -162,7 +178,7 @@ class Handler(BaseHTTPRequestHandler):
                 case Silence():
                     self.wait_until(lambda: False)
                 case Calls() | Says() if self.path.endswith("/responses"):
-                    self.stream_response(step)
+                    self.stream_response(step, body.get("include", ()))
                 case Calls():
                     self.stream_calls(step)
                 case Says():
@@ -170,6 +186,11 @@ class Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             asked.hung_up.set()
             self.close_connection = True
+        return None
+
+    def send_page(self):
+        self.begin(200, {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(self.server.page)})
+        self.wfile.write(self.server.page)
 
     def stream_text(self, step):
         self.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
@@ -200,7 +221,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send_delta({"role": "assistant", "tool_calls": [call]})
         self.finish_with("tool_calls")
 
-    def stream_response(self, step):
+    def stream_response(self, step, include):
         """In the events of the Responses API."""
         self.begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         if isinstance(step, Calls):
@@ -211,11 +232,12 @@ class Handler(BaseHTTPRequestHandler):
             item = {"type": "message", "id": "msg_1", "role": "assistant", "content": [], "status": "in_progress"}
             delta = {"type": "response.output_text.delta", "delta": step.text, "content_index": 0}
         thought = {"type": "reasoning", "id": "rs_1", "summary": []}
+        sealed = thought | ({"encrypted_content": "sealed"} if "reasoning.encrypted_content" in include else {})
         response = {"id": "resp_1", "object": "response", "created_at": 0, "model": MODEL, "output": [], "tools": []}
         response |= {"parallel_tool_calls": True, "tool_choice": "auto", "status": "completed"}
         for event in (
             {"type": "response.output_item.added", "output_index": 0, "item": thought},
-            {"type": "response.output_item.done", "output_index": 0, "item": thought},
+            {"type": "response.output_item.done", "output_index": 0, "item": sealed},
             {"type": "response.output_item.added", "output_index": 1, "item": item},
             delta | {"output_index": 1, "item_id": item["id"]},
             {"type": "response.completed", "response": response},
