@@ -13,7 +13,6 @@ from langchain_core.messages import AIMessageChunk, BaseMessage, convert_to_open
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from pydantic import PrivateAttr
 from transformers import AutoModelForCausalLM, AutoTokenizer, TextStreamer
-from transformers.utils.logging import disable_progress_bar
 
 from agent.models.faults import Fault, brief
 
@@ -46,7 +45,6 @@ class EmbeddedChat(BaseChatModel):
 
     @classmethod
     def load(cls, name: str, folder: Path) -> Self:
-        disable_progress_bar()
         tokenizer = AutoTokenizer.from_pretrained(folder)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template")

@@ -81,22 +81,42 @@ class Network(Packed):
         return scores
 
 
+def _layers(words: int, questions: int, roles: int, generator: Any) -> Any:
+    """With torch's usual first weights, drawn from `generator`."""
+    import torch
+    from torch import nn
+
+    heads = {"asked": (2 * HIDDEN, questions), "mention": (4 * HIDDEN, HIDDEN), "role": (HIDDEN, roles)}
+    with torch.device("meta"):  # where nothing is drawn
+        layers = nn.ModuleDict({"words": nn.EmbeddingBag(words, WIDTH, mode="sum")})
+        layers["lstm"] = nn.LSTM(WIDTH, HIDDEN, bidirectional=True, batch_first=True)
+        layers["given"] = nn.Embedding(questions, HIDDEN)
+        layers.update({key: nn.Linear(*shape) for key, shape in heads.items()})
+    for key, layer in layers.to_empty(device="cpu").items():
+        bound = (heads[key][0] if key in heads else HIDDEN) ** -0.5
+        for weights in layer.parameters():
+            if key in ("words", "given"):
+                nn.init.normal_(weights, generator=generator)
+            else:
+                nn.init.uniform_(weights, -bound, bound, generator=generator)
+    nn.init.normal_(layers.get_parameter("words.weight"), std=0.2, generator=generator)
+    return layers
+
+
 def network(name: str, lessons: Sequence[Lesson], questions: list[str], roles: list[str]) -> Arrays:
     import torch
     from torch import nn
-    from torch.nn.functional import cross_entropy, dropout
+    from torch.nn.functional import cross_entropy
 
     counts = Counter(each for lesson in lessons for names in lesson.features.tokens for each in names)
     rows, chance = {each: row for row, each in enumerate(e for e in counts if counts[e] > 1)}, random.Random(0)
-    torch.manual_seed(0)
-    words, lstm = (
-        nn.EmbeddingBag(len(rows), WIDTH, mode="sum"),
-        nn.LSTM(WIDTH, HIDDEN, bidirectional=True, batch_first=True),
-    )
-    heads = {"asked": (2 * HIDDEN, len(questions)), "mention": (4 * HIDDEN, HIDDEN), "role": (HIDDEN, len(roles))}
-    layers = nn.ModuleDict({"words": words, "lstm": lstm, "given": nn.Embedding(len(questions), HIDDEN)})
-    layers.update({key: nn.Linear(*shape) for key, shape in heads.items()})
-    nn.init.normal_(words.weight, std=0.2)
+    generator = torch.Generator().manual_seed(0)  # torch's own belongs to the host program.
+    layers = _layers(len(rows), len(questions), len(roles), generator)
+    words, lstm = layers["words"], layers["lstm"]
+
+    def dropout(values: torch.Tensor, share: float) -> torch.Tensor:
+        return values * torch.empty_like(values).bernoulli_(1 - share, generator=generator).div_(1 - share)
+
     by_length: dict[int, list[Any]] = {}
     for lesson in lessons:  # A batch is of one length, so nothing is padded.
         bags = [list({rows[each] for each in names if each in rows}) for names in lesson.features.tokens]
