@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from agent.answers import compose_answer
 from agent.records import Result, Turn
 from agent.state import TurnState
+
+Cut = Literal["stopped", "broken", "interrupted"]
+"""Why the running calls will not end."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,13 @@ class Monitor:
         self._queued = self._queued | {index} if waiting else self._queued - {index}
         self.changed()
 
-    def progress(self, *, stopped: bool = False) -> Progress | None:
+    def progress(self, cut: Cut | None = None) -> Progress | None:
         """A snapshot, which any thread may take; None until a decision has passed the guard."""
         state = self.state
         if not (state.decision and "guard" in state.timings):
             return None
         running = {index: call for index, call in enumerate(state.decision.calls) if index not in state.results}
-        ending = {"ok": not stopped, "incomplete": "stopped" if stopped else None}
+        ending = {"ok": not cut, "incomplete": cut}
         so_far = {
             index: [Result(tool=call.tool, text=self._texts.get(index, ""), call=index).model_copy(update=ending)]
             for index, call in running.items()

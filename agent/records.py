@@ -218,7 +218,7 @@ class Result(Record):
     """How the tool read the request, as JSON data, so that a follow-up can amend it."""
     asks: bool = False
     """The tool asked a question, and the next message may complete the request."""
-    incomplete: Literal["length", "stopped", "broken"] | None = None
+    incomplete: Literal["length", "stopped", "broken", "interrupted"] | None = None
     offers: str | None = None
     """Another tool that may do better."""
     sources: tuple[Source, ...] = ()

@@ -13,8 +13,8 @@ from agent.answers import compose_answer
 from agent.contract import Request, Resume
 from agent.errors import StoreError, StoreLocked
 from agent.graph import Graph
-from agent.progress import Monitor
-from agent.records import Correction, Result, Turn
+from agent.progress import Cut, Monitor
+from agent.records import Call, Correction, Decision, Result, Turn
 from agent.router.corrections import context_of
 from agent.router.followup import leans_back, without_thanks
 from agent.router.toolset import Toolset
@@ -29,6 +29,8 @@ from agent.unsaved import Sent, Unsaved, in_order
 log = logging.getLogger(__name__)
 
 STOP_SECONDS = 10
+FIRST_DRAFT_SECONDS, DRAFT_SECONDS = 0.1, 2
+"""A turn that is not done at once is saved as it goes, so that a crash does not lose its question."""
 HISTORY = 8
 """Turns read for context: enough for a model's ten messages, after corrected ones are dropped."""
 
@@ -124,14 +126,42 @@ class Turns:
 
     async def _complete(self, monitor: Monitor, sent: Sent, *, keep: bool, reads_history: bool) -> Turn:
         request = monitor.state.request
-        if reads_history and sent.conversation is not None:
-            await self._wait_for_context(request, sent)
-            request = await in_thread(self.with_history, request, sent.conversation, sent)
-            monitor.state = replace(monitor.state, request=request)
-        turn = sent.turn = await self._run_graph(monitor)
+        # A confirmed action has put its own doubt on record.
+        drafting = asyncio.create_task(self._keep_drafts(monitor, sent)) if keep and not monitor.state.resumes else None
+        try:
+            if reads_history and sent.conversation is not None:
+                await self._wait_for_context(request, sent)
+                request = await in_thread(self.with_history, request, sent.conversation, sent)
+                monitor.state = replace(monitor.state, request=request)
+            turn = sent.turn = await self._run_graph(monitor)
+        except (Exception, asyncio.CancelledError) as error:
+            if sent.draft:  # Or it would turn up at the next start, as if there had been a crash.
+                sent.turn = self._cut_short(monitor, "broken" if isinstance(error, Exception) else "stopped")
+                await _despite_stops(in_thread(self._keep, request, sent))
+            raise
+        finally:
+            if drafting:
+                drafting.cancel()
         tools = "+".join(call.tool for call in turn.decision.calls)
         log.info("%s by %s%s", tools, turn.decision.stage, f": {turn.query!r}" if self._log_messages else "")
         return await _despite_stops(in_thread(self._keep, request, sent)) if keep else turn
+
+    async def _keep_drafts(self, monitor: Monitor, sent: Sent) -> None:
+        await asyncio.sleep(FIRST_DRAFT_SECONDS)
+        while True:
+            await in_thread(self.unsaved.save_draft, sent, self._cut_short(monitor, "interrupted"))
+            await asyncio.sleep(DRAFT_SECONDS)
+
+    def _cut_short(self, monitor: Monitor, cut: Cut) -> Turn:
+        """The turn as it would stand if it ended here. Until the router has chosen, it counts as the fallback's."""
+        if progress := monitor.progress(cut):
+            return progress.turn
+        state = monitor.state
+        call = Call(tool=state.forced or self._tools.fallback, input=state.request.message)
+        decision = Decision(calls=(call,), stage="fallback", confidence=0, scores={})
+        result = Result(tool=call.tool, ok=False, text="", incomplete=cut)
+        answer = say(cut, state.request.language)
+        return replace(state, decision=decision, results={0: [result]}, answer=answer).turn
 
     async def _wait_for_context(self, request: Request, sent: Sent) -> None:
         """A follow-up waits for the turn before it. A message that stands by itself goes ahead."""
@@ -147,7 +177,7 @@ class Turns:
                     monitor.state = monitor.state.updated(update)
                 monitor.changed()
         except asyncio.CancelledError:
-            if progress := monitor.progress(stopped=True):
+            if progress := monitor.progress("stopped"):
                 return progress.turn
             raise
         return monitor.state.turn

@@ -25,6 +25,8 @@ class Sent:
     """Once it has ended."""
     later: list[str] = field(default_factory=list)
     """The ids of the turns that were sent after it, in its conversation."""
+    draft: Turn | None = None
+    """What the store has of it, in case the process dies."""
     is_deleted: bool = False
     saving: threading.Lock = field(default_factory=threading.Lock)
 
@@ -74,6 +76,12 @@ class Unsaved:
                 if len(self._locked_out) == 1:
                     threading.Thread(target=self._retry, name="switchboard-saving", daemon=True).start()
             raise
+
+    def save_draft(self, sent: Sent, draft: Turn) -> None:
+        with sent.saving, suppress(StoreError):  # The user is told if the turn itself fails to be saved.
+            if not (sent.turn or sent.is_deleted or draft == sent.draft):
+                self._store.save(sent.user, draft, later=sent.later.copy(), is_draft=True)
+                sent.draft = draft
 
     def delete_conversation(self, user: str, conversation: str) -> bool:
         """Its turns under way are stopped, and never saved."""

@@ -3,15 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from uuid import uuid4
 
 from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
 from agent.text import say
 
-FORMAT = 2
-"""1 had no routes."""
+FORMAT = 3
+"""1 had no routes, and 2 no interrupted turns."""
 VERSIONS = 20
-"""Of a user's routes, so many are kept to go back to."""
+"""Of a user's routes, so many are kept to go back to. SQLite keeps them until it is next opened."""
 TITLE_LENGTH = 80
 BATCH = 200
 
@@ -24,11 +25,22 @@ def check_format(found: int, where: str) -> None:
 class Store(ABC):
     """For any thread, but no event loop. A write that has returned survives the death of the process."""
 
+    def __init__(self) -> None:
+        self._draft = f'{{"draft":"{uuid4().hex}",'
+        """How the records of this store's own drafts begin."""
+
+    def _record(self, turn: Turn, *, is_draft: bool) -> str:
+        record = turn.model_dump_json()
+        return self._draft + record.removeprefix("{") if is_draft else record
+
     @abstractmethod
-    def save(self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = ()) -> None:
+    def save(
+        self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = (), *, is_draft: bool = False
+    ) -> None:
         """Keep a turn, in place of one with the same id, and with it what a waiting turn needs to go on.
 
         `later` has the ids of turns that were sent after it. Those that were saved first move behind it.
+        A draft is what remains of a running turn if this process dies. So every store reads it but this one.
         """
 
     @abstractmethod

@@ -27,6 +27,7 @@ OF_A_USER = (
     "order",
     "paused",
     "titles",
+    "drafted",
     "updated",
     "latest",
     "corrections",
@@ -42,6 +43,7 @@ def _key(user: str, *parts: str) -> str:
 
 class RedisStore(Store):
     def __init__(self, url: str) -> None:
+        super().__init__()
         self._redis: Any = redis.Redis.from_url(
             url,
             decode_responses=True,
@@ -53,17 +55,23 @@ class RedisStore(Store):
         self._checked = False
         self._rest_until = 0.0
 
-    def save(self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = ()) -> None:
+    def save(
+        self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = (), *, is_draft: bool = False
+    ) -> None:
         with self._connected() as db, db.pipeline() as write:
             number = db.incrby("switchboard:number", 1 + len(later)) - len(later)
             write.zadd(SEEN, {user: turn.created.timestamp()}, gt=True)
-            write.hset(_key(user, "turns"), turn.id, turn.model_dump_json())
+            write.hset(_key(user, "turns"), turn.id, self._record(turn, is_draft=is_draft))
             write.zadd(_key(user, "order"), {turn.id: number}, nx=True)
             if paused:
                 write.hset(_key(user, "paused"), turn.id, paused)
             else:
                 write.hdel(_key(user, "paused"), turn.id)
             if turn.conversation is not None:
+                if not is_draft:
+                    write.hdel(_key(user, "drafted"), turn.conversation)
+                elif not db.hexists(_key(user, "titles"), turn.conversation):
+                    write.hset(_key(user, "drafted"), turn.conversation, self._draft)
                 write.zadd(_key(user, "order", turn.conversation), {turn.id: number}, nx=True)
                 write.zadd(_key(user, "latest"), {turn.conversation: number})
                 write.hsetnx(_key(user, "titles"), turn.conversation, turn.query.strip()[:TITLE_LENGTH])
@@ -76,7 +84,7 @@ class RedisStore(Store):
     def turn(self, user: str, id: str) -> Turn | None:
         with self._connected() as db:
             record = db.hget(_key(user, "turns"), id)
-        return Turn.model_validate_json(record) if record else None
+        return Turn.model_validate_json(record) if self._has_ended(record) else None
 
     def turns(self, user: str, conversation: str | None = None, last: int | None = None) -> list[Turn]:
         order = _key(user, "order") if conversation is None else _key(user, "order", conversation)
@@ -87,7 +95,7 @@ class RedisStore(Store):
             ids = db.zrange(_key(user, "order"), 0, -1)
             for start in range(0, len(ids), BATCH):
                 records = db.hmget(_key(user, "turns"), ids[start : start + BATCH])
-                yield from (Turn.model_validate_json(record) for record in records if record)
+                yield from (Turn.model_validate_json(record) for record in records if self._has_ended(record))
 
     def take_paused(self, user: str, id: str) -> str | None:
         with self._connected() as db:
@@ -97,7 +105,10 @@ class RedisStore(Store):
     def conversations(self, user: str) -> list[Conversation]:
         with self._connected() as db:
             read = db.pipeline().zrevrange(_key(user, "latest"), 0, -1)
-            ids, titles, updated = read.hgetall(_key(user, "titles")).hgetall(_key(user, "updated")).execute()
+            for part in ("titles", "updated", "drafted"):
+                read.hgetall(_key(user, part))
+            ids, titles, updated, drafted = read.execute()
+        ids = [id for id in ids if drafted.get(id) != self._draft]
         return [Conversation(id=id, title=titles[id], updated=updated[id]) for id in ids]
 
     def delete_conversation(self, user: str, id: str) -> bool:
@@ -108,8 +119,9 @@ class RedisStore(Store):
             write.zrem(_key(user, "order"), *turns).delete(_key(user, "order", id))
             write.hdel(_key(user, "corrections"), *turns).zrem(_key(user, "correction-order"), *turns)
             write.set(_key(user, "stamp"), uuid4().hex, xx=True)
-            write.zrem(_key(user, "latest"), id).hdel(_key(user, "titles"), id).hdel(_key(user, "updated"), id)
-            write.execute()
+            for part in ("titles", "updated", "drafted"):
+                write.hdel(_key(user, part), id)
+            write.zrem(_key(user, "latest"), id).execute()
         return True
 
     def add_correction(self, user: str, correction: Correction) -> None:
@@ -175,7 +187,10 @@ class RedisStore(Store):
     def _in_order(self, records: str, order: str, last: int | None = None) -> list[str]:
         with self._connected() as db:
             ids = db.zrange(order, -(last or 0), -1)
-            return [record for record in db.hmget(records, ids) if record] if ids else []
+            return [record for record in db.hmget(records, ids) if self._has_ended(record)] if ids else []
+
+    def _has_ended(self, record: str | None) -> bool:
+        return record is not None and not record.startswith(self._draft)
 
     @contextmanager
     def _connected(self) -> Iterator[Any]:
@@ -188,7 +203,7 @@ class RedisStore(Store):
                     self._redis.pipeline().setnx("switchboard:format", FORMAT).get("switchboard:format").execute()
                 )
                 check_format(int(found), "Redis")
-                if int(found) < FORMAT:  # Format 2 only adds keys.
+                if int(found) < FORMAT:  # Later formats only add.
                     self._redis.set("switchboard:format", FORMAT)
                 self._checked = True
             yield self._redis

@@ -45,3 +45,10 @@ CREATE TABLE IF NOT EXISTS counts (
     uses INTEGER NOT NULL,
     PRIMARY KEY (key, ends)
 );
+
+-- A row here means that the file may still hold deleted text, and is to be rewritten at the next start.
+CREATE TABLE IF NOT EXISTS deletions (number INTEGER PRIMARY KEY);
+INSERT INTO deletions SELECT NULL FROM users LIMIT 1;
+CREATE TRIGGER IF NOT EXISTS turn_deleted AFTER DELETE ON turns BEGIN INSERT INTO deletions VALUES (NULL); END;
+CREATE TRIGGER IF NOT EXISTS correction_deleted AFTER DELETE ON corrections BEGIN INSERT INTO deletions VALUES (NULL); END;
+CREATE TRIGGER IF NOT EXISTS route_deleted AFTER DELETE ON routes BEGIN INSERT INTO deletions VALUES (NULL); END;

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,8 @@ ADVICE = {
     sqlite3.SQLITE_BUSY: "history_locked",
 }
 LATEST_ROUTES = "FROM routes WHERE user = ? ORDER BY version DESC LIMIT"
+ENDED = "instr(record, ?) != 1"
+"""Given how this store's drafts begin, it leaves them out."""
 WAIT_SECONDS = 0.3
 """For another program's lock. Requests share one connection, so each would wait for all before it."""
 REST_SECONDS = 1
@@ -31,12 +33,16 @@ REST_SECONDS = 1
 
 class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
+        super().__init__()
         self._path = path
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
         self._locked_until = 0.0
+        self._has_expired = False
 
-    def save(self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = ()) -> None:
+    def save(
+        self, user: str, turn: Turn, paused: str | None = None, later: Sequence[str] = (), *, is_draft: bool = False
+    ) -> None:
         with self._transaction() as db:
             db.execute(
                 "INSERT INTO users VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET seen = max(seen, excluded.seen)",
@@ -45,7 +51,7 @@ class SqliteStore(Store):
             [(number,)] = db.execute(
                 "INSERT INTO turns (user, id, conversation, record, paused) VALUES (?, ?, ?, ?, ?) "
                 "ON CONFLICT DO UPDATE SET record = excluded.record, paused = excluded.paused RETURNING number",
-                (user, turn.id, turn.conversation, turn.model_dump_json(), paused),
+                (user, turn.id, turn.conversation, self._record(turn, is_draft=is_draft), paused),
             )
             if turn.conversation is not None:
                 db.execute(
@@ -59,19 +65,19 @@ class SqliteStore(Store):
             )
 
     def turn(self, user: str, id: str) -> Turn | None:
-        rows = self._rows("SELECT record FROM turns WHERE user = ? AND id = ?", user, id)
+        rows = self._rows(f"SELECT record FROM turns WHERE {ENDED} AND user = ? AND id = ?", self._draft, user, id)
         return Turn.model_validate_json(rows[0][0]) if rows else None
 
     def turns(self, user: str, conversation: str | None = None, last: int | None = None) -> list[Turn]:
         where, values = ("", ()) if conversation is None else ("AND conversation = ?", (conversation,))
-        query = f"SELECT record FROM turns WHERE user = ? {where} ORDER BY number DESC LIMIT ?"
-        return [
-            Turn.model_validate_json(record) for (record,) in reversed(self._rows(query, user, *values, last or -1))
-        ]
+        query = f"SELECT record FROM turns WHERE {ENDED} AND user = ? {where} ORDER BY number DESC LIMIT ?"
+        rows = self._rows(query, self._draft, user, *values, last or -1)
+        return [Turn.model_validate_json(record) for (record,) in reversed(rows)]
 
     def each_turn(self, user: str) -> Iterator[Turn]:
-        query, after = "SELECT number, record FROM turns WHERE user = ? AND number > ? ORDER BY number LIMIT ?", 0
-        while rows := self._rows(query, user, after, BATCH):
+        query = f"SELECT number, record FROM turns WHERE {ENDED} AND user = ? AND number > ? ORDER BY number LIMIT ?"
+        after = 0
+        while rows := self._rows(query, self._draft, user, after, BATCH):
             yield from (Turn.model_validate_json(record) for _, record in rows)
             after = rows[-1][0]
 
@@ -83,7 +89,12 @@ class SqliteStore(Store):
         return row[0] if row else None
 
     def conversations(self, user: str) -> list[Conversation]:
-        rows = self._rows("SELECT id, title, updated FROM conversations WHERE user = ? ORDER BY last_turn DESC", user)
+        rows = self._rows(
+            "SELECT id, title, updated FROM conversations AS c WHERE user = ? AND EXISTS "
+            f"(SELECT 1 FROM turns WHERE user = c.user AND conversation = c.id AND {ENDED}) ORDER BY last_turn DESC",
+            user,
+            self._draft,
+        )
         return [Conversation(id=id, title=title, updated=updated) for id, title, updated in rows]
 
     def delete_conversation(self, user: str, id: str) -> bool:
@@ -156,6 +167,11 @@ class SqliteStore(Store):
     def expire(self, before: datetime) -> None:
         with self._transaction() as db:
             db.execute("DELETE FROM users WHERE user != ? AND seen < ?", (LOCAL, before.timestamp()))
+            db.commit()
+            if not self._has_expired:  # Once, at the start: a rewrite holds up every request.
+                self._has_expired = True
+                _erase_deleted(db)
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def close(self) -> None:
         with self._lock:
@@ -195,12 +211,32 @@ class SqliteStore(Store):
             check_format(found, self._path.name)
             db.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
             )
             if found < FORMAT:  # The schema adds only what is missing, so it is the migration too.
                 schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
                 db.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {FORMAT}; COMMIT;")
+            with suppress(sqlite3.DatabaseError):  # If it is locked, or the disk is full, the next start will do it.
+                _end_undo(db)
+                _erase_deleted(db)
         except BaseException:
             db.close()
             raise
         return db
+
+
+def _end_undo(db: sqlite3.Connection) -> None:
+    earlier = "FROM routes WHERE version NOT IN (SELECT max(version) FROM routes GROUP BY user)"
+    if db.execute(f"SELECT 1 {earlier}").fetchone():
+        with db:
+            db.execute(f"DELETE {earlier}")
+
+
+def _erase_deleted(db: sqlite3.Connection) -> None:
+    """Rewrites the file in one transaction. Even `secure_delete` leaves copies of rows that SQLite once moved."""
+    if last := db.execute("SELECT max(number) FROM deletions").fetchone()[0]:
+        db.execute("VACUUM")
+        is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if not is_busy:
+            with db:
+                db.execute("DELETE FROM deletions WHERE number <= ?", (last,))

@@ -57,4 +57,4 @@ def test_a_released_history_takes_routes_and_keeps_all_that_it_had(archive, kind
         assert store.routes("ada") == ("hers", True)
         assert [turn.query for turn in store.turns("local", "first")][-2:] == ["time in Tokyo", "6*7"]
         assert [correction.tool for correction in store.corrections("ada")] == ["rag"]
-        assert not url or db.get("switchboard:format") == b"2"
+        assert not url or db.get("switchboard:format") == b"3"

@@ -114,7 +114,7 @@ def test_only_visitors_who_stayed_away_expire(store):
 
 def newer(path):
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 4")
 
 
 @pytest.mark.parametrize(
@@ -134,8 +134,8 @@ def test_a_newer_or_damaged_history_is_named_and_left_untouched(assistant, spoil
 
 def test_a_newer_format_in_redis_is_refused(server):
     with redis.Redis.from_url(server.url) as db, closing(open_store(Settings(redis_url=server.url))) as store:
-        db.set("switchboard:format", 3)
-        with pytest.raises(StoreError, match="format 2"):
+        db.set("switchboard:format", 4)
+        with pytest.raises(StoreError, match="format 3"):
             store.save("ada", turn("1"))
         assert db.keys() == [b"switchboard:format"]
 

@@ -159,7 +159,7 @@ class Rules(AgentMiddleware):
         ]
         return request.forced or any(
             turn.query == request.message
-            or result.incomplete in ("stopped", "broken")
+            or result.incomplete in ("stopped", "broken", "interrupted")
             or any(
                 step.name == self._names[call["name"]]
                 and (step.status == "unknown" or json.loads(step.input) == call["args"])
