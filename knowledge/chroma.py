@@ -1,8 +1,13 @@
-"""Reaching Chroma, in a folder or on a server, and saying what is wrong when that fails."""
+"""Reaching Chroma, in a folder or on a server, and saying what is wrong when that fails.
+
+Chroma has no public way to set a time-out, to bypass a proxy, to forget one client that failed to start, or to blank
+an index's spare rows. The private parts that do so are used here alone, and pyproject.toml bounds its version tightly.
+"""
 
 import json
 import os
 import shutil
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -24,6 +29,8 @@ FORMAT = 2
 TIMEOUT = httpx.Timeout(10, connect=2)
 # After one write that fails on a full disk, Chroma may hang for good at the next. So writing stops short of that.
 SPARE_BYTES = 20 * 1024 * 1024
+COMPACT = "nothing-deleted"
+"""An empty file among Chroma's own, until the first deletion. Chroma's log and indexes keep what is deleted."""
 
 
 def check_format(found: int, where: object) -> None:
@@ -38,6 +45,7 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._live, self._copy, self._scrap = (path / name for name in ("chroma", "chroma.new", "chroma.scrap"))
 
     def __str__(self) -> str:
         return str(self.path)
@@ -53,8 +61,36 @@ class Folder:
                 self.check_room(0)
                 marker.with_suffix(".new").write_text(json.dumps({"format": FORMAT}))
                 marker.with_suffix(".new").replace(marker)
-            with self._client() as client:  # type: ignore[attr-defined]
+            self._finish_compaction()
+            is_new = not self._live.exists()
+            with _embedded(self._live) as client:  # type: ignore[attr-defined]
+                if is_new:
+                    (self._live / COMPACT).touch()
                 yield client
+
+    @property
+    def holds_deleted(self) -> bool:
+        return not (self._live / COMPACT).exists()
+
+    def note_deletion(self) -> None:
+        (self._live / COMPACT).unlink(missing_ok=True)
+
+    @contextmanager
+    def replacement(self) -> Iterator[ClientAPI]:
+        """An empty Chroma to fill. Once that has gone well, it takes this one's place at the next `connect`."""
+        self.check_room(sum(file.stat().st_size for file in self._live.rglob("*")))
+        try:
+            with _embedded(self._scrap) as client:  # type: ignore[attr-defined]
+                yield client
+            for header in self._scrap.glob("*/header.bin"):
+                _blank_unused_rows(header)
+            (self._scrap / COMPACT).touch()
+            for path in filter(Path.is_file, self._scrap.rglob("*")):
+                with path.open("rb+") as file:
+                    os.fsync(file.fileno())
+            self._scrap.rename(self._copy)
+        finally:
+            shutil.rmtree(self._scrap, ignore_errors=True)
 
     def check_room(self, size: int) -> None:
         if shutil.disk_usage(self.path).free < size + SPARE_BYTES:
@@ -68,18 +104,14 @@ class Folder:
             return refusal("read_only", where=self)
         return refusal("disk_failed" if "disk i/o" in cause else "store_damaged", where=self, cause=error)
 
-    def _client(self) -> ClientAPI:
-        folder = self.path / "chroma"
-        database = folder / "chroma.sqlite3"
-        # Chroma would start afresh, as if there had never been any documents.
-        if not (database.exists() and database.stat().st_size) and any(folder.glob("*/")):
-            raise LookupError(f"{database.name} is missing or empty")
-        try:
-            return chromadb.PersistentClient(folder, Settings(anonymized_telemetry=False))
-        except BaseException:
-            # Chroma keeps what it failed to start, and would fail on it again after the folder is mended.
-            Client._identifier_to_system.pop(str(folder), None)
-            raise
+    def _finish_compaction(self) -> None:
+        """Wherever a process is killed, the scrap is of no use, and the copy is whole if it is there at all."""
+        shutil.rmtree(self._scrap, ignore_errors=True)
+        if self._copy.exists():
+            if self._live.exists():
+                self._live.rename(self._scrap)
+            self._copy.rename(self._live)
+            shutil.rmtree(self._scrap, ignore_errors=True)
 
     def _full(self) -> str:
         return refusal("disk_full", where=self)
@@ -96,6 +128,31 @@ class Folder:
             with suppress(OSError):  # on a full disk the documents can still be read
                 holder.write_text(f"process {os.getpid()} ({Path(sys.argv[0]).name})", encoding="utf-8")
             yield
+
+
+def _embedded(folder: Path) -> ClientAPI:
+    database = folder / "chroma.sqlite3"
+    # Chroma would start afresh, as if there had never been any documents.
+    if not (database.exists() and database.stat().st_size) and any(folder.glob("*/")):
+        raise LookupError(f"{database.name} is missing or empty")
+    try:
+        return chromadb.PersistentClient(folder, Settings(anonymized_telemetry=False))
+    except BaseException:
+        # Chroma keeps what it failed to start, and would fail on it again after the folder is mended.
+        Client._identifier_to_system.pop(str(folder), None)
+        raise
+
+
+def _blank_unused_rows(header: Path) -> None:
+    """hnswlib fills the spare rows of a new index from freed memory, which may hold the very text that was deleted."""
+    version, _, _, rows, row_bytes = struct.unpack_from("<iQQQQ", header.read_bytes())
+    if version != 1:
+        return
+    for name, used in (("data_level0.bin", rows * row_bytes), ("length.bin", rows * struct.calcsize("f"))):
+        path = header.with_name(name)
+        size = path.stat().st_size
+        os.truncate(path, min(used, size))
+        os.truncate(path, size)
 
 
 class _Client(Client):
@@ -145,6 +202,9 @@ class ChromaServer:
 
     def check_room(self, size: int) -> None:
         """The server's disk is its own affair."""
+
+    def note_deletion(self) -> None:
+        """So is what its files keep."""
 
     def explain(self, error: BaseException) -> str:
         return refusal("server_away", where=self, cause=str(error)[:200])

@@ -284,7 +284,9 @@ class Knowledge:
 
     def expire(self) -> None:
         """Remove the visitors' uploads that are past their time."""
-        catalogue = self._ready()
+        self._expire(self._ready())
+
+    def _expire(self, catalogue: Catalogue) -> None:
         for record in filter(self._has_expired, catalogue.records.values()):
             catalogue.remove(record)
 
@@ -346,7 +348,10 @@ class Knowledge:
                 store.sweep()
                 upkeep = Upkeep(catalogue, self._indexer, self._report)
                 skipped = upkeep.follow_folder(self._documents_dir, self._clock, partial(self._note_absent, LOCAL))
+                with suppress(Unavailable):  # On a full disk the documents can still be read.
+                    self._expire(catalogue)
                 skipped += upkeep.read_again()
+                upkeep.erase_removed()
             except BaseException:
                 store.close()
                 raise

@@ -10,13 +10,14 @@ import math
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
 import httpx
 import numpy as np
+from chromadb.api import ClientAPI
 from chromadb.errors import NotFoundError
 
 from knowledge.blobs import Blobs, ChromaBlobs, FolderBlobs
@@ -33,6 +34,8 @@ PASSAGES = "switchboard-passages-"
 FILES = "switchboard-files"
 FORMAT_ROW, REVISION_ROW = "format", "revision"
 BATCH = 500
+SYNC_THRESHOLD = 1000
+"""Chroma's default: it saves an index of vectors after so many changes."""
 ROW_BYTES = 30_000
 """A generous guess at what a passage takes on disk while it is written."""
 WRITING_SECONDS = 3600
@@ -56,19 +59,36 @@ class DocumentStore:
         self._silent_until = 0.0
         with self._explained(), ExitStack() as opening:
             self._client = opening.enter_context(home.connect())
-            self._catalogue = self._collection(CATALOGUE)
+            self._catalogue = _collection(self._client, CATALOGUE)
             ours = {"format": FORMAT, "encoder": encoder}
             if (stored := self._rows([FORMAT_ROW]).get(FORMAT_ROW)) != ours:
                 check_format(stored["format"] if stored else 0, home)
                 self._put({FORMAT_ROW: ours, REVISION_ROW: new_version()})
-            self._passages = self._collection(self.index)
+            self._passages = _collection(self._client, self.index)
             self._blobs: Blobs = (
-                FolderBlobs(home.path / "files") if isinstance(home, Folder) else ChromaBlobs(self._collection(FILES))
+                FolderBlobs(home.path / "files")
+                if isinstance(home, Folder)
+                else ChromaBlobs(_collection(self._client, FILES))
             )
             self._open = opening.pop_all()
 
     def close(self) -> None:
         self._open.close()
+
+    def compact(self, progress: Callable[[float], None]) -> None:
+        """Copy what is stored to a new embedded Chroma, which has no trace of what was deleted. Then open it anew."""
+        assert isinstance(self.home, Folder)
+        with self._explained(), self.home.replacement() as client:
+            for old in self._client.list_collections():
+                # An index that was never saved is laid out again at each start, filled with whatever is in memory.
+                new, ids = _collection(client, old.name, sync_threshold=1), old.get(include=[])["ids"]
+                for start in range(0, len(ids), BATCH):
+                    progress(start / len(ids))
+                    rows: Any = old.get(ids[start : start + BATCH], include=["embeddings", "metadatas", "documents"])
+                    new.add(rows["ids"], rows["embeddings"], rows["metadatas"], rows["documents"])
+                new.modify(configuration={"hnsw": {"sync_threshold": SYNC_THRESHOLD}})
+                if new.count() != len(ids):
+                    raise LookupError(f"rows of {old.name} are missing")
 
     def revision(self) -> str:
         """Changes whenever the catalogue does."""
@@ -95,7 +115,7 @@ class DocumentStore:
             for index in {record.index for record in records}:
                 ids = [id for record in records if record.index == index for id in _ids(record)]
                 read = _format_1_chunk if index == FORMAT_1_INDEX else _chunk
-                for id, text, metadata in _read(self._collection(index), ids, "documents", "metadatas"):
+                for id, text, metadata in _read(_collection(self._client, index), ids, "documents", "metadatas"):
                     found[_address(id)[0]].append(read(text, metadata))
         return {r.version: found[r.version] for r in records if len(found[r.version]) == r.passages}
 
@@ -144,6 +164,7 @@ class DocumentStore:
     def remove(self, old: Entry, *, remember: bool) -> None:
         """With `remember`, the record stays, so that the same file is not indexed again."""
         with self._explained():
+            self.home.note_deletion()
             self._put({old.key: asdict(old) | {"version": "", "passages": 0}, REVISION_ROW: new_version()})
             if not remember:
                 self._catalogue.delete([old.key])
@@ -169,6 +190,7 @@ class DocumentStore:
             in_use = {self.index, *(record.index for record in records if record.version)}
             for collection in self._client.list_collections():
                 if collection.name.startswith(PASSAGES) and collection.name not in in_use:
+                    self.home.note_deletion()
                     self._client.delete_collection(collection.name)
 
     @contextmanager
@@ -187,11 +209,6 @@ class DocumentStore:
         except BaseException as error:  # a panic in Chroma's Rust code is no Exception
             raise Unavailable(self.home.explain(error)) from error
 
-    def _collection(self, name: str) -> Any:
-        return self._client.get_or_create_collection(
-            name, embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
-        )
-
     def _rows(self, ids: list[str] | None) -> dict[str, Any]:
         rows = self._catalogue.get(ids, include=["documents"])
         return dict(zip(rows["ids"], map(json.loads, rows["documents"]), strict=True))
@@ -204,7 +221,13 @@ class DocumentStore:
     def _delete(self, ids: list[str]) -> None:
         for start in range(0, len(ids), BATCH):
             self.home.check_room(0)
+            self.home.note_deletion()
             self._passages.delete(ids[start : start + BATCH])
+
+
+def _collection(client: ClientAPI, name: str, sync_threshold: int = SYNC_THRESHOLD) -> Any:
+    configuration: Any = {"hnsw": {"space": "cosine", "sync_threshold": sync_threshold}}
+    return client.get_or_create_collection(name, embedding_function=None, configuration=configuration)
 
 
 def _ids(record: Entry) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from knowledge.catalogue import Catalogue
 from knowledge.entries import FOLDER, key_of
+from knowledge.errors import Unavailable
 from knowledge.files import SourceFile, files_in
 from knowledge.indexing import Indexer
 from knowledge.users import LOCAL
@@ -59,6 +60,22 @@ class Upkeep:
             except ValueError as error:
                 refused.append(str(error))
         return refused
+
+    def erase_removed(self) -> None:
+        """Rewrite embedded Chroma if it holds deleted text. Nothing else may be using the catalogue yet."""
+        from knowledge.chroma import Folder
+        from knowledge.store import DocumentStore
+
+        store = self.catalogue.store
+        if not (isinstance(store.home, Folder) and store.home.holds_deleted):
+            return
+        try:
+            store.compact(self._progress(store.home.path.name, 0, 1))
+        except Unavailable as error:  # The documents are as they were, and the next start tries again.
+            log.warning("Removed documents are not erased yet: %s", error)
+        else:
+            store.close()
+            self.catalogue.store = DocumentStore(store.home, store.encoder)
 
     def _progress(self, name: str, done: int, count: int) -> Callable[..., None]:
         return lambda fraction, *_: self.report(name, (done + fraction) / count)
