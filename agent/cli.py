@@ -14,6 +14,7 @@ from agent.assistant import Assistant
 from agent.errors import StoreError
 from agent.evaluation import evaluate, printed
 from agent.labelled import read_labelled
+from agent.space import Upload
 from agent.text import language_of, plain, say
 from agent.ui import serve
 from agent.web import keep_loopback_direct
@@ -80,6 +81,15 @@ def _parser() -> argparse.ArgumentParser:
         "--min-accuracy", type=_share, default=0, metavar="A", help="exit with 1 below this: 0.95 or 95"
     )
     measure.set_defaults(run=_eval)
+
+    upload = commands.add_parser("space", help="upload the app, and the documents named, to a Hugging Face Space")
+    upload.add_argument("space", metavar="OWNER/NAME")
+    upload.add_argument("documents", type=Path, nargs="*", metavar="PATH", help="files and folders that all may search")
+    upload.add_argument(
+        "--with", dest="others", type=Path, action="append", default=[], metavar="PATH", help="another file for the app"
+    )
+    upload.add_argument("--yes", action="store_true", help="list the files, and do not ask")
+    upload.set_defaults(run=_space)
     return parser
 
 
@@ -122,6 +132,23 @@ def _index(assistant: Assistant, options: argparse.Namespace) -> int:
 def _files(paths: Sequence[Path]) -> Iterator[Path]:
     for path in paths:
         yield from files_in(path) if path.is_dir() else [path]
+
+
+def _space(_: Assistant, options: argparse.Namespace) -> int:
+    upload = Upload(options.space, options.documents, options.others)
+    print(upload, flush=True)
+    if not (options.yes or _agrees()):
+        print("Nothing was uploaded.")
+        return 1
+    print(f"Uploaded: {upload.send()}")
+    return 0
+
+
+def _agrees() -> bool:
+    try:
+        return input("Upload? [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
 
 
 def _eval(assistant: Assistant, options: argparse.Namespace) -> int:
