@@ -16,7 +16,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 NOW = datetime(2026, 5, 12, 9, 0, tzinfo=UTC)
-SLOW = ("ui", "faults", "knowledge", "models", "router", "specialists")
+SLOW = ("ui", "privacy", "faults", "knowledge", "models", "router", "specialists")
 
 
 def pytest_xdist_setupnodes():
