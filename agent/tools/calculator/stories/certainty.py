@@ -69,7 +69,7 @@ def named_rates(request: Request, values: Sequence[Value]) -> list[Value]:
 def _asks_as_usual(story: Story, plain: str, request: Request) -> bool:
     """Each word of the question is the story's own, or one in which the labelled stories ask the same."""
     question, usual = _question(plain), _usual_words()[story.told.asked]
-    if story.follows and not any(cue(name).search(plain) for name in ("operation", "amending", "adding")):
+    if story.follows and not any(cue(name).search(plain) for name in ("pointing", "amending", "addition")):
         before = _words(folded(" ".join(turn.query for turn in request.history[-RECENT:])))
         return subject_of(plain) <= before | usual | _usual_words()[AGAIN]  # or it has a subject of its own
     is_the_story = bool(quantities(question))

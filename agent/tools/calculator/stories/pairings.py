@@ -104,7 +104,7 @@ def _for_another_period(amount: Quantity, found: QuantityFinder) -> Iterator[Way
     if (
         period
         and amount.kind in ("money", "number")
-        and (cue("operation").search(found.plain) or not subject_of(found.plain))
+        and (cue("pointing").search(found.plain) or not subject_of(found.plain))
     ):
         if amount.per:
             yield FITS, Told("total", (("amount", amount),), Wanted(per=period))
