@@ -1,6 +1,7 @@
 """Reading files: typed ones beside an earlier checkout's readers, scans beside the bare engine, and growth."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from benchmarks.documents import Prose
 from benchmarks.measure import medians, report
 from knowledge.reading import ocr, read
 from knowledge.reading.pdf import picture
+from knowledge.worker import PRIVATE
 from tests.support.files import docx, pdf, photo, saved_as, typed, workbook
 
 TIMED = """
@@ -78,6 +80,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--earlier", type=Path, help="a checkout whose readers' libraries are installed")
     earlier = parser.parse_args().earlier
+    os.environ.update(PRIVATE)  # Here OCR runs in this process.
     with tempfile.TemporaryDirectory() as temporary:
         prose = Prose(folder := Path(temporary))
         if earlier:

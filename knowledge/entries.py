@@ -51,7 +51,8 @@ class Entry:
 
     @property
     def is_outdated(self) -> bool:
-        return bool(self.version) and self.reader < VERSION and not self.name.lower().endswith(UNCHANGED)
+        is_good_enough = not self.files and self.name.lower().endswith(UNCHANGED)
+        return bool(self.version) and self.reader < VERSION and not is_good_enough
 
     @property
     def document(self) -> Document:

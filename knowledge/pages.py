@@ -29,8 +29,8 @@ def packed(layouts: Sequence[Layout]) -> bytes:
     ).encode()
 
 
-def turns(layouts: bytes, page: int) -> int:
-    return int(json.loads(layouts).get("turns", {}).get(str(page), 0))
+def turns(layouts: bytes, page: int) -> float:
+    return float(json.loads(layouts).get("turns", {}).get(str(page), 0))
 
 
 def marks(layouts: bytes, page: int, quoted: Sequence[str]) -> list[Box]:

@@ -20,7 +20,7 @@ __all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "MEGABYTE", "SUFFIXES", "Content",
 VERSION = 4
 """Raise it when files come out otherwise. Documents that an earlier one read are then read again."""
 UNCHANGED = (".txt",)
-"""The formats that come out as they did in version 1."""
+"""The formats that have changed too little to ask for a file again that was not kept."""
 MEGABYTE = 1024 * 1024
 MAX_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 250 * MEGABYTE
@@ -88,10 +88,10 @@ def read(data: bytes, name: str, job: Job | None = None) -> Content:
     return content
 
 
-def page_picture(data: bytes, name: str, number: int, turns: int) -> bytes:
+def page_picture(data: bytes, name: str, number: int, turns: float) -> bytes:
     """A page of a PDF, or a picture, as a JPEG for the screen."""
     picture = pdf.picture(data, number, SCREEN_PIXELS) if name.lower().endswith(".pdf") else ocr.opened(data)
-    picture.rotate(90 * turns, expand=True).save(saved := io.BytesIO(), "JPEG", quality=80)
+    ocr.turned(picture, 90 * turns).save(saved := io.BytesIO(), "JPEG", quality=80)
     return saved.getvalue()
 
 

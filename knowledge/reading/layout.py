@@ -6,13 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
+from knowledge.reading.glyphs import as_seen
 from knowledge.reading.sections import OCR, Block, Box, Layout
 from knowledge.reading.tables import Table, is_label, tables
-from knowledge.reading.text import LIST_ITEM, SENTENCE_END, joined
+from knowledge.reading.text import LIST_ITEM, SENTENCE_END, WIDE, joined
 
 UNMAPPED = re.compile(r"\(cid:\d+\)|[\ufffd\ue000-\uf8ff\x00-\x08]")
 BROKEN_WORD = re.compile(r"\b([A-Za-z]+)-\n([a-z]+)")
-PAGE_NUMBER = re.compile(r"[-– ]*(?:page |第 ?)?\d{1,4}(?: ?(?:of|/) ?\d+| ?页)?[-– ]*", re.IGNORECASE)
+PAGE_NUMBER = re.compile(
+    r"[-–—－·|\s]*(?:共\s*\d+\s*页\W*)?(?:page |p\. ?|第\s*)?(\d{1,4})(?:\s*页)?"
+    r"(?:[\s,，/(（]*(?:of|/|共)\s*\d+(?:\s*页[)）]?)?)?[-–—－·|\s]*",
+    re.IGNORECASE,
+)
+MARGINS = 0.1, 0.85
+"""Running lines stand above the one and below the other, in shares of a page's height."""
 CLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?(?= [A-Z(\u3400-\u9fff]|$)")
 COLUMN_GAP = 1.2
 """As a multiple of the type's size."""
@@ -46,7 +53,9 @@ class Page:
     height: float
     lines: list[Line]
     is_scan: bool = False
-    turns: int = 0
+    turns: float = 0
+    is_unread: bool = False
+    """It has typed lines, and pictures that were not read."""
 
     @property
     def place(self) -> str:
@@ -66,7 +75,8 @@ def is_marker(text: str) -> bool:
 def page_blocks(pages: Sequence[Page]) -> Iterator[Block | Layout]:
     for page in pages:
         if page.lines or page.is_scan:
-            yield Layout(page.number, tuple((line.text, page.box(line)) for line in page.lines), page.turns)
+            lines = () if page.is_unread else tuple((line.text, page.box(line)) for line in page.lines)
+            yield Layout(page.number, lines, page.turns)
     _drop_running_lines(pages)
     typed_size = _usual_size([line for page in pages if not page.is_scan for line in page.lines])
     words = {word for page in pages for word in _whole_words(page)}
@@ -97,31 +107,40 @@ def _usual_size(lines: Sequence[Line]) -> float:
 
 
 def _drop_running_lines(pages: Sequence[Page]) -> None:
-    """Page numbers go. A header or footer that most pages repeat is kept once, at the start."""
-
-    def edges(page: Page) -> dict[str, Line]:
-        ends = (page.lines[:2], page.lines[-2:])
-        in_tables = [
-            line for end in ends if len(end) == 2 and len(end[0].cells) == len(end[1].cells) > 1 for line in end
-        ]
-        lines = (line for end in ends for line in end if not (line.is_row or line in in_tables))
-        return {_unnumbered(line, page): line for line in lines if not 0.1 < line.top / page.height < 0.88}
-
-    counts = Counter(text for page in pages for text in edges(page))
+    """Page numbers go. A header or footer that most pages repeat is kept once, at the start, without its number."""
+    edges = [(page, line, _readings(line, page)) for page in pages for line in _edges(page)]
+    counts = Counter(reading for _, reading in {(page.number, each) for page, _, own in edges for each in own})
     kept: dict[str, Line] = {}
-    for page in pages:
-        for text, line in edges(page).items():
-            is_number = len(page.lines) > 1 and PAGE_NUMBER.fullmatch(line.text)
-            if is_number or counts[text] > max(1, len(pages) / 2):
-                page.lines.remove(line)
-                kept |= {} if is_number or text in kept else {text: replace(line, cells=(line.text,))}
-    pages[0].lines[:0] = kept.values()
+    for page, line, readings in edges:
+        reading = max(readings, key=counts.__getitem__)
+        if len(page.lines) > 1 and PAGE_NUMBER.fullmatch(as_seen(line.text)):
+            page.lines.remove(line)
+        elif counts[reading] > max(1, len(pages) / 2):
+            page.lines.remove(line)
+            kept.setdefault(reading[0], replace(line, cells=(reading[0],)))
+    pages[0].lines[:0] = [line for text, line in kept.items() if text]
 
 
-def _unnumbered(line: Line, page: Page) -> str:
-    """A heading such as "Step 2" on page 2 is no running line."""
-    is_paged = line.top > page.height / 2 or re.search("(?i)page|页", line.text)
-    return re.sub(rf"(?<!\d){page.number}(?!\d)", "#", line.text) if is_paged else line.text
+def _edges(page: Page) -> Iterator[Line]:
+    """The two highest lines and the two lowest, whenever they were written, if they are in a margin and in no table."""
+    lines = sorted(page.lines, key=lambda line: line.top)
+    ends = (lines[:2], lines[-2:])
+    in_tables = [line for end in ends if len(end) == 2 and len(end[0].cells) == len(end[1].cells) > 1 for line in end]
+    for line in dict.fromkeys((*ends[0], *ends[1])):
+        if not (line.is_row or line in in_tables or MARGINS[0] < line.top / page.height < MARGINS[1]):
+            yield line
+
+
+def _readings(line: Line, page: Page) -> list[tuple[str, int | None]]:
+    """Its text, and its text without each number that may be the page's, with how far that is from the page's place."""
+    text = as_seen(line.text)
+    is_paged = line.top > page.height / 2 or re.search(r"(?i)page|页|[|·]", text) or len(line.cells) > 1
+    readings: list[tuple[str, int | None]] = [(text, None)]
+    for found in PAGE_NUMBER.finditer(text) if is_paged else ():  # A heading such as "Step 2" on page 2 stays.
+        ahead = int(found[1]) - page.number
+        if ahead <= 0 or found[0].strip(" -") != found[1]:  # and so does "Invoice 1041" before "Invoice 1042"
+            readings.append((joined([text[: found.start()], text[found.end() :]]), ahead))
+    return readings
 
 
 def _tables(grid: list[list[str]], place: str, before: Table | None) -> Iterator[Table]:
@@ -167,7 +186,9 @@ def _continues(line: Line, below: Line, margin: float, leading: float) -> bool:
     ends = bool(SENTENCE_END.search(line.text))
     if below.text[0].islower() and not ends:
         return step < 3 * line.size  # It may also go on at the top of the next column.
-    is_close = 0 < step <= min(1.25 * leading, 2.6 * line.size)
+    # Chinese has no small letters to show that a sentence goes on, and is often set with more room between lines.
+    runs_on = not ends and bool(WIDE.match(line.text[-1]) or WIDE.match(below.text))
+    is_close = 0 < step <= min(1.25 * leading, (4 if runs_on else 2.6) * line.size) or (runs_on and step < 0)
     is_full = line.right + below.first_word + (1 if ends else 4) * line.size >= margin > line.left + 12 * line.size
     is_indented = ends and below.left > line.left + line.size
     return is_close and is_full and line.bold == below.bold and not is_indented

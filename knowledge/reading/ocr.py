@@ -2,11 +2,15 @@
 
 import io
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from statistics import fmean, median
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from knowledge.reading.ink import Floats, spaced, tilt
 from knowledge.reading.layout import COLUMN_GAP, Line, Page, is_marker, page_blocks
 from knowledge.reading.sections import Block, Job, Layout, Unreadable
 from knowledge.reading.strikes import Area, struck
@@ -18,6 +22,12 @@ if TYPE_CHECKING:
 MAX_PIXELS = 64_000_000
 LONGEST_SIDE = 2000
 """In pixels. The engine reads no more."""
+NARROWEST = 100
+"""A picture that is more times as long as it is wide would be a few pixels wide by then."""
+STRIP = 4
+"""One that is more times as long is padded, since the engine enlarges a picture until its shorter side is 736."""
+GROUNDS, CONTRAST = (255, 0, 128), 64
+"""The shades that may show through a transparent picture, and how far a shade must be from one to stand out."""
 LEGIBLE = 0.8
 """A page whose lines the engine is less sure of than this, on average, counts as not read."""
 SURE = 0.93
@@ -27,8 +37,22 @@ NOISE = 0.5
 LEFT_OUT = "[…]"
 """Stands for what is struck out. A smudge may pass for a strike, so the loss is shown."""
 
-Found = list[tuple[Line, float]]
-"""Pieces of text, each with how sure the engine is of it."""
+
+@dataclass(frozen=True)
+class Found:
+    """A piece of text as the engine gives it."""
+
+    text: str
+    score: float
+    corners: Floats
+    """Clockwise from the top left."""
+    middles: Floats
+    """Of its letters."""
+
+    @property
+    def area(self) -> Area:
+        left, top, right, bottom = (max(0, int(side)) for side in (*self.corners.min(0), *self.corners.max(0)))
+        return left, top, right, bottom
 
 
 def read_picture(data: bytes, job: Job) -> Iterator[Block | Layout]:
@@ -38,7 +62,7 @@ def read_picture(data: bytes, job: Job) -> Iterator[Block | Layout]:
 
 
 def opened(data: bytes) -> "Image":
-    """The right way up, on white, and no larger than is of use."""
+    """The right way up, opaque, and no larger than is of use."""
     from PIL import Image, ImageOps
 
     try:
@@ -47,11 +71,21 @@ def opened(data: bytes) -> "Image":
         check_pixels(MAX_PIXELS + 1)
         raise
     check_pixels(picture.width * picture.height)
+    if max(picture.size) > NARROWEST * min(picture.size):
+        raise Unreadable("too_narrow", limit=NARROWEST)
     if picture.mode == "I;16":  # which `convert` would clip to white
         picture = picture.point(lambda shade: shade / 256).convert("L")
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     picture = ImageOps.exif_transpose(picture).convert("RGBA")
-    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    return Image.alpha_composite(Image.new("L", picture.size, _ground(picture)).convert("RGBA"), picture).convert("RGB")
+
+
+def _ground(picture: "Image") -> int:
+    """The shade that hides the least of what borders on a picture's transparent parts."""
+    shades, opacity = np.moveaxis(np.asarray(picture.convert("LA"), np.int16), 2, 0)
+    is_drawn = opacity > opacity.max() / 2
+    outline = shades[is_drawn & ~(np.roll(is_drawn, 1, axis=1) & np.roll(is_drawn, -1, axis=1))]
+    return min(GROUNDS, key=lambda ground: np.count_nonzero(abs(outline - ground) < CONTRAST))
 
 
 def check_pixels(pixels: int) -> None:
@@ -62,16 +96,24 @@ def check_pixels(pixels: int) -> None:
 def scanned(picture: "Image", number: int) -> Page:
     """A page that is not upright, or has struck-out text, is read again once that is mended."""
     turns, found = _upright(picture)
-    picture = picture.rotate(90 * turns, expand=True)
-    if gone := list(struck(picture, [_area(piece) for piece, _ in found])):
+    angle, picture, found = _levelled(picture.rotate(90 * turns, expand=True), found)
+    if gone := list(struck(picture, [each.area for each in found])):
         found = _read(_without(picture, gone))
-    page = Page(number, picture.width, picture.height, [], is_scan=True, turns=turns)
-    if _sureness(found := [(piece, score) for piece, score in found if score >= NOISE]) >= LEGIBLE:
-        usual = median(piece.size for piece, _ in found)
+    page = Page(number, picture.width, picture.height, [], is_scan=True, turns=turns + angle / 90)
+    if _sureness(found := [each for each in found if each.score >= NOISE]) >= LEGIBLE:
+        pieces = [_piece(each, picture) for each in found]
+        usual = median(piece.size for piece in pieces)
         marks = [Line((LEFT_OUT,), left, right, top, bottom, usual) for left, top, right, bottom in gone]
-        columns = _columns([*(piece for piece, _ in found), *marks], picture.width)
+        columns = _columns([*pieces, *marks], picture.width)
         page.lines = [_line(row, usual) for column in columns for row in _rows(column)]
     return page
+
+
+def turned(picture: "Image", degrees: float) -> "Image":
+    """To the left."""
+    from PIL.Image import Resampling
+
+    return picture.rotate(degrees, Resampling.BICUBIC, expand=True, fillcolor=_paper(picture))
 
 
 @cache
@@ -82,10 +124,10 @@ def engine() -> Any:
     return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False, "Global.text_score": 0})
 
 
-def _upright(picture: "Image") -> tuple[int, Found]:
+def _upright(picture: "Image") -> tuple[int, list[Found]]:
     """How often the picture must be turned to the left, and what is read then."""
     found = _read(picture)
-    turns = int(sum(piece.bottom - piece.top - (piece.right - piece.left) for piece, _ in found) > 0)
+    turns = int(sum(bottom - top - (right - left) for left, top, right, bottom in (each.area for each in found)) > 0)
     found = _read(picture.rotate(90, expand=True)) if turns else found
     if not found or _sureness(found) >= SURE:
         return turns, found
@@ -93,33 +135,53 @@ def _upright(picture: "Image") -> tuple[int, Found]:
     return (turns + 2, other) if _sureness(other) > _sureness(found) else (turns, found)
 
 
-def _read(picture: "Image") -> Found:
-    found = engine()(picture)
-    pieces = zip(found.txts, found.boxes.tolist(), found.scores, strict=True) if found.txts else ()
-    return [(_piece(text, box), score) for text, box, score in pieces if text.strip()]
+def _levelled(picture: "Image", found: list[Found]) -> tuple[float, "Image", list[Found]]:
+    """The tilt, and the picture and its text without it. The engine reads a tilted line well, so it reads only once."""
+    angle = tilt(np.asarray(picture.convert("L"), np.float32), [each.corners for each in found])
+    level, cos, sin = turned(picture, angle), np.cos(np.radians(angle)), np.sin(np.radians(angle))
+
+    def moved(points: Floats) -> Floats:
+        about_the_middle = (points - np.divide(picture.size, 2)) @ [[cos, -sin], [sin, cos]]
+        return np.asarray(about_the_middle + np.divide(level.size, 2), np.float32)
+
+    return angle, level, [replace(each, corners=moved(each.corners), middles=moved(each.middles)) for each in found]
 
 
-def _sureness(found: Found) -> float:
-    return fmean(score for _, score in found) if found else 0
+def _read(picture: "Image") -> list[Found]:
+    from PIL.ImageOps import expand
+
+    right, below = (max(0, max(picture.size) // STRIP - side) for side in picture.size)
+    padded = expand(picture, (0, 0, right, below), _paper(picture))
+    found = engine()(padded, return_word_box=True, return_single_char_box=True)
+    pieces = zip(found.txts, found.scores, found.boxes, found.word_results, strict=True) if found.txts else ()
+    return [
+        Found(text.strip(), score, corners, np.mean([box for *_, box in letters], axis=1))
+        for text, score, corners, letters in pieces
+    ]
 
 
-def _area(piece: Line) -> Area:
-    return int(piece.left), int(piece.top), int(piece.right), int(piece.bottom)
+def _sureness(found: list[Found]) -> float:
+    return fmean(each.score for each in found) if found else 0
+
+
+def _paper(picture: "Image") -> tuple[int, ...]:
+    from PIL.ImageStat import Stat
+
+    return tuple(Stat(picture).median)
 
 
 def _without(picture: "Image", areas: list[Area]) -> "Image":
-    from PIL.ImageStat import Stat
-
-    blanked, paper = picture.copy(), tuple(Stat(picture).median)
+    blanked, paper = picture.copy(), _paper(picture)
     for area in areas:
         blanked.paste(paper, area)
     return blanked
 
 
-def _piece(text: str, corners: list[list[float]]) -> Line:
-    across, down = zip(*corners, strict=True)
+def _piece(found: Found, picture: "Image") -> Line:
+    (left, top, right, bottom), down = found.area, found.corners[:, 1].tolist()
     height = (down[3] - down[0] + down[2] - down[1]) / 2  # which a slanted line's box would overstate
-    return Line((text.strip(),), min(across), max(across), min(down), max(down), height)
+    shades = np.asarray(picture.crop(found.area).convert("L"), np.float32)
+    return Line((spaced(found.text, found.middles[:, 0] - left, shades),), left, right, top, bottom, height)
 
 
 def _columns(pieces: list[Line], width: float) -> Iterator[list[Line]]:

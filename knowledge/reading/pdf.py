@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 MAX_PAGES = 2000
 SPACE = 0.15
 """As a multiple of the type's size."""
-STAMP = 80
-"""A scanner's app may add this many characters to a page that is all picture."""
+PICTURED, SPARSE = 0.4, 0.12
+"""A page with more than this share in pictures, and less than that in type, may be a scan with a stamp or a footer."""
+MISREAD = 1.1
+"""OCR may find so many times the letters that are typed on a page, though its pictures hold none."""
 OUTLINES = 50
 """So many curves and no text may be letters that were turned into shapes."""
 
@@ -31,22 +33,23 @@ OUTLINES = 50
 def read_pdf(data: bytes, job: Job) -> Iterator[Block | Layout]:
     import pdfplumber
 
-    count, pages = _count(data), list[Page]()
+    count, pages, seen = _count(data), list[Page](), set[int]()
+    scans: list[Page] = []
     with pdfplumber.open(io.BytesIO(data)) as document:
         for page in document.pages:
             lines = _lines(page)
-            pages.append(Page(page.page_number, page.width, page.height, lines, _is_scan(page, lines)))
+            pages.append(Page(page.page_number, page.width, page.height, lines, _may_be_scan(page, lines, seen)))
+            seen.update(image["stream"].objid for image in page.images if image["stream"].objid)
             page.close()  # Its characters take far more memory than its text.
-            if (scans := sum(each.is_scan for each in pages)) > job.most_scanned:
+            scans = [each for each in pages if each.is_scan]
+            if sum(not _has_text(scan) for scan in scans) > job.most_scanned:
                 raise Unreadable("too_many_scans", limit=job.most_scanned)
-            job.turned(len(pages) - scans, count)
-    for left, scan in enumerate([page for page in pages if page.is_scan], 1 - scans):
-        found = ocr.scanned(picture(data, scan.number), scan.number)
-        is_legible = not any(UNMAPPED.search(line.text) for line in scan.lines)
-        pages[scan.number - 1] = (
-            found if found.lines or not (scan.lines and is_legible) else replace(scan, is_scan=False)
-        )
-        job.turned(count + left, count)
+            job.turned(len(pages) - len(scans), count)
+    # Pages with some text of their own come last. Past the limit they keep that, and are named as not read.
+    for done, scan in enumerate(sorted(scans, key=_has_text), 1):
+        found = ocr.scanned(picture(data, scan.number), scan.number) if done <= job.most_scanned else None
+        pages[scan.number - 1] = _fuller(scan, found)
+        job.turned(count - len(scans) + done, count)
     words = [word for page in pages for line in page.lines for word in line.text.split()]
     if sum(len(word) == 1 and word.isascii() and word.isalpha() for word in words) > max(30, 0.7 * len(words)):
         raise Unreadable("scraps")
@@ -80,11 +83,32 @@ def _count(data: bytes) -> int:
     return count
 
 
-def _is_scan(page: Any, lines: list[Line]) -> bool:
-    text = UNMAPPED.sub("\ufffd", "".join("".join(line.text.split()) for line in lines))
-    covered = sum(image["width"] * image["height"] for image in page.images) / (page.width * page.height)
-    is_picture = covered > 0.7 if text else covered > 0 or len(page.curves) > OUTLINES
-    if not ((is_picture and len(text) < STAMP) or text.count("\ufffd") > 0.2 * max(len(text), 20)):
+def _letters(lines: list[Line]) -> str:
+    return UNMAPPED.sub("\ufffd", "".join("".join(line.text.split()) for line in lines))
+
+
+def _is_garbled(lines: list[Line]) -> bool:
+    return (letters := _letters(lines)).count("\ufffd") > 0.2 * max(len(letters), 20)
+
+
+def _has_text(page: Page) -> bool:
+    return bool(page.lines) and not _is_garbled(page.lines)
+
+
+def _fuller(typed: Page, found: Page | None) -> Page:
+    """Typed text is exact, so it stands unless OCR has found more."""
+    if found and (not _has_text(typed) or len(_letters(found.lines)) > MISREAD * len(_letters(typed.lines))):
+        return found
+    return replace(typed, is_scan=False, is_unread=not (found and found.lines))
+
+
+def _may_be_scan(page: Any, lines: list[Line], seen: set[int]) -> bool:
+    """A picture that was `seen` on an earlier page is a background."""
+    area = page.width * page.height
+    pictured = sum(image["width"] * image["height"] for image in page.images if image["stream"].objid not in seen)
+    typed = sum((line.right - line.left) * (line.bottom - line.top) for line in lines)
+    is_stamped = pictured > PICTURED * area and typed < SPARSE * area
+    if not (is_stamped or _is_garbled(lines) or (not lines and (page.images or len(page.curves) > OUTLINES))):
         return False
     for image in page.images:
         ocr.check_pixels(image["srcsize"][0] * image["srcsize"][1])
@@ -152,12 +176,14 @@ def _on_one_line(words: list[Word]) -> list[list[Word]]:
 def _line(words: list[Word]) -> Line:
     characters = [character for word in words for character in word["chars"]]
     size = round(median_low(character["size"] for character in characters), 1)
-    cells = [words[0]["text"]]
+    cells, is_spread = [words[0]["text"]], sum(bool(WIDE.fullmatch(word["text"])) for word in words) > len(words) / 2
     for before, word in pairwise(words):
         if word["x0"] - before["x1"] > COLUMN_GAP * size and not (
             word.get("is_value") or (len(cells) == 1 and is_marker(cells[0]))
         ):
             cells.append(word["text"])
+        elif is_spread:  # Chinese that is spread out to fill its line has no spaces.
+            cells[-1] = joined([cells[-1], word["text"]])
         else:
             cells[-1] += " " + word["text"]
     first = words[0]

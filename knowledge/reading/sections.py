@@ -67,8 +67,8 @@ class Layout:
 
     page: int
     lines: tuple[tuple[str, Box], ...]
-    turns: int = 0
-    """How often the page must be turned to the left to stand upright, as it does for these boxes."""
+    turns: float = 0
+    """The quarter turns to the left that make the page upright and level, as it is for these boxes."""
 
 
 def unheard(done: int, pages: int) -> None:

@@ -33,12 +33,12 @@ def struck(picture: "Image", lines: Sequence[Area]) -> Iterator[Area]:
         ink = (paper - shades) / max(paper - shades.min(), 1)
         is_struck = np.zeros(ink.shape[1], bool)
         for row in range(height * 35 // 100, min(height * 65 // 100, len(ink) - near)):
-            for start, end in _runs(ink[row] > INK, STRIKE * height):
+            for start, end in runs(ink[row] > INK, STRIKE * height):
                 is_struck[start:end] |= _crosses_letters(ink[[row - near, row + near], start:end])
-        yield from ((left + start, top, left + end, bottom) for start, end in _runs(is_struck, 1))
+        yield from ((left + start, top, left + end, bottom) for start, end in runs(is_struck, 1))
 
 
-def _runs(flags: NDArray[np.bool_], least: float) -> list[list[int]]:
+def runs(flags: NDArray[np.bool_], least: float) -> list[list[int]]:
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
     return list(edges[edges[:, 1] - edges[:, 0] >= least].tolist())
 
@@ -46,4 +46,4 @@ def _runs(flags: NDArray[np.bool_], least: float) -> list[list[int]]:
 def _crosses_letters(sides: NDArray[np.float32]) -> bool:
     """Given the ink just above a line and just below it."""
     is_bare = sides.max(axis=0) < CLEAN
-    return bool((sides > INK).mean(axis=1).min() > 0.1 and is_bare.mean() > 0.15 and len(_runs(is_bare, 1)) >= GAPS)
+    return bool((sides > INK).mean(axis=1).min() > 0.1 and is_bare.mean() > 0.15 and len(runs(is_bare, 1)) >= GAPS)

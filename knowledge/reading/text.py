@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from knowledge.reading.sections import Block, Unreadable
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252"]
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 """What a terminal leaves in a saved log."""
@@ -28,7 +27,9 @@ def decoded(data: bytes) -> str:
     """The text of a file, with one kind of line end and of space."""
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False)
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False
+    )
     text = COLOUR.sub("", data.decode(found["encoding"] or "utf-8", errors="replace"))
     if len(CONTROL.findall(text)) + text.count("\ufffd") > max(2, len(text) / 20):
         raise Unreadable("encoding")

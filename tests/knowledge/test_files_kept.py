@@ -1,5 +1,7 @@
+import shutil
 from dataclasses import replace
 
+from tests.support.app import ROOT
 from tests.support.files import pdf, typed
 
 LEASE = "The flat is on the second floor. The rent is {} euros a month. Pets need written consent."
@@ -35,6 +37,18 @@ def test_what_an_earlier_reader_read_is_read_again_or_marked(embedded):
         "gone.html": True,
     }
     assert not library.add(embedded.file("gone.html", "<p>The fee is 25.")).outdated
+
+
+def test_what_the_last_release_misread_is_read_again(embedded):
+    """That release stored `price_list(-3)` and a stamped scan, both as in test_scans.py, and a note in Windows-1251."""
+    shutil.unpack_archive(ROOT / "tests/data/scans/8c4b1e3.zip", embedded.data)
+    library = embedded.open()
+    assert [document.outdated for document in library.documents()] == [False] * 3
+    [fares] = library.search("what is the fare for a child?", 1)
+    assert "Ferry: Child; Fare: 6.75" in fares.text
+    assert len(library.page(fares.address, 1, ["Ferry: Child; Fare: 6.75"]).marks) == 1
+    assert "640 euros" in library.search("what does the mooring cost?", 1)[0].text
+    assert "Арендная плата" in library.search("плата", 1, documents=["rent.txt"])[0].text
 
 
 def test_an_edited_copy_is_remarked_on(assistant, tmp_path):

@@ -62,7 +62,10 @@ def test_lines_of_a_log_are_not_joined(saved):
         ("门禁密码是4821。", "gbk"),
         ("会议室", "gbk"),
         ("张堃——负责三楼的会议室，电话是4821。", "gbk"),
-        ("WiFi 密码: abc123", "gbk"),
+        ("访客 WiFi 的密码: abc123", "gbk"),
+        *(("Арендная плата вносится до пятого числа каждого месяца.", encoding) for encoding in ("cp1251", "koi8-r")),
+        ("Nájemné se platí předem, vždy do pátého dne v měsíci.", "cp1250"),
+        *(("家賃は毎月五日までに支払ってください。", encoding) for encoding in ("shift_jis", "euc_jp")),
         ("出差結束後三十天內須提交報銷單，其他城市不超過三百元。", "big5"),
         ("Renée works in Zürich, and José in São Paulo.", "cp1252"),
         ("It’s £40 – “cheap”.", "cp1252"),
@@ -160,6 +163,27 @@ def test_a_csv_row_carries_its_header_and_its_cells_as_written(saved, table):
 )
 def test_a_row_of_units_goes_with_the_header(saved, second, last):
     assert paragraphs(saved("stock.csv", f"item,weight,price\n{second}\nflour,25,18.50\n"))[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("table", "line"),
+    [
+        ('Item,Price\nPen,2\n"Ink,3\nPad,4\n', 3),
+        ('Item,Price\nPen,2\nInk,"3', 3),
+        ('Item,Price\n"Pen,2\nInk,3\n"Pad",4\nNib,5\n', 2),
+        ('sep=;\nItem;Price\n"Pen,\nblue";2\n"Ink;3\n', 5),
+        ('Item,Price\n"Pen,2\n' + "Ink,3\n" * 30_000, 2),
+    ],
+    ids=["middle", "last line", "before a quoted cell", "after a cell of two lines", "long"],
+)
+def test_a_quote_that_is_not_closed_is_refused_with_its_line(saved, table, line):
+    with pytest.raises(ValueError, match=f"a.csv: .*line {line}, a quotation mark is not closed"):
+        saved("a.csv", table)
+
+
+def test_quotes_that_lose_nothing_are_no_fault(saved):
+    table = 'Item,Price\n12" ruler,2\n"Rose" ink,3\n"Pad,\n\nruled",4\n"Nib" ,5'
+    assert [row.rpartition(": ")[2] for row in paragraphs(saved("a.csv", table))] == ["2", "3", "4", "5"]
 
 
 def test_a_saved_log_loses_its_colour_codes(saved):
