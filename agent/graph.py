@@ -58,7 +58,7 @@ def build_graph(cascade_of: Callable[[str], Cascade], tools: Mapping[str, Tool])
         assert state.decision
         decision = state.decision if state.results else guarded(state.decision, state.request, tools)
         for index in state.ready:
-            if (step := decision.calls[index]).chained:
+            if index < len(decision.calls) and (step := decision.calls[index]).chained:  # The guard may leave some out.
                 request, tool = state.request_for(index), tools[step.tool]
                 if not await in_thread(is_proved, tool, request):
                     step = await (await in_thread(cascade_of, request.user)).completed(step, request)

@@ -5,7 +5,7 @@ import io
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ FORMULA = re.compile(r"[\t\r]|\s*(?!-[\d.,]+$)[=+@＝＋－＠-]")
 MARKUP = re.compile(r"[\\`*_~\[\]<>&|]|^( *)(?:[#+=-]|\d+[.)](?= |$))", re.MULTILINE)
 
 
+@lru_cache(maxsize=8)  # Each parser asks, for each part of a message.
 def language_of(text: str) -> Language:
     """The language that a message is written in, whatever it quotes. With no letters it is English."""
     outside = QUOTED.sub(" ", text)

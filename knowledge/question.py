@@ -10,6 +10,7 @@ from knowledge.rarity import frequencies, surprises
 from knowledge.words import is_chinese, keywords, phrases
 
 MAX_KEYWORDS = 96
+MAX_TERMS = 20
 EARLIER = 0.7
 """What the question before counts for in a follow-up, beside the follow-up's own words."""
 CODE = re.compile(r"(?<![A-Za-z0-9])(?:([A-Za-z]+)[-_]?(\d+[A-Za-z0-9-]*)|\d{5,}|[A-Za-z]+(?:_[A-Za-z0-9]+)+)")
@@ -81,12 +82,17 @@ class Question:
     def is_mistaken_for(self, text: str) -> bool:
         """Whether a text has ORD-1778 and not ORD-1777, which models can hardly tell apart."""
         theirs = _series(text)
-        return any(numbers.isdisjoint(theirs.get(letters, numbers)) for letters, numbers in _series(self.text).items())
+        return any(numbers.isdisjoint(theirs.get(letters, numbers)) for letters, numbers in self._own_series.items())
+
+    @cached_property
+    def _own_series(self) -> dict[str, set[str]]:
+        return _series(self.text)
 
     @cached_property
     def _terms(self) -> list[re.Pattern[str]]:
         names = [name for name in NAME.findall(self.text) if not set(keywords(name)) <= frequencies().keys()]
-        parts = (re.findall(r"[A-Za-z]+|\d+", term) for term in (*(c[0] for c in CODE.finditer(self.text)), *names))
+        terms = list(dict.fromkeys((*(code[0] for code in CODE.finditer(self.text)), *names)))[:MAX_TERMS]
+        parts = (re.findall(r"[A-Za-z]+|\d+", term) for term in terms)
         return [re.compile(rf"(?<![a-z0-9]){'[-_ ]?'.join(term)}(?![a-z0-9])", re.IGNORECASE) for term in parts]
 
 

@@ -21,6 +21,8 @@ MODELS = {
 }
 MAX_TOKENS = 400
 """Of a question and a passage together. It holds nearly any passage whole."""
+QUESTION_TOKENS = 64
+"""A longer question is read by its start and its end, since it is read again with every passage."""
 BATCH_TOKENS = 1024
 MAX_WAITING = 64
 
@@ -42,8 +44,16 @@ class _CrossEncoder:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(MAX_TOKENS)
 
+    def abridged(self, question: str) -> str:
+        question, half = readable(question, MAX_TOKENS), QUESTION_TOKENS // 2
+        first = self.tokenizer.encode(question, add_special_tokens=False)
+        spans = [span for part in (first, *first.overflowing) for span in part.offsets]
+        if len(spans) <= QUESTION_TOKENS:
+            return question
+        return f"{question[: spans[half][0]]} {question[spans[-half][0] :]}"
+
     def tokens(self, question: str, text: str) -> "Encoding":
-        return self.tokenizer.encode(readable(question, MAX_TOKENS), readable(text, MAX_TOKENS))
+        return self.tokenizer.encode(question, readable(text, MAX_TOKENS))
 
     def scores(self, batch: Sequence["Encoding"]) -> list[float]:
         import torch
@@ -87,6 +97,7 @@ class Reranker:
         """A logit for each text. Recent ones are remembered, so that `rag` repeats none of the router's work."""
         network = self._loader.network()
         with self._questions.turn():
+            question = network.abridged(question)
             new = [text for text in dict.fromkeys(texts) if (question, text) not in self._recent]
             tokens = [network.tokens(question, text) for text in new]
             for rows in batches(tokens, BATCH_TOKENS):

@@ -16,6 +16,8 @@ from agent.text import toml_beside
 
 TOKEN = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,15}(?:\.\d{1,9})?|(?<![\w.])\.\d+|[a-z]+(?:'[a-z]+)?|\S")
 MEASURE_WORDS = tuple("个人件份张只杯瓶包盒本次支条")
+MOST_MARKED = 30
+"""Marks compare each quantity with all the others, and only short stories need them."""
 WORDS = toml_beside(__file__, "quantities.toml")
 
 
@@ -86,7 +88,8 @@ class QuantityFinder:
         self.numbers, self.taken = NumberReader(self.words), set[int]()
         self.quantities = list(self._quantities())
         self.wanted = self._loose_units()
-        self.quantities = [replace(each, marks=self._marks(each)) for each in self.quantities]
+        if len(self.quantities) <= MOST_MARKED:
+            self.quantities = [replace(each, marks=self._marks(each)) for each in self.quantities]
 
     def _marks(self, own: Quantity) -> str:
         def is_like(one: str, other: str) -> bool:

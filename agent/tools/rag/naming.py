@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePath
 
 from agent.tools.rag.grammar import EXTENSION, FILE, NAME_WORD, SUFFIX, grammar, plain
 from knowledge import Document
 
 QUOTED = r"[\"“'《`]?{}[\"”'》`]?"
-FILE_NAME = re.compile(rf"(?<![\w./\\@-])[\w(（][\w().（）-]*?{SUFFIX}", re.IGNORECASE)
+FILE_NAME = re.compile(rf"(?<![\w./\\@(（-])[\w(（][\w().（）-]{{0,200}}?{SUFFIX}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,15 +47,23 @@ def title(document: Document) -> str:
 
 def _pointed_at(text: str, files: tuple[Document, ...]) -> NamedFiles | None:
     """A name alone may be the subject, as in "how do I open data.csv"; "according to data.csv" points at a file."""
-    words = grammar()
+    words, spans = grammar(), list[tuple[int, int]]()
     for found in FILE_NAME.finditer(text):
         # Chinese has no spaces, so the words before a name are matched with it.
         lead = words.chinese_lead.match(plain(found[0]))
         start = found.start() + (lead.end() if lead else 0)
-        name, marked = text[start : found.end()], text[:start] + FILE + text[found.end() :]
-        if name[0] != "." and not words.common_file.fullmatch(name) and (files or words.pointing.search(plain(marked))):
-            return NamedFiles(marked, files, name)
-    return None
+        if text[start] != "." and not words.common_file.fullmatch(text[start : found.end()]):
+            spans.append((start, found.end()))
+    if spans and not files:
+        # One search with all the names marked, since one for each would take the square of the text's length.
+        edges = [0, *chain(*spans), len(text)]
+        between = (text[start:end].replace(FILE, " ") for start, end in zip(edges[::2], edges[1::2], strict=True))
+        pointing = words.pointing.search(marked := plain(FILE.join(between)))
+        spans = spans[marked.count(FILE, 0, pointing.start()) :] if pointing else []
+    if not spans:
+        return None
+    start, end = spans[0]
+    return NamedFiles(text[:start] + FILE + text[end:], files, text[start:end])
 
 
 def _by_title(text: str, documents: Sequence[Document]) -> NamedFiles:
