@@ -51,6 +51,13 @@ def _of_sentence(sentence: str) -> Iterator[Value]:
             yield _amount(quantity, sentence[start:end], per_person if quantity.kind == "money" else (), sentence)
 
 
+def amounts_in(message: str) -> list[Quantity]:
+    """The numbers that a reading of a message should account for: no dates, years or names, and no "one"."""
+    text = folded(without_dates(message))
+    said = (each for each in quantities(text) if each.value != 1)
+    return [each for each in said if _is_amount(each, text) or (each.text.isascii() and each.text.isalpha())]
+
+
 def without_dates(text: str) -> str:
     """The text with its days of the calendar and times of day blanked out, since their numbers measure nothing."""
     for _, (start, end) in _dates(text):

@@ -76,6 +76,13 @@ def test_the_answer_states_its_reading_and_the_calculator_gets_the_expression(sh
     assert "96 (the amount), 4 (the number to divide by)" in turn.answer
 
 
+def test_the_unit_of_what_is_counted_is_not_the_results(shared_assistant):
+    [result] = last(
+        shared_assistant, "I have 200 euros and the rate is 0.9 pounds to the euro, what's that in pounds"
+    ).results
+    assert result.value == "180" and "EUR" not in result.text
+
+
 def test_a_second_request_after_a_story_is_not_dropped(shared_assistant):
     turn = last(shared_assistant, "the bill is 96 and there are 4 of us, how much each? Also tell me a joke about cats")
     assert "llm" in [call.tool for call in turn.decision.calls]

@@ -119,7 +119,7 @@ def test_a_likely_reading_is_offered_and_gets_no_value(talk, said, meant):
         "45*12 >> what time is it in Xyzzyville >> what's 10% of that?",
         "split it between 3 people >> sorry, 2 people",
         "(400-350)*4 >> 午餐补贴加交通补贴，按6天算一共多少",
-        "how many days until Christmas >> what about a three-bed flat, how much is that",
+        "how many days until Christmas >> what about a four-door car, what would that come to",
         "What is the hotel allowance for 2 weeks?",
         "what is the hotel allowance? >> and what's parking for 3 nights?",
         "coffee at 1:16 and I have 22g of beans, how many grams of water",

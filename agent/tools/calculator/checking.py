@@ -5,8 +5,7 @@ from fractions import Fraction
 
 from agent.contract import InputCheck, Request
 from agent.language.patterns import folded
-from agent.language.quantities import is_year, quantities
-from agent.language.values import without_dates
+from agent.language.values import amounts_in
 from agent.proposals import grounds
 from agent.records import Value
 from agent.tools.calculator.reading.mentions import numbers_in, operands
@@ -15,16 +14,15 @@ from agent.tools.calculator.stories.words import WORDS, cue
 BARE_NUMBER = re.compile(r"[\s(+-]*[\d.,]+[\s)]*")
 LONGEST_GROUND = 2000
 RESTATING = (
-    "Input: one arithmetic expression, not worked out, of figures exactly as they were given, such as (152-135)*3 or "
+    "Input: one arithmetic expression, not worked out, of figures exactly as they were given, such as (48+6)/4 or "
     "80*(1+15/100). Write 45p or 45 cents as 45/100. A percentage that is asked for ends in *100."
 )
 
 
 def left_out(expression: str, request: Request) -> list[str]:
     """The message's numbers that a model's expression does not use."""
-    used, text = set(operands(expression) or ()), without_dates(request.text)
-    said = [each for each in quantities(text) if not is_year(each, text) and each.value != 1]
-    return [each.text for each in said if used.isdisjoint({each.value, *numbers_in(each.text)})]
+    used = set(operands(expression) or ())
+    return [each.text for each in amounts_in(request.text) if used.isdisjoint({each.value, *numbers_in(each.text)})]
 
 
 def taken(expression: str, request: Request) -> tuple[Value, ...]:

@@ -9,7 +9,7 @@ from agent.language import dates
 from agent.language.dates import Duration, When
 from agent.language.dates.days import InMonth
 from agent.language.quantities import quantities
-from agent.language.values import without_dates
+from agent.language.values import amounts_in
 from agent.proposals import Refused
 from agent.text import literal
 from agent.tools.time.conversation import Understood
@@ -46,7 +46,7 @@ def restated(request: Request) -> Understood:
     taken = [
         value for values in request.values("amount") for value in values if ("number", Fraction(value.value)) in used
     ]
-    unused = [each.text for each in quantities(without_dates(request.text)) if ("number", each.value) not in used]
+    unused = [each.text for each in amounts_in(request.text) if ("number", each.value) not in used]
     unused += [request.text[slice(*span)] for said, span in dates.scan(request.text) if _is_unused_day(said, used)]
     note = say("by_model", language, words=literal(text))
     return Understood(question, (text,), aside=", ".join(unused), taken=tuple(taken[:1]), note=note)

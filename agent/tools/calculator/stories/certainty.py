@@ -125,7 +125,7 @@ def _is_worded(role: str, quantity: Quantity | None, story: Story, plain: str) -
 
 
 def _misreads_a_list(said: Sequence[tuple[str, Quantity]], plain: str) -> bool:
-    """A bare number that is added, though it is listed with "6.75 hours"; or so many things, with a share off."""
+    """A bare number that is added, though it is listed with "6 hours"; or so many things, with a share off."""
     for (role, one), (other_role, other) in pairwise(said):
         is_listed = cue("listing").fullmatch(plain, one.span[1], other.span[0]) and not one.unit
         is_measured = other.kind not in ("money", "number", "%") or cue("listing").match(plain, other.span[1])

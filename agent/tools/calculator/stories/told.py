@@ -79,6 +79,10 @@ def completed(told: Told) -> Story | None:
     ):
         tree = node("ceil" if told.rounding == "up" else "floor", tree)
     is_simple = len(above) == 1 and measure.powers[above[0]] == 1 and len(below) < 2 and wanted.per_size == 1
+    # A count's unit is not the result's: so many days at a price with no currency, or euros at so many pounds each.
+    priced = [quantity for role, quantity in told.parts if role in ("each", "amount")]
+    counted = {quantity.unit for role, quantity in told.parts if role == "count"}
+    is_simple &= not (priced and set(above) <= counted - {quantity.unit for quantity in priced} - {wanted.unit})
     unit = FORMULAS["asked"][told.asked].get("unit") or (above[0] if is_simple else "")
     return Story(told, tree, unit, below[0] if len(below) == 1 and wanted.per_size == 1 else "")
 
