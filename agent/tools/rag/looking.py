@@ -25,6 +25,8 @@ POINTED_AT = 0.05
 LIKE_AN_OVERVIEW = 0.55
 OVERVIEW_SENTENCES = 6
 MAX_SEARCHES = 3
+MAX_PROVED = 2000
+"""The search reads only part of a longer message, so no quote is proved to answer it."""
 WELL_KNOWN = 100_000
 """A smaller place's name is more often an ordinary word, as 多久 is."""
 
@@ -105,6 +107,8 @@ def _to_read(knowledge: Knowledge, request: Request, findings: Findings, within:
 def is_proved(request: Request, findings: Findings) -> bool:
     """A rule for London is none for Paris, and no quote is the answer to "what's that per year?"."""
     if findings.proved < SURE or (request.history and grammar().reckoning.search(plain(request.text))):
+        return False
+    if len(request.text) > MAX_PROVED:
         return False
     read = " ".join(f"{quote.passage.source} {quote.passage.text}" for quote in findings.quotes).casefold()
     known = (each for each in places.mentions(request.text) if each.place.population >= WELL_KNOWN)

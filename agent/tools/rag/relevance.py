@@ -6,7 +6,7 @@ from agent.contract import Relevance, Request
 from agent.language.quantities import quantities
 from agent.records import Source
 from agent.router.followup import ELLIPTICAL
-from agent.router.ngrams import abridged
+from agent.router.ngrams import LONGEST, abridged
 from agent.router.words import is_courtesy
 from agent.tools.rag import clauses, memory
 from agent.tools.rag.clauses.words import words
@@ -61,7 +61,7 @@ def relevance(knowledge: Knowledge, leaves_rows: bool, request: Request) -> Rele
     reason = "unanswered" if is_own and coverage.probability < ENOUGH else "relevant"
     follows, is_possible = _follows(knowledge, request, coverage), coverage.own >= MAYBE_OWN
     # With a figure in it, or a turn before it, a question may need a plan of steps.
-    is_proved = covered >= PLAINLY and not (request.history or quantities(request.text))
+    is_proved = covered >= PLAINLY and not (request.history or len(request.text) > LONGEST or quantities(request.text))
     return Relevance(covered, _source(best, covered), follows, reason, is_proved=is_proved, is_possible=is_possible)
 
 
