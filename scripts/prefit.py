@@ -5,18 +5,22 @@ Run it after changing a tool's examples or stories, the validation messages, the
 
 from collections.abc import Callable
 
+import numpy as np
+
 from agent.language.quantities import quantities
-from agent.language.roles import Tagger
+from agent.language.roles.tagger import fingerprint, train
+from agent.router import arrays
 from agent.router.arrays import Arrays, Cache
 from agent.router.fitting import Fitter
 from agent.router.router import Router
 from agent.tools.calculator.stories import solving
-from agent.tools.prefit import PREFITTED
+from agent.tools.prefit import PREFITTED, roles_file, trained_roles
 from agent.tools.registry import background
 from agent.tools.time import stories
 from knowledge.encoder import DEFAULT, Encoder
 
-used: set[str] = set()
+TAGGERS = {"calculator": (solving.lessons, quantities), "time": (stories.lessons, stories.mentions)}
+used = {roles_file(tool).name for tool in TAGGERS}
 
 
 class NotingCache(Cache):
@@ -27,10 +31,21 @@ class NotingCache(Cache):
         return super().__call__(kind, inputs, make)
 
 
+def is_stale(tool: str) -> bool:
+    """Only its own stories count. The other tools' examples are a sample of other talk, and any such sample will do."""
+    lessons, _ = TAGGERS[tool]
+    return not roles_file(tool).exists() or str(trained_roles(tool)["fingerprint"]) != fingerprint(lessons())
+
+
+def train_roles(tool: str) -> None:
+    lessons, find = TAGGERS[tool]
+    others = [text for name, texts in sorted(background().examples.items()) if name != tool for text in texts]
+    arrays.write(roles_file(tool), train(lessons(others), find) | {"fingerprint": np.array(fingerprint(lessons()))})
+
+
 if __name__ == "__main__":
-    cache = NotingCache([PREFITTED])
-    Router.lazy(Fitter(background(), Encoder(DEFAULT), cache)).prepare()
-    Tagger(solving.lessons(), quantities, cache)
-    Tagger(stories.lessons(), stories.mentions, cache)
-    for stale in (path for path in PREFITTED.iterdir() if path.name not in used):
-        stale.unlink()
+    Router.lazy(Fitter(background(), Encoder(DEFAULT), NotingCache([PREFITTED]))).prepare()
+    for tool in filter(is_stale, TAGGERS):
+        train_roles(tool)
+    for unused in (path for path in PREFITTED.iterdir() if path.name not in used):
+        unused.unlink()

@@ -2,7 +2,14 @@
 
 from pathlib import Path
 
-from agent.router.arrays import Cache
+from agent.router.arrays import Arrays, read
 
 PREFITTED = Path(__file__).with_name("prefitted")
-keep = Cache([PREFITTED])
+
+
+def roles_file(tool: str) -> Path:
+    return PREFITTED / f"roles-{tool}.npz"
+
+
+def trained_roles(tool: str) -> Arrays:
+    return read(roles_file(tool))

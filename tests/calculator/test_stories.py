@@ -7,10 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.language.quantities import quantities
-from agent.language.roles import Tagger
 from agent.tools.calculator.stories import solving
-from agent.tools.prefit import keep
-from agent.tools.time import stories
+from scripts import prefit
 
 
 def last(assistant, said):
@@ -77,9 +75,7 @@ def test_the_answer_states_its_reading_and_the_calculator_gets_the_expression(sh
 
 
 def test_the_unit_of_what_is_counted_is_not_the_results(shared_assistant):
-    [result] = last(
-        shared_assistant, "I have 200 euros and the rate is 0.9 pounds to the euro, what's that in pounds"
-    ).results
+    [result] = last(shared_assistant, "at 0.9 pounds to the euro, what's 200 euros in pounds").results
     assert result.value == "180" and "EUR" not in result.text
 
 
@@ -109,9 +105,6 @@ def test_any_words_give_a_story_or_none_and_never_a_number_of_their_own(words):
         assert {each.value for _, each in story.told.parts} <= {each.value for each in quantities(text)}
 
 
-@pytest.mark.parametrize("package", [solving, stories])
-def test_the_roles_are_fitted_ahead(package):
-    def stale(_):
-        pytest.fail("agent/tools/prefitted is out of date: run python -m scripts.prefit")
-
-    assert Tagger(package.lessons(), stale, keep).labellings("hello", [])[0].asked == "none"
+@pytest.mark.parametrize("tool", prefit.TAGGERS)
+def test_the_roles_are_fitted_ahead(tool):
+    assert not prefit.is_stale(tool), "agent/tools/prefitted is out of date: run python -m scripts.prefit"

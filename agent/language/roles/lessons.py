@@ -23,17 +23,11 @@ class Lesson(NamedTuple):
     """Empty where nothing is asked."""
 
 
-def labelled_beside(module: str) -> list[str]:
-    """A package's `stories.*.txt`. The other tools' examples join them, as messages that ask nothing of this one."""
-    folder = Path(module).parent
-    tools = next(parent for parent in folder.parents if parent.name == "tools")
-    others = [file for file in sorted(tools.glob("*/examples.*.txt")) if not folder.is_relative_to(file.parent)]
-
-    def lines(files: Sequence[Path]) -> Iterator[str]:
-        every = (line for file in files for line in file.read_text(encoding="utf-8").splitlines())
-        return (line for line in every if line.strip() and not line.startswith("#"))
-
-    return [*lines(sorted(folder.glob("stories.*.txt"))), *(f"{NONE}\t{line}" for line in lines(others))]
+def labelled_beside(module: str, others: Sequence[str] = ()) -> list[str]:
+    """A package's `stories.*.txt`, and then the `others` as messages that ask nothing of it."""
+    files = sorted(Path(module).parent.glob("stories.*.txt"))
+    lines = (line for file in files for line in file.read_text(encoding="utf-8").splitlines())
+    return [*(line for line in lines if line.strip() and line[0] != "#"), *(f"{NONE}\t{text}" for text in others)]
 
 
 def unlabelled(line: str) -> tuple[str, str, dict[Span, str]]:

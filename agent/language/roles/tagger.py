@@ -1,6 +1,8 @@
 """The likeliest labellings of a message, by both models together."""
 
+import hashlib
 import heapq
+import json
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -16,9 +18,6 @@ BEAM, LEAST, DISMISSED = 40, 0.005, 0.97
 WEIGHT = 0.55
 """Of each model's scores."""
 
-Keeper = Callable[[str, object, Callable[[], Arrays]], Arrays]
-"""Gives the arrays of this name and these inputs from disk, or else makes them."""
-
 
 class Labelling(NamedTuple):
     probability: float
@@ -27,8 +26,7 @@ class Labelling(NamedTuple):
 
 
 class Tagger:
-    def __init__(self, lines: Sequence[str], find: Callable[[str], Sequence[Mentioned]], keep: Keeper) -> None:
-        arrays = keep("roles", [VERSION, lines], lambda: _fitted(lines, find))
+    def __init__(self, arrays: Arrays) -> None:
         self._questions, self._names = arrays["questions"].tolist(), arrays["names"].tolist()
         self._asked, self._roles, self._network = (
             Packed("asked", arrays),
@@ -63,7 +61,13 @@ def _likely(classes: Sequence[str], scores: Floats) -> dict[str, float]:
     return {name: p for name, p in zip(classes, (odds / odds.sum()).tolist(), strict=True) if p >= LEAST}
 
 
-def _fitted(lines: Sequence[str], find: Callable[[str], Sequence[Mentioned]]) -> Arrays:
+def fingerprint(stories: Sequence[str]) -> str:
+    """Kept with a tagger's arrays, so that a test can tell when they are stale."""
+    return hashlib.sha256(json.dumps([VERSION, stories]).encode()).hexdigest()
+
+
+def train(lines: Sequence[str], find: Callable[[str], Sequence[Mentioned]]) -> Arrays:
+    """A tagger's arrays. This takes minutes, so only `scripts/prefit.py` calls it."""
     lessons = list(lessons_of(lines, find))
     asked, roles = [each.asked for each in lessons], [role for each in lessons for role in each.roles]
     mentions = [[*f.of_mention(at), *f.given(name, at)] for f, name, own in lessons for at in range(len(own))]

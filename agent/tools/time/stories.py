@@ -24,7 +24,7 @@ from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger,
 from agent.language.units import units
 from agent.records import Span
 from agent.text import toml_beside
-from agent.tools.prefit import keep
+from agent.tools.prefit import trained_roles
 from agent.tools.time.conversation import Understood
 from agent.tools.time.pieces import Cutter
 from agent.tools.time.questions import TimeQuestion
@@ -85,14 +85,14 @@ def mentions(text: str) -> list[TimeMention]:
     return sorted(found, key=lambda mention: mention.span)
 
 
-def lessons() -> list[str]:
-    lines = [line for line in labelled_beside(__file__) if not line.startswith(NONE) or _asks(line)]
+def lessons(others: Sequence[str] = ()) -> list[str]:
+    lines = [line for line in labelled_beside(__file__, others) if not line.startswith(NONE) or _asks(line)]
     return [*lines, *recombined(lines, [])]
 
 
 @cache
 def tagger() -> Tagger:
-    return Tagger(lessons(), mentions, keep)
+    return Tagger(trained_roles("time"))
 
 
 def _asks(text: str) -> bool:

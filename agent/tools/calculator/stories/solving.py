@@ -15,7 +15,7 @@ from agent.tools.calculator.stories.formulas import FORMULAS, GOODS, SHARES, STE
 from agent.tools.calculator.stories.likeness import are_akin, is_like
 from agent.tools.calculator.stories.told import Story, Told, completed, missing_role
 from agent.tools.calculator.stories.words import WORDS, cue
-from agent.tools.prefit import keep
+from agent.tools.prefit import trained_roles
 
 LONGEST, MOST_QUANTITIES, LONGEST_FOLLOW_UP = 400, 10, 120
 LEAST, UNFIT = 0.15, 0.1
@@ -24,14 +24,14 @@ LONGEST_ADDITION = 45
 AGAIN = "again"
 
 
-def lessons() -> list[str]:
-    lines = labelled_beside(__file__)
+def lessons(others: Sequence[str] = ()) -> list[str]:
+    lines = labelled_beside(__file__, others)
     return [*lines, *recombined(lines, FORMULAS["families"])]
 
 
 @cache
 def tagger() -> Tagger:
-    return Tagger(lessons(), quantities, keep)
+    return Tagger(trained_roles("calculator"))
 
 
 @lru_cache(maxsize=32)  # A turn reads its text twice: to route it, and to answer it.
