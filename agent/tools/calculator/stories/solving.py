@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 
-from agent.language.quantities import Quantity, QuantityFinder, Wanted, quantities
+from agent.language.quantities import Quantity, QuantityFinder, Wanted
 from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger, labelled_beside, recombined
 from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.refusal import CalculatorError
