@@ -32,7 +32,6 @@ class _SentenceEncoder:
     def __init__(self, name: str, is_local: bool) -> None:
         from sentence_transformers import SentenceTransformer
 
-        self.name = name
         precision = {"dtype": "float32"}  # 16 bits are slow on most processors
         self.model = SentenceTransformer(name, device="cpu", local_files_only=is_local, model_kwargs=precision).eval()
         self.dimension = self.model.get_embedding_dimension() or 0
@@ -70,7 +69,8 @@ class Encoder:
     @property
     def name(self) -> str:
         """Of the model in use, which this loads."""
-        return self._loader.network().name
+        self.load()
+        return self._loader.status.name
 
     @property
     def status(self) -> Status:

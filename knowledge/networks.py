@@ -3,6 +3,8 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from knowledge.errors import Unavailable
@@ -30,7 +32,7 @@ class Loader(Generic[Network]):
     def __init__(
         self, role: str, names: Sequence[str], load: Callable[[str, bool], Network], retry_seconds: float = 30
     ) -> None:
-        """`load` takes a model's name, and whether to look on this machine alone."""
+        """`load` takes a model's name or folder, and whether to look on this machine alone."""
         self.status = Status(names[0], "idle")
         self._role, self._names, self._load = role, names, load
         self._network: Network | None = None
@@ -61,9 +63,13 @@ class Loader(Generic[Network]):
         self._retry_at = time.monotonic() + self._retry_seconds
 
     def _from_disk_or_hub(self, name: str) -> Network:
-        from huggingface_hub import model_info
+        from huggingface_hub import model_info, try_to_load_from_cache
 
         with ONE_AT_A_TIME:
+            # Given a name, the Hub's client calls home for its telemetry, even when told to use local files alone.
+            with suppress(Exception):  # The name is a folder's, or the download was cut short.
+                if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+                    return self._load(str(Path(config).parent), True)
             try:
                 return self._load(name, True)
             except (OSError, ValueError):

@@ -65,7 +65,8 @@ def main(folder, embedded_model):
     with WeatherService() as weather, TravelDesk(folder) as desk:
         urls = {"weather_url": weather.url, "geocoding_url": weather.url}
         use_from_python(desk.settings(**urls), folder, embedded_model)
-        with App(folder, **desk.environment, SWITCHBOARD_WEATHER_URL=weather.url) as app:
+        own = {"SWITCHBOARD_WEATHER_URL": weather.url, "SWITCHBOARD_CACHE_DIR": str(Settings().cache_dir)}
+        with App(folder, **desk.environment, **own) as app:
             assert httpx.get(app.url, timeout=60).is_success
             assert app.ask("when does the harbour close?")["results"][0]["ok"]
     print(json.dumps([urlsplit(url).port for url in (weather.url, desk.model.url, app.url)]))

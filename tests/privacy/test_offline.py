@@ -17,7 +17,7 @@ from tests.support.app import ROOT
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CUT_OFF = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 CALLS = "connect,sendto,sendmsg,sendmmsg,?open,openat,?creat,?mkdir,mkdirat"
-WATCHED = ["strace", "--follow-forks", "--seccomp-bpf", "--decode-fds=path", f"--trace={CALLS}"]
+WATCHED = ["strace", "-ff", "--seccomp-bpf", "--decode-fds=path", f"--trace={CALLS}"]
 ADDRESS = re.compile(r'sin6?_port=htons\((\d+)\)[^"]*"([^"]+)"')
 WRITE = re.compile(r'(?:mkdir|creat|open(?=.*O_(?:WRONLY|RDWR|CREAT)))\w*\((?:\w+<([^>]*)>, )?"([^"]*)"')
 NOT_FILES = ("/dev", "/proc")
@@ -38,10 +38,12 @@ def watched(tmp_path_factory, shared_assistant):
         **{"PATH": os.environ["PATH"], "HOME": home, "TMPDIR": temporary, "HF_HOME": HF_HOME, "OMP_NUM_THREADS": "1"},
         **{"PYTHONPATH": ROOT, "PYTHONDONTWRITEBYTECODE": "1"},
         **{"SWITCHBOARD_DATA_DIR": own / "data", "SWITCHBOARD_CACHE_DIR": cache},
+        "MPLCONFIGDIR": own,  # Gradio imports matplotlib if it is there, and only the benchmarks install it.
     }
     program = [sys.executable, "-m", "tests.privacy.every_feature", own, MODEL]
     said = subprocess.check_output([*CUT_OFF, *WATCHED, "-o", own / "calls", *program], cwd=own, env=environment)
-    return (own / "calls").read_text().splitlines(), json.loads(said.splitlines()[-1]), [own, cache, HF_HOME], temporary
+    calls = [call for file in own.glob("calls.*") for call in file.read_text().splitlines()]
+    return calls, json.loads(said.splitlines()[-1]), [own, cache, HF_HOME], temporary
 
 
 def test_no_host_is_tried_that_the_user_did_not_name(watched):
