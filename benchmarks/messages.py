@@ -43,6 +43,8 @@ SHAPES = [
     ("", "十"),
     ("", "{},"),
     ("", "{} km "),
+    ("total ", "，$"),
+    ("meeting ", ")to第"),
     ("translate ", "a-"),
     ("total Amount by ", "Region and "),
 ]

@@ -1,6 +1,7 @@
 """The quantities in a message, each with its unit, and the units that the answer is wanted in."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -239,12 +240,13 @@ class QuantityFinder:
     def _loose_units(self) -> Wanted:
         """A unit with no number is the question's, or else says what its neighbour is per: 一斤32块, "monthly rent"."""
         wanted, at = Wanted(), 0
+        openings = [0, *(stop.end() for stop in STOP.finditer(self.plain))]
         while self.words[at]:
             rate, unit, start = self._per(at), self._unit(at), self.tokens[at].start()
             if at in self.taken or not (rate or unit) or self.words[at - 1].startswith("compound"):
                 at += 1
                 continue
-            opening = max([0, *(stop.end() for stop in STOP.finditer(self.plain, 0, start + 1))])
+            opening = openings[bisect(openings, start + 1) - 1]
             closing = stop.start() if (stop := STOP.search(self.plain, start)) else len(self.plain)
             own = [n for n, each in enumerate(self.quantities) if opening <= each.span[0] < closing]
             later = [n for n in own if self.quantities[n].span[0] > start]
