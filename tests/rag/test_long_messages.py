@@ -26,7 +26,8 @@ def test_the_file_that_is_pointed_at_is_found_among_many_names(text, unknown):
 
 def test_a_long_question_is_reranked_by_its_start_and_its_end():
     reranker, passages = Reranker("english"), ["The rent is 900 euros a month.", "Dogs are not allowed."]
-    short, long = (reranker.scores("1.2.3.4 " * times + "how much is the rent?", passages) for times in (20, 200))
+    padding = "I hope that you are well. "
+    short, long = (reranker.scores(padding * times + "How much is the rent?", passages) for times in (20, 200))
     assert short == long and long[0] > long[1]
 
 
