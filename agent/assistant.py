@@ -8,23 +8,28 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
-from typing import TYPE_CHECKING, Self, TypedDict, Unpack
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 from zoneinfo import ZoneInfo
 
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable, RunnableLambda
 from tzlocal import get_localzone
 
 from agent import models
 from agent.contract import Request
 from agent.errors import StoreError
 from agent.graph import OWN_NODES, build_graph
+from agent.language.negation import consent
 from agent.limits import Limits
+from agent.messages import Transcript, as_messages, as_text
 from agent.models.connection import Connectable
 from agent.records import Decision, Turn
 from agent.router.arrays import Cache
 from agent.router.cascade import Cascade
 from agent.router.classifier import ToolClassifier
 from agent.router.corrections import CorrectionCache
+from agent.router.followup import without_thanks
 from agent.router.guard import guarded
 from agent.router.model import ModelStage
 from agent.router.toolset import Toolset
@@ -59,7 +64,9 @@ class Context(TypedDict, total=False):
     """What may come with a message."""
 
     conversation: str | None
-    """Without one, the turn has no history."""
+    """Without one, or `history`, the turn has no history."""
+    history: Sequence[Any] | None
+    """The caller's own, as OpenAI's or LangChain's messages. It takes the place of the stored one."""
     timezone: str | None
     documents: Sequence[str] | None
     """The collections and files to look in. Nothing else is searched."""
@@ -176,8 +183,18 @@ class Assistant:
     ) -> Run:
         """Start a turn on a loop, by default the assistant's own. With `keep=False` it is not stored."""
         request = self._request(message, context)
-        state = TurnState(request, context.get("conversation"), tool and self._known(tool, request.user))
-        return self.turns.begin(state, loop or self._own.loop, keep=keep, reads_history=True)
+        conversation, forced, loop = (
+            context.get("conversation"),
+            tool and self._known(tool, request.user),
+            loop or self._own.loop,
+        )
+        if (history := context.get("history")) is None:
+            return self.turns.begin(TurnState(request, conversation, forced), loop, keep=keep, reads_history=True)
+        transcript = Transcript.of(history)
+        state = TurnState(request, conversation or transcript.conversation(message), forced)
+        return self.turns.begin(
+            state, loop, keep=keep, context=partial(self._with_transcript, transcript, state.conversation)
+        )
 
     async def abegin(
         self, message: str, *, tool: str | None = None, keep: bool = True, **context: Unpack[Context]
@@ -186,6 +203,32 @@ class Assistant:
         if context.get("documents") or (tool and tool not in self.tools):  # To check these names, it may wait.
             return await in_thread(self.begin, message, tool=tool, keep=keep, loop=loop, **context)
         return self.begin(message, tool=tool, keep=keep, loop=loop, **context)
+
+    async def abegin_reply(self, messages: Sequence[Any], *, keep: bool = True, **context: Unpack[Context]) -> Run:
+        """Start on the last of some messages. A plain yes or no answers the action that the one before waits for."""
+        *history, last = as_messages(messages) or [None]
+        if last is None or last.type != "human":
+            raise ValueError("The last message must be the user's.")
+        if history and (approve := consent(last.text)) is not None:
+            transcript, user = Transcript.of(history), context.get("user", LOCAL)
+            conversation = context.get("conversation") or transcript.conversation(last.text)
+            for turn in filter(None, (await in_thread(transcript.known, self.store, user, conversation))[-1:]):
+                if turn.waiting:
+                    loop = asyncio.get_running_loop()
+                    return await in_thread(self.begin_confirmation, turn.id, approve, user=user, loop=loop)
+        return await self.abegin(last.text, keep=keep, **{**context, "history": history})
+
+    def as_runnable(self, **context: Unpack[Context]) -> Runnable[Mapping[str, Any], dict[str, Any]]:
+        """A node for a graph whose state has `messages`. It adds the answer, with the turn in its metadata."""
+
+        async def areply(state: Mapping[str, Any]) -> dict[str, Any]:
+            turn = await (await self.abegin_reply(state["messages"], **context)).finished()
+            return {"messages": [AIMessage(as_text(turn), response_metadata={"turn": turn.model_dump(mode="json")})]}
+
+        def reply(state: Mapping[str, Any]) -> dict[str, Any]:
+            return self._own.run(areply(state))
+
+        return RunnableLambda(reply, areply, name="switchboard")
 
     def begin_correction(
         self, turn_id: str, tool: str, *, user: str = LOCAL, loop: asyncio.AbstractEventLoop | None = None
@@ -263,7 +306,20 @@ class Assistant:
         return get_localzone()
 
     def _with_history(self, message: str, context: Context) -> Request:
-        return self.turns.with_history(self._request(message, context), context.get("conversation"))
+        request, conversation = self._request(message, context), context.get("conversation")
+        if (history := context.get("history")) is None:
+            return self.turns.with_history(request, conversation)
+        return self._own.run(self._with_transcript(Transcript.of(history), conversation, request))
+
+    async def _with_transcript(self, transcript: Transcript, conversation: str | None, request: Request) -> Request:
+        if not transcript.exchanges:
+            return replace(request, instructions=transcript.instructions)
+        conversation = conversation or transcript.conversation(request.message)
+        known = await in_thread(transcript.known, self.store, request.user, conversation)
+        turns = await transcript.turns(request, known, await in_thread(self.routes.cascade_of, request.user))
+        return replace(
+            request, history=without_thanks(turns, self.tools.fallback), instructions=transcript.instructions
+        )
 
     def _request(self, message: str, context: Context) -> Request:
         if self._closed.is_set():

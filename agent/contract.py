@@ -71,6 +71,10 @@ class Request:
     """The collections and files to look in, if not all."""
     attached: tuple[str, ...] = ()
     """The names of the files that were uploaded with the message."""
+    instructions: str = ""
+    """The caller's system prompt, for a tool that has a model write its answer."""
+    is_replay: bool = False
+    """It was answered before, and is read again only for its values. Nothing may be changed, or paid for."""
     is_draft: bool = False
     """The message is still being typed, so a quick guess will do."""
     waits: bool = True
@@ -173,12 +177,14 @@ class Relevance:
 
 @dataclass(frozen=True)
 class InputCheck:
-    """For a tool that may receive an expression in place of the message."""
+    """For a tool that receives what was extracted, an expression or its arguments as JSON, in place of the message."""
 
     is_possible: Callable[[Request], bool]
     """Whether a model could find an expression in a message that the parser could not read."""
     fault: Callable[[str, Request], tuple[str, str] | None]
     """Why a model's expression is refused, if it is: a key of `router/reasons.toml`, and its detail."""
+    extract: Callable[[Request], Reading] | None = None
+    """For a tool with no parser: what code can read from a request that was routed to it."""
 
 
 class WrongType(TypeError):
@@ -218,6 +224,8 @@ class Tool(BaseTool):
     """Asked about each open question, in a thread. None means that it has nothing to go by."""
     suggest: Callable[[Request], Iterable[Offer]] | None = None
     """Its likely readings of a request that nothing has proved. Asked in a thread, whichever tool got the request."""
+    replays: bool = False
+    """It honours `Request.is_replay`, so a caller's own history may be run through it."""
     reads_history: bool = True
     """It can use the turn before, so a follow-up to its answer comes back to it."""
     looks_up: bool = False

@@ -2,21 +2,23 @@
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, TypedDict, Unpack, overload
+from typing import Any, TypedDict, Unpack, cast, overload
 
 from langchain_core.tools import BaseTool
+from pydantic import BaseModel
 
-from agent.contract import Offer, Reading, Relevance, Request, Tool, WrongType
-from agent.records import Result, Value
+from agent.contract import Offer, Reading, Relevance, Request, Tool
 from agent.router.examples import examples_of
 from agent.text import language_of
 from agent.threads import in_daemon_thread
+from agent.typed import calling
+from agent.typed.parameters import model_of, parameters_of
 
 TIMEOUT = 30
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
-NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
+PLAIN = (str, Request, inspect.Parameter.empty)
 
 Function = Callable[..., Any] | BaseTool
 
@@ -30,6 +32,8 @@ class Options(TypedDict, total=False):
     description_zh: str
     icon: str
     timeout: float | None
+    confirm: bool
+    """Each call waits for the user's yes, and runs at most once."""
     is_fallback: bool
     relevance: Callable[[Request], Relevance | float | None]
     parse: Callable[[Request], Reading | None]
@@ -37,6 +41,7 @@ class Options(TypedDict, total=False):
     suggest: Callable[[Request], Iterable[Offer]]
     looks_up: bool
     takes_values: bool
+    replays: bool
     restating: str
     holdings: Callable[[Request], str]
     refines: str
@@ -47,56 +52,60 @@ def tool(function: Function, /, **options: Unpack[Options]) -> Tool: ...
 @overload
 def tool(**options: Unpack[Options]) -> Callable[[Function], Tool]: ...
 def tool(function: Function | None = None, /, **options: Unpack[Options]) -> Tool | Callable[[Function], Tool]:
-    """The function takes the message, or a `Request` if it is annotated so. It gives a string or a `Result`."""
+    """The function takes the message, a `Request`, or typed arguments. docs/tools/your-own.md has what it may give."""
+    if unknown := sorted(options.keys() - Options.__optional_keys__):
+        raise ValueError(f"A tool has no option {unknown[0]!r}. It has {', '.join(sorted(Options.__optional_keys__))}.")
     if function is None:
         return partial(tool, **options)
-    name, description, call = _of_langchain(function) if isinstance(function, BaseTool) else _of_function(function)
-    name = options.get("name", name)
+    is_langchain = isinstance(function, BaseTool)
+    name = options.get("name") or getattr(function, "name" if is_langchain else "__name__", type(function).__name__)
     if not NAME.fullmatch(name):
         raise ValueError(f"A tool's name has letters, digits, _ and -, and {name!r} does not. Give it `name=`.")
+    description, model, run = (
+        _of_langchain(function) if isinstance(function, BaseTool) else _of_function(function, name)
+    )
     is_reachable = options.keys() & {"is_fallback", "relevance", "parse"}
     examples = examples_of(name, options.get("examples", ()), least=0 if is_reachable else 1)
-
-    async def answer(request: Request) -> Result:
-        given = await call(request)
-        if not isinstance(given, str | Result):
-            raise WrongType(type(given).__name__)
-        result = Result(text=given, value=given) if isinstance(given, str) else given
-        if result.values or not NUMBER.fullmatch(result.value or ""):
-            return result
-        return result.model_copy(update={"values": (Value(kind="amount", value=str(result.value), origin=name),)})
-
+    called = calling.Function(
+        name, run, options.pop("confirm", False), model, parameters_of(model, name) if model else ()
+    )
+    typed = {"input_check": called.input_check, "restating": called.restating, "replays": True} if model else {}
     showcase = {language_of(example): example for example in reversed(examples)}
-    fields = {"description": description or name, "timeout": TIMEOUT, **options, "name": name, "examples": examples}
-    return Tool.model_validate(fields | {"answer": answer, "showcase": showcase})
+    fields = {"description": description or name, "timeout": TIMEOUT, **typed, **options}
+    return Tool.model_validate(
+        fields | {"name": name, "examples": examples, "answer": called.answer, "showcase": showcase}
+    )
 
 
-def _of_function(function: Callable[..., Any]) -> tuple[str, str, Callable[[Request], Awaitable[object]]]:
-    name, signature = getattr(function, "__name__", type(function).__name__), inspect.signature(function)
-    try:
-        [parameter] = signature.bind("message").arguments
-    except (TypeError, ValueError):
-        raise ValueError(f"The tool {name} must take one argument: the message, or a Request.") from None
-    annotation = signature.parameters[parameter].annotation
-    takes_request = annotation is Request or str(annotation).rpartition(".")[2] == "Request"
+def _of_function(function: Callable[..., Any], name: str) -> tuple[str, type[BaseModel] | None, calling.Run]:
+    """A lone argument that is a `str`, a `Request` or has no type takes the message."""
+    parameters = list(inspect.signature(function).parameters.values())
+    first = parameters[0].annotation if parameters else None
+    annotation = first.rpartition(".")[2] if isinstance(first, str) else first.__name__ if first in PLAIN else ""
+    is_plain = annotation in [each.__name__ for each in PLAIN]
+    is_plain &= all(each.annotation is each.empty and each.default is not each.empty for each in parameters[1:])
+    model, takers = (None, []) if is_plain else model_of(function, name)
 
-    async def call(request: Request) -> object:
-        work = partial(function, request if takes_request else request.message)
+    async def run(request: Request, arguments: Mapping[str, Any]) -> object:
+        whole = [request if annotation == "Request" else request.message] if is_plain else []
+        work = partial(function, *whole, **arguments, **dict.fromkeys(takers, request))
         given = work() if inspect.iscoroutinefunction(function) else await in_daemon_thread(work)
         return await given if inspect.isawaitable(given) else given
 
-    return name, " ".join((inspect.getdoc(function) or "").partition("\n\n")[0].split()), call
+    return " ".join((inspect.getdoc(function) or "").partition("\n\n")[0].split()), model, run
 
 
-def _of_langchain(existing: BaseTool) -> tuple[str, str, Callable[[Request], Awaitable[object]]]:
-    required = {name: schema for name, schema in existing.args.items() if "default" not in schema} or existing.args
-    if len(required) != 1 or next(iter(required.values())).get("type", "string") != "string":
-        raise ValueError(f"The tool {existing.name} must take one text argument, and takes {list(required)}.")
+def _of_langchain(existing: BaseTool) -> tuple[str, type[BaseModel] | None, calling.Run]:
+    is_plain = [schema.get("type", "string") for schema in existing.args.values()] == ["string"]
+    is_plain &= not any(schema.keys() & {"enum", "format", "$ref"} for schema in existing.args.values())
+    schema = existing.tool_call_schema
+    if not (is_plain or (isinstance(schema, type) and issubclass(schema, BaseModel))):
+        raise ValueError(f"The tool {existing.name} must take one text argument, or declare a Pydantic `args_schema`.")
 
-    async def call(request: Request) -> object:
-        arguments = dict.fromkeys(required, request.message)
+    async def run(request: Request, arguments: Mapping[str, Any]) -> object:
+        given = dict.fromkeys(existing.args, request.message) if is_plain else dict(arguments)
         if getattr(existing, "coroutine", True):
-            return await existing.ainvoke(arguments)
-        return await in_daemon_thread(partial(existing.invoke, arguments))
+            return await existing.ainvoke(given)
+        return await in_daemon_thread(partial(existing.invoke, given))
 
-    return existing.name, existing.description, call
+    return existing.description, None if is_plain else cast(type[BaseModel], schema), run

@@ -95,7 +95,7 @@ def build_graph(cascade_of: Callable[[str], Cascade], tools: Mapping[str, Tool])
     graph.add_conditional_edges("compose", onward, ["guard", END])
     for name in (*tools, ROUTES):
         graph.add_node(name, _node_for(call), input_schema=Job).add_edge(name, "compose")
-    return graph.compile(name="turn")
+    return graph.compile(name="turn", checkpointer=False)  # Inside a host's graph, it would inherit the host's.
 
 
 def _node_for(call: Callable[[Job, Request], Awaitable[Any]]) -> Callable[..., Awaitable[Update]]:

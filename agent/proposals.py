@@ -37,7 +37,7 @@ class Refused(Exception):
 
 async def is_trusted(model: Model, request: Request) -> bool:
     """Whether the model's readings may become answers: it is on a server, and has passed its trial."""
-    return model.is_server and await model.passes_trial(request.user, waits=request.waits)
+    return model.is_server and not request.is_replay and await model.passes_trial(request.user, waits=request.waits)
 
 
 async def write(model: Model, request: Request, purpose: str, messages: Sequence[BaseMessage], **options: Any) -> Reply:
@@ -57,7 +57,8 @@ async def write(model: Model, request: Request, purpose: str, messages: Sequence
     finally:
         if model.status.state != "off":
             noted["elapsed_ms"] = (perf_counter() - began) * 1000
-            request.model_calls.append(ModelCall(purpose=purpose, model=model.status.name, asked=asked, **noted))
+            name = (model.is_server and options.get("name")) or model.status.name
+            request.model_calls.append(ModelCall(purpose=purpose, model=name, asked=asked, **noted))
 
 
 def judge(request: Request, purpose: str, *, checked: str = "", refused: str = "") -> None:

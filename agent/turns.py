@@ -3,10 +3,11 @@
 import asyncio
 import json
 import logging
-from collections.abc import Awaitable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent import futures
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, takewhile
 
 from agent.answers import compose_answer
@@ -102,12 +103,22 @@ class Turns:
         )
 
     def begin(
-        self, state: TurnState, loop: asyncio.AbstractEventLoop, *, keep: bool = True, reads_history: bool = False
+        self,
+        state: TurnState,
+        loop: asyncio.AbstractEventLoop,
+        *,
+        keep: bool = True,
+        reads_history: bool = False,
+        context: Callable[[Request], Awaitable[Request]] | None = None,
     ) -> Run:
+        """The history is the conversation's stored one if it `reads_history`, or else what `context` adds."""
         monitor, sent = Monitor(state), Sent(state.request.user, state.conversation, state.id)
+        context = (
+            partial(self._with_stored_history, sent) if reads_history and sent.conversation is not None else context
+        )
         with self.unsaved.lock:
             self.unsaved.add(sent, is_new=not state.resumes)
-            sent.run = Run(loop, monitor, self._complete(monitor, sent, keep=keep, reads_history=reads_history))
+            sent.run = Run(loop, monitor, self._complete(monitor, sent, context, keep=keep))
         sent.run.task.future.add_done_callback(lambda _: self.unsaved.discard(sent))
         return sent.run
 
@@ -124,14 +135,15 @@ class Turns:
     def _before(self, user: str, conversation: str | None, own: Sent | None) -> list[Sent]:
         return list(takewhile(lambda sent: sent is not own, self.unsaved.of(user, conversation)))
 
-    async def _complete(self, monitor: Monitor, sent: Sent, *, keep: bool, reads_history: bool) -> Turn:
+    async def _complete(
+        self, monitor: Monitor, sent: Sent, context: Callable[[Request], Awaitable[Request]] | None, *, keep: bool
+    ) -> Turn:
         request = monitor.state.request
         # A confirmed action has put its own doubt on record.
         drafting = asyncio.create_task(self._keep_drafts(monitor, sent)) if keep and not monitor.state.resumes else None
         try:
-            if reads_history and sent.conversation is not None:
-                await self._wait_for_context(request, sent)
-                request = await in_thread(self.with_history, request, sent.conversation, sent)
+            if context:
+                request = await context(request)
                 monitor.state = replace(monitor.state, request=request)
             turn = sent.turn = await self._run_graph(monitor)
         except (Exception, asyncio.CancelledError) as error:
@@ -163,11 +175,12 @@ class Turns:
         answer = say(cut, state.request.language)
         return replace(state, decision=decision, results={0: [result]}, answer=answer).turn
 
-    async def _wait_for_context(self, request: Request, sent: Sent) -> None:
+    async def _with_stored_history(self, sent: Sent, request: Request) -> Request:
         """A follow-up waits for the turn before it. A message that stands by itself goes ahead."""
         for before in self._before(request.user, sent.conversation, sent)[-1:]:
             if not before.turn and await in_thread(leans_back, request, self._tools):
                 await asyncio.wait([asyncio.wrap_future(before.run.task.future)])
+        return await in_thread(self.with_history, request, sent.conversation, sent)
 
     async def _run_graph(self, monitor: Monitor) -> Turn:
         config = self._tracing.config(monitor.state)

@@ -5,6 +5,7 @@ from pathlib import Path
 from agent.language.patterns import Patterns, folded
 from agent.text import QUOTED
 
+LONGEST_CONSENT = 30
 words = Patterns(Path(__file__).with_name("negation.toml"))
 
 
@@ -18,3 +19,16 @@ def without_refusals(text: str) -> str:
 def is_hedged(text: str) -> bool:
     """Whether it holds a negation, an exception or a bound."""
     return bool(words["hedge"].search(folded(text)))
+
+
+def is_inquiry(text: str) -> bool:
+    """Whether it asks about an action, as in "did we already refund it?", and not for it."""
+    return bool(words["inquiry"].search(folded(text)))
+
+
+def consent(text: str) -> bool | None:
+    """True for a plain yes, and False for a plain no. Anything more is neither."""
+    plain = folded(text).strip()
+    if len(plain) > LONGEST_CONSENT or plain.strip(" ,.!") in ("please", "thanks"):
+        return None
+    return True if words["yes"].fullmatch(plain) else False if words["no"].fullmatch(plain) else None

@@ -75,12 +75,13 @@ class Model(ABC):
         translates: bool = False,
         max_tokens: int | None = None,
         tools: Sequence[BaseTool] = (),
+        name: str | None = None,
         emit: Callable[[str], None] | None = None,
         queued: Callable[[bool], None] | None = None,
     ) -> Reply:
         """Stream a reply to `emit`, once the model has loaded. Cancelling the call ends the generation.
 
-        Raises `ModelError` where there is no text to keep, and `Busy` where too many calls are waiting.
+        A server takes `name` for another of its models. Raises `ModelError` where there is no text to keep, and `Busy` where too many calls are waiting.
         """
 
     async def passes_trial(self, user: str = LOCAL, *, waits: bool = True) -> bool:

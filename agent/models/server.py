@@ -40,6 +40,7 @@ class ServerModel(StreamingModel):
         self._options = settings.model_options
         self._permit = permit
         self._chat: ServerChat | None = None
+        self._others: dict[str, ServerChat] = {}
         super().__init__(
             self._model or "model server",
             AsyncQueue(RUNNING, WAITING),
@@ -60,6 +61,12 @@ class ServerModel(StreamingModel):
         self._status = replace(self._status, name=self._chat.model_name)
         self.is_small = bool(SMALL_MODEL.search(self._chat.model_name))
         return self._chat
+
+    def _named(self, chat: Any, name: str) -> "ServerChat":
+        """It shares the connections, and learns its own quirks."""
+        if name not in self._others:
+            self._others[name] = chat.model_copy(update={"model_name": name})
+        return self._others[name]
 
     async def _arguments(self, user: str, max_tokens: int | None) -> dict[str, Any]:
         if not await in_thread(self._permit, user):

@@ -97,6 +97,7 @@ class StreamingModel(Model):
         translates: bool = False,
         max_tokens: int | None = None,
         tools: Sequence[BaseTool] = (),
+        name: str | None = None,
         emit: Callable[[str], None] | None = None,
         queued: Callable[[bool], None] | None = None,
     ) -> Reply:
@@ -105,16 +106,22 @@ class StreamingModel(Model):
                 chat = await self._loaded(queued or ignore)
                 if self.is_english_only and (translates or language != "en"):
                     raise Fault("english_only", model=self._status.name)
+                chat = self._named(chat, name) if name else chat
                 arguments = await self._arguments(user, max_tokens)
                 stream = partial(self._chunks, chat.bind_tools(tools) if tools else chat, messages, **arguments)
                 buffer, fault = await self._try(stream, emit or ignore)
-            self._note(fault)
+            if not name:  # Another model's fault says nothing of this one.
+                self._note(fault)
             return buffer.reply(fault, language)
 
         try:
             return await on_loop(self._loop, in_turn())
         except Fault as fault:
             raise fault.error(language) from None
+
+    def _named(self, chat: "BaseChatModel", name: str) -> "BaseChatModel":
+        """The chat model of this name. Only a server has more than one."""
+        return chat
 
     def _chunks(self, chat: Any, *arguments: Any, **options: Any) -> Any:
         return chat.astream(*arguments, **options)

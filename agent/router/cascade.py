@@ -62,7 +62,7 @@ class Cascade:
 
     def decide(self, request: Request, wait: Callable[[Coroutine[Any, Any, Decision]], Decision]) -> Decision:
         """`wait` runs the model stage, if it comes to that."""
-        local = self._locally(request)
+        local = self.locally(request)
         return self._final(wait(self._by_model(request, local)) if self._wants_model(request, local) else local)
 
     @staticmethod
@@ -70,7 +70,7 @@ class Cascade:
         """`of_user` finds the user's own cascade, in the same thread as its local stages."""
 
         def locally() -> tuple[Cascade, Decision]:
-            return (own := of_user(request.user)), own._locally(request, forced)
+            return (own := of_user(request.user)), own.locally(request, forced)
 
         own, local = await in_thread(locally)
         return own._final(await own._by_model(request, local) if own._wants_model(request, local) else local)
@@ -81,15 +81,15 @@ class Cascade:
 
     def scores(self, request: Request) -> dict[str, float]:
         """The local stages' view of a draft."""
-        return self._locally(request).scores
+        return self.locally(request).scores
 
     def guess(self, request: Request, *, by_rule: bool = False) -> list[str]:
         """The local stages' tools; while they are loading, those of the rule stage, if any."""
         is_ready = not by_rule and self._mode != "model" and self.status.state == "ready"
-        decision = self._locally(request) if is_ready else self._by_rule(request, Trail(self.tools))
+        decision = self.locally(request) if is_ready else self._by_rule(request, Trail(self.tools))
         return [call.tool for call in self._final(decision).calls] if decision else []
 
-    def _locally(self, request: Request, forced: str | None = None) -> Decision:
+    def locally(self, request: Request, forced: str | None = None) -> Decision:
         """Every stage but the model."""
         trail = Trail(self.tools)
         if forced:
@@ -104,6 +104,7 @@ class Cascade:
         if corrected := self._by_paraphrase(request, corrections, decision):
             return corrected
         decision = self._refined(request, negation.without_declined(decision, request, self.tools, self._classifier))
+        decision = decision.model_copy(update={"calls": tuple(self._filled(call, request) for call in decision.calls)})
         if self._doubt(request, decision) and not self._wants_model(request, decision):
             reason = "local_only" if self._mode == "local" else "no_server"
             return with_attempt(decision, Attempt(stage="model", decided=False, reason=reason))
@@ -178,9 +179,17 @@ class Cascade:
                 decision = decision.model_copy(update={"calls": calls, "scores": scores})
         return decision
 
+    def _filled(self, call: Call, request: Request) -> Call:
+        """A call to a typed tool, with the arguments that code can prove."""
+        tool = self.tools.get(call.tool)
+        if not (tool and tool.input_check and tool.input_check.extract):
+            return call
+        reading = tool.input_check.extract(replace(request, span=call.span))
+        return call.model_copy(update={"input": reading.expression, "proved": reading.is_proved})
+
     def _call_to(self, tool: str, request: Request) -> Call:
         """A call to a tool that the user chose. Its parser still extracts what it can."""
-        claim = rules.claim_of(self.tools[tool], request)
+        claim = rules.extraction(self.tools[tool], request)
         return claim.call(request) if claim else Call(tool=tool, input=request.message)
 
     def _doubt(self, request: Request, decision: Decision) -> str | None:

@@ -2,7 +2,7 @@
 
 1. The router chooses; it never answers.
 2. A tool receives the user's message unchanged.
-3. Only a tool with an `input_check` may receive an expression instead, and a model's must pass that check.
+3. Only a tool with an `input_check` receives what was extracted instead, and a model's must pass that check.
 """
 
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from agent.contract import Request, Tool
 from agent.records import Call, Decision, Refusal
-from agent.router.rules import claim_of
+from agent.router.rules import extraction
 
 MAX_CALLS = 6
 
@@ -55,7 +55,7 @@ def refusal_of(call: Call, request: Request, tool: Tool) -> Refusal | None:
 
 def _checked(call: Call, request: Request, tool: Tool) -> tuple[str, Refusal | None]:
     """What code can decide, code decides: a model's expression stands only where the parser has none."""
-    claim = claim_of(tool, request)
+    claim = extraction(tool, request)
     ours = claim.call(request).input if claim else request.message
     if call.input in (request.message, ours):
         return ours, None

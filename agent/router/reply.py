@@ -1,5 +1,6 @@
 """Recovering calls from whatever a routing model replied."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -55,7 +56,9 @@ def _proposals(value: object) -> Iterator[Proposal]:
 def _input(fields: dict[str, object]) -> str | None:
     value = next((fields[key] for key in INPUT_KEYS if key in fields), None)
     if isinstance(value, dict):
-        return _input(value)
+        value = (
+            _input(value) if len(value) == 1 and value.keys() & INPUT_KEYS else json.dumps(value, ensure_ascii=False)
+        )
     if isinstance(value, list):
         value = "\n".join(each for each in value if isinstance(each, str))
     # Through bytes, since JSON can spell half of a surrogate pair, which no record could hold.

@@ -47,5 +47,12 @@ def claim_of(tool: Tool, request: Request) -> Claim | None:
     return Claim(tool.name, reading) if reading else None
 
 
+def extraction(tool: Tool, request: Request) -> Claim | None:
+    """What code can give a tool for a request that was routed to it: its parser's reading, or else its arguments."""
+    if (claim := claim_of(tool, request)) or not (tool.input_check and tool.input_check.extract):
+        return claim
+    return Claim(tool.name, tool.input_check.extract(request))
+
+
 def is_proved(tool: Tool, request: Request) -> bool:
     return bool((claim := claim_of(tool, request)) and claim.reading.is_proved)

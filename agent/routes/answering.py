@@ -26,7 +26,7 @@ async def _answer(route: Route, services: Services, request: Request) -> Result:
     if route.reply:
         return Result(text=literal(route.reply), value=route.reply)
     if route.prompt:
-        result = await llm.answer(services.model, request, route.prompt)
+        result = await llm.answer(services.model, request, route.prompt, route.model)
     else:
         try:
             await in_thread(services.knowledge.searched, route.scope, user=request.user)

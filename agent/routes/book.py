@@ -81,6 +81,8 @@ class Routebook:
         register, own = self.register(user, removed), self.of(user).own
         for route in added:
             register.add(route)
+            if route.model and user != LOCAL:  # Another model may cost the owner far more.
+                raise ValueError(say.both("model_is_the_owners", name=route.name))
         at = next((at for at, route in enumerate(own) if route.name in removed), len(own))
         routes = (*own[:at], *added, *(route for route in own[at:] if route.name not in removed))
         check_allowance(routes, OWNER if user == LOCAL else VISITOR)

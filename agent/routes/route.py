@@ -12,7 +12,7 @@ from agent.text import Phrases
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 KINDS = ("reply", "prompt", "documents")
-LONGEST = {"name": 60, "description": 300, "reply": 4000, "prompt": 4000, "example": 500}
+LONGEST = {"name": 60, "description": 300, "reply": 4000, "prompt": 4000, "model": 200, "example": 500}
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Route(Record):
     examples: tuple[str, ...]
     reply: str | None = None
     prompt: str | None = None
+    model: str | None = None
+    """Another model on the connected server, for a route with a `prompt`."""
     documents: tuple[str, ...] | str | None = None
 
     @property
@@ -60,7 +62,9 @@ def tidied(route: Route, *, least: int = 1) -> Route:
         raise ValueError(say.both("too_few", name=route.name, count=len(examples), least=least))
     if sum(bool(getattr(route, kind)) for kind in KINDS) != 1:
         raise ValueError(say.both("one_kind", name=route.name))
-    return route.model_copy(update={"examples": examples})
+    if route.model and not route.prompt:
+        raise ValueError(say.both("model_needs_prompt", name=route.name))
+    return route.model_copy(update={"examples": examples, "model": route.model or None})
 
 
 class Register:

@@ -22,7 +22,7 @@ from agent.ui.visit import FAULTS, MAX_ID
 
 Json = dict[str, Any]
 POSITIONAL = re.compile(r"/gradio_api/(?:run|api|call)/(route|ask|confirm)/?$")
-ANSWERED_AT_ONCE = re.compile(r"/gradio_api/(?:(?:run|api)/ask|mcp(?:/http)?)/?$")
+ANSWERED_AT_ONCE = re.compile(r"/gradio_api/(?:(?:run|api)/ask|mcp(?:/http)?)/?$|/v1/chat/completions$")
 DEFAULTS: dict[str, list[object]] = {"route": ["", "", "", None], "ask": ["", "", "", "", None], "confirm": ["", True]}
 
 
@@ -150,7 +150,7 @@ def add_endpoints(assistant: Assistant) -> None:
                 keep=caller.is_known,
                 waits=False,
             )
-            return _for(request, _dumped(await _while_asked(run, request)))
+            return _for(request, _dumped(await while_asked(run, request)))
 
     async def confirm(turn_id: str, approve: bool = True, request: gr.Request | None = None) -> Json:
         """Run or decline the actions that a turn is waiting on. Ask the user first.
@@ -169,7 +169,7 @@ def add_endpoints(assistant: Assistant) -> None:
         api(endpoint, queue=False, concurrency_limit=None)
 
 
-async def _while_asked(run: Run, request: gr.Request | None) -> Turn:
+async def while_asked(run: Run, request: gr.Request | Request | None) -> Turn:
     """A turn whose client has left is stopped, and its model call with it."""
     leaving = asyncio.create_task(getattr(request and request.state, "left", asyncio.Event()).wait())
     leaving.add_done_callback(lambda _: run.stop())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
+from hmac import compare_digest
 
 from starlette.datastructures import URL, MutableHeaders
 from starlette.requests import Request
@@ -19,6 +20,7 @@ NOBODY = "nobody"
 """The user of a public call with no token. Nothing is ever stored for it."""
 NOT_PUBLIC = "Open Switchboard as localhost, or set SWITCHBOARD_PUBLIC=1 to serve it behind a proxy or by another name."
 VISITORS_PER_ADDRESS = 10
+ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error", 503: "server_error"}
 UNUSED = ("/gradio_api/upload", "/gradio_api/file", "/gradio_api/proxy", "/gradio_api/process_recording")
 """Gradio's file routes, which would let anybody store a file and anybody else fetch it."""
 
@@ -48,9 +50,15 @@ class Caller:
 class Refused(Exception):
     """The request is turned away, with this status and sentence."""
 
-    def __init__(self, status: int, sentence: str) -> None:
+    def __init__(self, status: int, sentence: str, parameter: str | None = None, code: str | None = None) -> None:
         super().__init__(sentence)
-        self.status = status
+        self.status, self._parameter, self._code = status, parameter, code
+
+    def response(self, request: Request) -> JSONResponse:
+        """Under /v1/, in OpenAI's form."""
+        kind = ERROR_TYPES.get(self.status, "invalid_request_error")
+        error = {"message": str(self), "type": kind, "param": self._parameter, "code": self._code}
+        return JSONResponse({"error": error if _is_openai(request) else str(self)}, self.status)
 
 
 class Authenticator:
@@ -66,7 +74,7 @@ class Authenticator:
         try:
             request.state.caller = await self._identify(request)
         except Refused as refusal:
-            return await JSONResponse({"error": str(refusal)}, refusal.status)(scope, receive, send)
+            return await refusal.response(request)(scope, receive, send)
 
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -88,6 +96,12 @@ class Authenticator:
             raise Refused(403, f"Another website may not use this Switchboard. {advice}")
         if not self._public and _is_rebound(request):
             raise Refused(403, NOT_PUBLIC)
+        key = request.headers.get("authorization", "").removeprefix("Bearer ") if _is_openai(request) else ""
+        if self._logins and _is_openai(request):
+            name, _, password = key.partition(":")
+            if not (name in request.app.auth and compare_digest(password.encode(), request.app.auth[name].encode())):
+                raise Refused(401, "The key must be a login, as name:password.", code="invalid_api_key")
+            return Caller(f"login:{name}", _address(request), name)
         if self._logins:
             login = await request.app.get_current_user(request)
             return Caller(f"login:{login}" if login else NOBODY, _address(request), login)
@@ -95,8 +109,11 @@ class Authenticator:
             if _is_from_elsewhere(request):
                 raise Refused(403, NOT_PUBLIC)
             return Caller(LOCAL)
-        if not (token := request.headers.get(TOKEN_HEADER)):
+        if not (token := request.headers.get(TOKEN_HEADER) or key):
             return Caller(NOBODY, _address(request))
+        if len(token) < MIN_TOKEN and token == key:
+            sentence = f"The key must be a random string of at least {MIN_TOKEN} characters, which you make up."
+            raise Refused(401, sentence, code="invalid_api_key")
         if len(token) < MIN_TOKEN:
             raise Refused(400, f"X-Switchboard-Token must be a random string of at least {MIN_TOKEN} characters.")
         return Caller(f"visitor:{sha256(token.encode()).hexdigest()}", _address(request))
@@ -104,6 +121,10 @@ class Authenticator:
 
 def is_loopback_name(host: str) -> bool:
     return is_loopback(f"//[{host}]" if ":" in host and not host.startswith("[") else f"//{host}")
+
+
+def _is_openai(request: Request) -> bool:
+    return bool(request.scope["path"].removeprefix(request.scope.get("root_path", "")).startswith("/v1/"))
 
 
 def _is_forwarded(request: Request) -> bool:

@@ -17,6 +17,7 @@ from agent.settings import Settings
 from agent.threads import THREADS
 from agent.ui.api import Departures, OptionalArguments, add_endpoints
 from agent.ui.callers import Authenticator, is_loopback_name
+from agent.ui.completions import completions
 from agent.ui.page import build_page
 from agent.web import environment
 
@@ -97,7 +98,7 @@ def _options(
             font_mono=[gr.themes.LocalFont("IBM Plex Mono", WEIGHTS), "ui-monospace", "monospace"],
         ),
         "app_kwargs": {
-            "routes": [Mount("/page", build_page(assistant))],
+            "routes": [Mount("/page", build_page(assistant)), completions(assistant)],
             "middleware": [
                 Middleware(Authenticator, public=public, logins=bool(settings.logins)),
                 Middleware(Departures),

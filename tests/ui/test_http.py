@@ -112,7 +112,7 @@ def test_a_waiting_turn_is_confirmed_once_and_by_its_owner_alone(public_app, des
 
 @pytest.mark.parametrize(("fence", "command"), [("sh", "sh"), ("py", sys.executable)], ids=["curl", "python"])
 def test_the_manuals_examples_run(app, fence, command):
-    [example] = re.findall(rf"```{fence}\n(.*?)```", (ROOT / "docs" / "http.md").read_text(encoding="utf-8"), re.S)
-    example = example.replace("http://127.0.0.1:7860", app.url)
+    examples = re.findall(rf"```{fence}\n(.*?)```", (ROOT / "docs" / "http.md").read_text(encoding="utf-8"), re.S)
+    example = "\n".join(examples).replace("http://127.0.0.1:7860", app.url)
     ran = subprocess.run([command, "-c", example], capture_output=True, text=True, check=True, timeout=120)
-    assert "391" in ran.stdout
+    assert sum("391" in line for line in ran.stdout.splitlines()) >= len(examples) > 0

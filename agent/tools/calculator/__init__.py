@@ -23,6 +23,7 @@ def tool() -> Tool:
         parses_all=True,
         suggest=suggest,
         takes_values=True,
+        replays=True,
         restating=RESTATING,
         input_check=EXPRESSION,
         prepare=prepare,

@@ -53,9 +53,10 @@ def tool(model: Model, tools_of: Callable[[str], Iterable[Tool]] | None = None) 
     )
 
 
-async def answer(model: Model, request: Request, instructions: str = "") -> Result:
+async def answer(model: Model, request: Request, instructions: str = "", name: str | None = None) -> Result:
+    """`name` is that of another model on the same server."""
     try:
-        reply = await _ask(model, request, instructions)
+        reply = await _ask(model, request, instructions, name)
     except (ModelError, Busy) as error:
         return Result(tool="llm", ok=False, text=literal(str(error)), needs_model=not model.is_server)
     written = _with_code_closed(reply.text) if reply.incomplete else reply.text
@@ -69,10 +70,11 @@ def looks_like_a_sum(text: str) -> bool:
     return bool(NUMBER.search(text) and AMOUNT.search(text))
 
 
-async def _ask(model: Model, request: Request, instructions: str) -> Reply:
-    prompt, message = SystemMessage(f"{_prompt(request)}\n\n{instructions}".strip()), HumanMessage(request.message)
+async def _ask(model: Model, request: Request, instructions: str, name: str | None) -> Reply:
+    parts = [_prompt(request), request.instructions, instructions]
+    prompt, message = SystemMessage("\n\n".join(filter(None, parts))), HumanMessage(request.message)
     history = recent(request.history, model.prompt_tokens - tokens(prompt.text) - tokens(request.message))
-    write = partial(proposals.write, model, request, "llm", emit=request.emit)
+    write = partial(proposals.write, model, request, "llm", emit=request.emit, name=name)
     try:
         return await write([prompt, *history, message])
     except TooLong:

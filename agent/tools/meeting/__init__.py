@@ -34,6 +34,7 @@ def tool() -> Tool:
         description="Schedule a meeting, call or appointment: makes a calendar (.ics) file with its title and time.",
         description_zh="安排会议、通话或约会：生成带标题和时间的日历（.ics）文件。",
         icon="📅",
+        replays=True,
         examples=examples_beside(__file__),
         showcase={
             "en": "Schedule a 30-minute meeting with Anna tomorrow at 3pm",

@@ -33,6 +33,7 @@ def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
         looks_up=True,
         restating="A short search for the fact or rule, in the documents' language and likely words, standing by "
         "itself. Up to three, one a line: other words for it, or one for each side of a comparison.",
+        replays=True,
         holdings=partial(about.holdings, knowledge),
         prepare=grammar,
         examples=examples_beside(__file__),

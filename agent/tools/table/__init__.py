@@ -65,6 +65,7 @@ def tool(knowledge: Knowledge, model: Model) -> Tool:
         suggest=partial(suggest, knowledge),
         looks_up=True,
         restating=RESTATING,
+        replays=True,
         holdings=lambda request: describing.holdings(_tables(knowledge, request)),
         refines="rag",
         timeout=None,

@@ -20,6 +20,7 @@ def tool() -> Tool:
         parses_all=True,
         suggest=suggest,
         takes_values=True,
+        replays=True,
         restating=RESTATING,
         prepare=prepare,
         examples=examples_beside(__file__),

@@ -17,6 +17,7 @@ def tool(settings: Settings) -> Tool:
         description="The weather now or in the next 16 days, anywhere: rain, snow, temperature, wind, what to wear.",
         description_zh="各地现在或未来 16 天的天气：雨雪、气温、风力、穿什么。",
         icon="🌦️",
+        replays=True,
         examples=examples_beside(__file__),
         showcase={"en": "Do I need an umbrella in London tomorrow?", "zh": "上海这个周末天气怎么样？"},
         parse=parse,

@@ -1,0 +1,1 @@
+"""Tools with typed arguments: what they declare (parameters.py), how code fills them (filling.py), and their calls."""
