@@ -1,5 +1,6 @@
 """The passages that may answer a question: Chroma's nearest, and those with the best keywords."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from knowledge.encoder import Encoder
 from knowledge.entries import Entry
 from knowledge.keywords import Address
 from knowledge.question import Question
-from knowledge.reading.tables import PROSE
+from knowledge.reading.tables import has_prose
 from knowledge.records import Passage
 from knowledge.splitting import Chunk
 from knowledge.words import is_chinese
@@ -39,9 +40,7 @@ class Located:
     def passage(self, score: float = 0, text: str = "") -> Passage:
         place = ", ".join(filter(None, (self.chunk.heading, self.chunk.place)))
         address, pages = f"{self.record.version}:{self.number}", self.chunk.pages if self.record.files else ()
-        is_row = (
-            self.record.tables and "; " in self.chunk.body and max(map(len, self.chunk.body.split("; "))) < 2 * PROSE
-        )
+        is_row = self.record.tables and "; " in self.chunk.body and not has_prose(re.split("; |\n", self.chunk.body))
         return Passage(self.record.name, text or self.chunk.text, place, score, address, pages, is_row)
 
 

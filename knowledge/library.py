@@ -270,6 +270,11 @@ class Knowledge:
         catalogue = self._for(user)
         return self._shelf.query(catalogue, catalogue.snapshot.visible(user), table, plan)
 
+    def cells(self, table: Schema, column: int, words: Sequence[str], *, user: str = LOCAL) -> list[list[str]]:
+        """For each word, in lower case and without accents, cells of that column that hold it."""
+        catalogue = self._for(user)
+        return self._shelf.cells(catalogue, catalogue.snapshot.visible(user), table, column, words)
+
     def select(self, query: Select, *, user: str = LOCAL) -> Rows:
         """Runs a SELECT that `tables.sql` has checked. Raises BadQuery if it fails."""
         catalogue = self._for(user)

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from knowledge.reading.grids import sheet_tables
 from knowledge.reading.sections import Unreadable
-from knowledge.reading.tables import Table, tables
+from knowledge.reading.tables import Table
 from knowledge.reading.text import decoded
 
 # Where two split equally well the first wins, since commas also stand in numbers and sentences.
@@ -21,7 +22,7 @@ def read_csv(data: bytes) -> list[Table]:
         text, delimiter = text[stated.end() - 1 :], stated[1]
     else:
         delimiter = max(DELIMITERS, key=lambda candidate: _even_rows(text[:100_000], candidate))
-    return list(tables(_rows(text, delimiter)))
+    return list(sheet_tables(_rows(text, delimiter)))
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

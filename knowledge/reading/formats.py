@@ -13,6 +13,7 @@ PIECE = re.compile(
 SECTION = re.compile(r"""(?:"[^"]*"|\\.|[^;])*""")
 CONDITION = re.compile(r"\[(<=|>=|<>|[<>=])(-?[\d.]+)\]")
 WIDE_ENOUGH = Context(400, ROUND_HALF_UP)
+UNCALCULATED = "(formula not calculated)"
 
 
 class Shown(str):
@@ -28,7 +29,8 @@ class Shown(str):
 
 def shown(number: float, format: str, epoch: datetime) -> str:
     if format in ("General", "@", ""):
-        return f"{number:.15g}"  # Excel keeps 15 digits.
+        text = f"{number:.15g}"  # Excel keeps 15 digits.
+        return Shown(text, number) if text[-4:-3] == "." else text  # As text, 1.125 might be in thousands.
     if kind := _kind_of_time(format):
         return _time(number, kind, format, epoch)
     section, is_signed = _section(number, format)

@@ -10,10 +10,11 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from knowledge.reading.formats import shown
+from knowledge.reading.formats import UNCALCULATED, shown
+from knowledge.reading.grids import sheet_tables
 from knowledge.reading.office import attribute, is_on, of_kind, part, related, tag
 from knowledge.reading.sections import Block, Unreadable
-from knowledge.reading.tables import MAX_SPAN, Merged, Table, tables
+from knowledge.reading.tables import MAX_SPAN, Continued, Merged, Table
 
 MAX_CELLS = 30_000_000
 """Rows times the columns that hold anything."""
@@ -49,39 +50,51 @@ class SheetReader:
             for at, xf in enumerate(styles.iterfind("{*}cellXfs/*"))
         }
         """By a cell's style; None where it is struck out."""
-        is_mac = attribute(part(archive, main).find("{*}workbookPr"), "date1904") in ("1", "true")
+        book = part(archive, main)
+        is_mac = attribute(book.find("{*}workbookPr"), "date1904") in ("1", "true")
+        self._awaits_calculation = attribute(book.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
+        self._formulas: dict[tuple[int, int], str | None] = {}
+        """The stored result of each formula on the sheet at hand, by its row and column."""
         self._epoch = datetime(1904, 1, 1) if is_mac else datetime(1899, 12, 30)
 
     def read(self, name: str, place: str) -> Iterator[Block | Table]:
         cells: Cells = {}
-        notes, top = [], 0
+        notes, top, self._formulas = [], 0, {}
         with self._archive.open(name) as source:
             wanted = ("{*}row", "{*}mergeCell", "{*}oddHeader", "{*}oddFooter")
             for _, element in etree.iterparse(source, tag=wanted, resolve_entities=False):
                 if (kind := tag(element)) == "row":
                     top = int(element.get("r", top + 1))
-                    if row := self._row(element):
+                    if row := self._row(element, top):
                         cells[top] = row
                     element.clear()
                 elif kind == "mergeCell":
                     _merge(cells, element.get("ref"))
                 else:
                     notes.append(MARGIN_CODE.sub(" ", element.text or "").replace("&&", "&").strip())
-        yield from tables(_grid(cells), place)
+        # A program that writes formulas without working them out stores 0 for each, and asks for a calculation.
+        if self._awaits_calculation and set(self._formulas.values()) <= {"0", None}:
+            for top, column in self._formulas:
+                cells.setdefault(top, {})[column] = UNCALCULATED
+        yield from sheet_tables(_grid(cells), place)
         for drawing in of_kind(self._archive, name, "drawing"):
             notes += map(_text, part(self._archive, drawing).iterfind(".//{*}txBody/{*}p"))
         yield from (
             Block(note, place=place) for note in notes if len(note.split()) > 2 or not re.match("(?i)page", note)
         )
 
-    def _row(self, element: Any) -> dict[int, str]:
+    def _row(self, element: Any, top: int) -> dict[int, str]:
         row, column = {}, 0
         for cell in element:
             column = _column(address.rstrip("0123456789")) if (address := cell.get("r")) else column + 1
             if len(cell) and (format := self._formats.get(cell.get("s"), "")) is not None:
                 kind, last = cell.get("t", "n"), cell[-1]
                 text = _text(last) if kind == "inlineStr" else last.text if last.tag[-1] == "v" else None
-                if text and kind == "n":
+                if cell[0].tag.endswith("}f"):
+                    self._formulas[top, column] = text
+                if not text and kind == "n" and (top, column) in self._formulas:
+                    text = UNCALCULATED
+                elif text and kind == "n":
                     text = shown(float(text), format, self._epoch)
                 elif text and kind in ("s", "b"):
                     text = (self._strings if kind == "s" else ("FALSE", "TRUE"))[int(text)]
@@ -107,16 +120,17 @@ def _merge(cells: Cells, address: str) -> None:
     corners = [(_column(letters), int(row)) for letters, row in re.findall(r"([A-Z]+)(\d+)", address)]
     (left, top), (right, bottom) = corners[0], corners[-1]
     if text := cells.get(top, {}).get(left):
-        covered = dict.fromkeys(range(left, min(right + 1, left + MAX_SPAN)), Merged(text)) | {left: text}
+        covered = dict.fromkeys(range(left, min(right + 1, left + MAX_SPAN)), Merged(text))
         for row in range(top, bottom + 1) if bottom - top < len(cells) else ():
             if row in cells:
-                cells[row] |= covered
+                cells[row] |= covered | {left: text if row == top else Continued(text)}
 
 
 def _grid(cells: Cells) -> Iterator[list[str]]:
-    """Without the columns that are empty, and with one empty row for each gap."""
-    columns = sorted(set().union(*cells.values()))
-    if len(cells) * len(columns) > MAX_CELLS:
+    """With one empty row or column for each gap."""
+    filled = set().union(*cells.values())
+    columns = sorted(filled | {column + 1 for column in filled})[:-1]
+    if len(cells) * len(filled) > MAX_CELLS:
         raise Unreadable("too_many_cells", limit=MAX_CELLS)
     for top in sorted(cells):
         row = cells.pop(top)

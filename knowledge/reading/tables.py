@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from knowledge.reading.formats import UNCALCULATED
 from knowledge.reading.sections import Block
 from knowledge.reading.text import joined
 from knowledge.words import vocabulary
 
-FIGURE = re.compile(r"[-+(]?(?:[A-Z]{0,2}[$€£¥￥₹]|[A-Z]{3} )?\s?-?\d[\d.,:/' \xa0-]*(?:[%€)元]|(?<= )\w{1,3})?")
+FIGURE = re.compile(
+    r"[-+(]?(?:[A-Z]{0,2}[$€£¥￥₹]|[A-Z]{3} )?\s?-?\d[\d.,:/' \xa0-]*(?:[%€)元]|[eE][-+]\d+|[CD]R|(?<= )\w{1,3})?"
+    rf"|{re.escape(UNCALCULATED)}"
+)
 YEAR = re.compile(r"(?:19|20)\d\d(?:-\d\d(?:-\d\d)?)?")
 UNKNOWN = re.compile(r"[-–—?]+|(?i:n/?a|tb[acd]|none|null|nan|unknown|pending|free)|待定|暂无|免费")
 UNIT = re.compile(rf"[(\[（].{{1,12}}[)\]）]|(?!(?:{UNKNOWN.pattern})$)[^\d\s]{{1,4}}")
@@ -17,7 +21,8 @@ UNTIDY = re.compile(r"\n|\0\s|\s\0")
 MAX_SPAN = 200
 """The most rows or columns that one cell is spread over."""
 PROSE = 70
-INDEXED_ROWS, SAMPLE_ROWS = 300, 20
+"""A cell of so many letters is prose. A Chinese character counts for two."""
+INDEXED_ROWS, INDEXED_CELLS, SAMPLE_ROWS, SAMPLE_CELLS = 300, 6000, 20, 300
 FORM_ROWS = 40
 """A longer table is no form, whatever its first column holds."""
 
@@ -26,6 +31,10 @@ Row = list[str]
 
 class Merged(str):
     """A further column of a merged cell. Equal cells are all kept, but a merged one is told once."""
+
+
+class Continued(str):
+    """A further row of a merged cell. As a label it holds for each row, but as an amount it counts once."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +47,15 @@ class Table:
     place: str = ""
     is_form: bool = False
     """Each row is labels and their values in turn."""
-
-    @property
-    def is_data(self) -> bool:
-        """Records under a header, and not prose in cells, such as a list of questions and answers."""
-        longest = [max(map(len, row)) * (1 if "".join(row).isascii() else 2) for row in self.rows[:50]]
-        return bool(self.header and longest) and sorted(longest)[len(longest) // 2] < PROSE
+    lowest: Sequence[str] = ()
+    """The last row of a header that has several."""
 
     def outline(self) -> "Table":
-        """What is indexed as passages. A long table's rows are for queries alone."""
-        return replace(self, rows=self.rows[:SAMPLE_ROWS]) if self.is_data and len(self.rows) > INDEXED_ROWS else self
+        """What is indexed as passages. A large table's rows are for queries alone, but for those with prose in them."""
+        if not self.header or len(self.rows) <= min(INDEXED_ROWS, INDEXED_CELLS // len(self.header)):
+            return self
+        count = max(1, min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.header)))
+        return replace(self, rows=[*self.rows[:count], *filter(has_prose, self.rows[count:])])
 
     def blocks(self) -> Iterator[Block]:
         for row in self.titles:
@@ -81,8 +89,14 @@ def tables(
             units = zip_longest(part[start], part.pop(end), fillvalue="")
             part[start] = [f"{name} ({unit.strip('()[]（）')})" if unit else name for name, unit in units]
         heads = part[start:end]
-        yield Table(part[:start], _names(heads), [row for row in part[end:] if row not in heads], place)
+        body, lowest = [row for row in part[end:] if row not in heads], heads[-1] if len(heads) > 1 else ()
+        yield Table(part[:start], _names(heads), body, place, lowest=lowest)
         headed = 0
+
+
+def has_prose(row: Row) -> bool:
+    longest = max(row, key=len, default="")
+    return len(longest) * (1 if longest.isascii() else 2) >= PROSE and (" " in longest or not longest.isascii())
 
 
 def spread(lines: Iterable[Iterable[tuple[str, int, int]]]) -> list[Row]:
@@ -160,19 +174,28 @@ def _has_units(top: list[Row]) -> bool:
 def _stacked(table: list[Row]) -> Iterator[list[Row]]:
     """The tables on a sheet, without empty rows. Another begins after a gap, with words where figures stood."""
     part: list[Row] = []
+    titles: list[Row] = []
     after_gap = False
     for row in table:
         if not any(row):
-            after_gap = True
-            continue
-        if after_gap and part and not any(map(FIGURE.fullmatch, row)):
-            above = next((earlier for earlier in reversed(part) if _width(earlier) > 1), [])
-            if any(cell and FIGURE.fullmatch(figure) for figure, cell in zip(above, row, strict=False)):
+            part += titles if part and not after_gap else []  # a last row with only one cell
+            titles, after_gap = titles if after_gap or not part else [], True
+        elif row.count("") >= len(row) - 1 or (isinstance(row[1], Merged) and _width(row) == 1):
+            titles.append(row)  # It belongs to the table below it, if one begins.
+        else:
+            may_begin = after_gap or (titles and row in part[:3])
+            if may_begin and _is_new_header(row, part):
                 yield part
                 part = []
-        after_gap = after_gap and _width(row) == 1
-        part.append(row)
-    yield part
+            part += [*titles, row]
+            titles, after_gap = [], False
+    yield part + titles
+
+
+def _is_new_header(row: Row, part: list[Row]) -> bool:
+    above = next((earlier for earlier in reversed(part) if _width(earlier) > 1), [])
+    over_figures = (cell for figure, cell in zip(above, row, strict=False) if FIGURE.fullmatch(figure))
+    return any(over_figures) and not any(map(FIGURE.fullmatch, row))
 
 
 def _width(row: Row) -> int:

@@ -11,12 +11,24 @@ from knowledge.errors import Unavailable
 from knowledge.phrases import refusal
 from knowledge.queue import Queue
 from knowledge.tables.packing import columns_in
-from knowledge.tables.plan import ENTRY, MOST_ROWS, PREFIX, BadQuery, Filter, Outcome, Plan, Rows, Select
-from knowledge.tables.schema import Schema, quoted
+from knowledge.tables.plan import (
+    ENTRY,
+    JOINT,
+    MOST_MATCHES,
+    MOST_ROWS,
+    PREFIX,
+    BadQuery,
+    Filter,
+    Outcome,
+    Plan,
+    Rows,
+    Select,
+)
+from knowledge.tables.schema import Column, Schema, quoted
 
 MAX_SECONDS = 10
 MAX_WAITING = 64
-CELLS_IN_MEMORY = 20_000_000
+CELLS_IN_MEMORY, CELLS_FETCHED = 20_000_000, 10_000
 CONFIG: dict[str, Any] = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
@@ -26,7 +38,6 @@ CONFIG: dict[str, Any] = {
     "threads": 2,
     "lock_configuration": True,
 }
-TYPES = {"number": "DECIMAL(38, 9)", "date": "DATE"}
 AGGREGATES = {
     "sum": "sum({v})",
     "mean": "sum({v})",
@@ -54,9 +65,24 @@ class Database:
 
     def run(self, schema: Schema, plan: Plan, blob: Callable[[Schema], bytes]) -> Outcome:
         """`blob` fetches a table that is not in memory."""
-        plan.check(schema)
+        plan.check(schema.columns)
+        if plan.operation in ("columns", "width"):
+            names = [column.name for column in schema.columns if not column.sources]
+            size = Decimal(len(names)) if plan.operation == "width" else ", ".join(names)
+            return Outcome([(None, size)], schema.rows, 0, [])
         with self._bounded([schema], blob) as [table]:
             return Query(schema, plan, table).run(self._connection)
+
+    def cells(
+        self, schema: Schema, column: int, words: Sequence[str], blob: Callable[[Schema], bytes]
+    ) -> list[list[str]]:
+        """For each word, the shortest MOST_MATCHES of the cells that hold it, whatever their case and accents."""
+        with self._bounded([schema], blob) as [table]:
+            sql = (
+                f"SELECT DISTINCT t{column} AS cell FROM {table} WHERE contains(lower(strip_accents(t{column})), ?) "
+                f"ORDER BY length(cell), cell LIMIT {MOST_MATCHES}"
+            )
+            return [[cell for (cell,) in self._connection.execute(sql, [word]).fetchall()] for word in words]
 
     def select(self, query: Select, blob: Callable[[Schema], bytes]) -> Rows:
         import duckdb
@@ -114,7 +140,7 @@ class Database:
             for at, (column, (texts, values)) in enumerate(zip(schema.columns, columns_in(blob(schema)), strict=True)):
                 given |= {f"t{at}": texts} | ({f"v{at}": values} if values else {})
                 selected += [f"t{at}::VARCHAR AS t{at}"]
-                selected += [f"TRY_CAST(v{at}::VARCHAR AS {TYPES[column.kind]}) AS v{at}"] if values else []
+                selected += [f"TRY_CAST(v{at}::VARCHAR AS {_type(column)}) AS v{at}"] if values else []
             self._connection.register("given", pandas.DataFrame(given, dtype=object))
             try:
                 self._connection.execute(f"CREATE TABLE table{self._count} AS SELECT {', '.join(selected)} FROM given")
@@ -123,6 +149,10 @@ class Database:
             self._loaded[schema.key] = f"table{self._count}", cells
         self._loaded.move_to_end(schema.key)
         return self._loaded[schema.key][0]
+
+
+def _type(column: Column) -> str:
+    return "DATE" if column.kind == "date" else "DOUBLE" if column.is_float else "DECIMAL(38, 9)"
 
 
 def _view(name: str, schema: Schema, table: str) -> str:
@@ -142,7 +172,7 @@ class Query:
         self.values: list[object] = []
         flows = [at for at in (plan.column, plan.by) if at is not None and schema.columns[at].is_flow]
         conditions = [*map(self._condition, plan.filters), *(f"v{at} IS NOT NULL" for at in flows)]
-        self._source = f"{table} WHERE {' AND '.join(conditions) or 'true'}"
+        self._source = self._unranked = f"{table} WHERE {' AND '.join(conditions) or 'true'}"
         self._order = "DESC" if plan.rank == "most" else "ASC"
         self._age = "-rowid" if schema.is_newest_first else "rowid"
         self._rows_order = f"ORDER BY {self._age} DESC" if plan.operation == "latest" else ""
@@ -172,6 +202,8 @@ class Query:
         label = (
             PERIODS[plan.period or "day"].format(v=f"v{plan.group}") if self._is_date(plan.group) else f"t{plan.group}"
         )
+        if plan.subgroup is not None:
+            label = f"concat({label}, '{JOINT}', t{plan.subgroup})"
         size = f"avg({names['v']})" if plan.operation == "mean" else aggregate
         grouped = f"SELECT {label}, {aggregate}, {counts} FROM {self._source}"
         if not plan.rank:
@@ -188,16 +220,27 @@ class Query:
         results = [(label, self._result(value, used)) for label, value, used, *_ in found]
         texts = ", ".join(f"t{at}" for at in range(len(self._schema.columns)))
         by = "NULL" if plan.by is None else f"v{plan.by}"
-        sql = f"SELECT {texts}, {by} FROM {self._source} {self._rows_order} LIMIT {MOST_ROWS}"
+        most = max(plan.limit, min(MOST_ROWS, CELLS_FETCHED // len(self._schema.columns)))
+        sql = f"SELECT {texts}, {by} FROM {self._source} {self._rows_order} LIMIT {most}"
         rows = connection.execute(sql, self.values).fetchall()
         ranked_by = [self._result(row[-1], 1) for row in rows if plan.by is not None]
         skipped = 0 if plan.operation in ("lookup", "latest") else matched - cells
-        return Outcome(results, matched, skipped, [row[:-1] for row in rows], ranked_by)
+        return Outcome(results, matched, skipped, [row[:-1] for row in rows], ranked_by, self._is_mixed(connection))
+
+    def _is_mixed(self, connection: Any) -> bool:
+        plan, columns = self._plan, self._schema.columns
+        amounts = (plan.by, plan.column if plan.operation != "lookup" else None)
+        currency = next((columns[at].currency for at in amounts if at is not None), None)
+        if currency is None or (currency in (plan.group, plan.subgroup) and not plan.rank):
+            return False
+        sql = f"SELECT count(DISTINCT t{currency}) > 1 FROM {self._unranked}"
+        return bool(connection.execute(sql, self.values).fetchall()[0][0])
 
     def _result(self, value: Any, cells: int) -> Decimal | str | None:
-        if not isinstance(value, int | Decimal):
+        if not isinstance(value, int | float | Decimal):
             return None if value is None else str(value)
-        return Context(50).divide(value, cells) if self._plan.operation == "mean" else Decimal(value)
+        size = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
+        return Context(50).divide(size, cells) if self._plan.operation == "mean" else size
 
     def _is_date(self, column: int) -> bool:
         return self._schema.columns[column].kind == "date"
@@ -207,13 +250,13 @@ class Query:
 
     def _condition(self, test: Filter) -> str:
         text, value, kind = f"t{test.column}", self._value(test.column), self._schema.columns[test.column].kind
-        bound = f"TRY_CAST(? AS {TYPES.get(kind)})"
-        self.values += [cell.lower() for cell in test.values] if test.test in ("is", "contains") else test.values
+        bound = f"TRY_CAST(? AS {_type(self._schema.columns[test.column])})"
+        self.values += test.values
         match test.test:
             case "is":
-                sql = f"lower({text}) IN ({', '.join('?' * len(test.values))})"
+                sql = f"lower({text}) IN ({', '.join(['lower(?)'] * len(test.values))})"
             case "contains":
-                sql = " AND ".join([f"contains(lower({text}), ?)"] * len(test.values))
+                sql = " AND ".join([f"contains(lower({text}), lower(?))"] * len(test.values))
             case "filled":
                 sql = f"{value} <> 0" if kind == "number" else f"{text} IS NOT NULL"
             case "between":

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations_with_replacement, pairwise
-from typing import NamedTuple
 
+from knowledge.tables.cells import Cells
 from knowledge.tables.schema import Column, Role
 from knowledge.words import is_chinese
 
@@ -26,13 +26,11 @@ MEANS_OF_PAYMENT = re.compile(r"card|method|pay|tender|方式")
 TOTAL = re.compile(r"total|amount|\bamt|revenue|sales$|value|额|总价|合计|小计")
 QUANTITY = re.compile(r"qty|quantity|units$|units sold|stock$|on.?hand|数量|库存量?$|销量|件数")
 PRICE = re.compile(r"price|unit.?cost|单价|售价|价格|进价")
+CURRENCY = re.compile(r"currency|\bccy\b|^curr?$|币种|货币|币别")
+CURRENCIES = re.compile(
+    r"\b(?:usd|eur|gbp|jpy|cny|rmb|chf|[ca][au]d|hkd|sgd|inr)\b|[$€£¥₹]|人民币|[美欧日港][元币]|英镑"
+)
 NAMES: dict[Role, tuple[str, str]] = {"spending": ("Spending", "支出"), "income": ("Income", "收入")}
-
-
-class Cells(NamedTuple):
-    column: Column
-    texts: list[str | None]
-    values: list[str | None]
 
 
 def with_derived(columns: Sequence[Cells], others: Sequence[Sequence[Cells]]) -> tuple[list[Cells], bool]:
@@ -42,7 +40,19 @@ def with_derived(columns: Sequence[Cells], others: Sequence[Sequence[Cells]]) ->
     _add_flows(own)
     for other in others:
         own += _looked_up(own, other)
-    return [*own, *_worth(own)], is_newest_first
+    return _with_currency([*own, *_worth(own)]), is_newest_first
+
+
+def _with_currency(columns: list[Cells]) -> list[Cells]:
+    """Ties the amounts to a column of currencies, if those differ. An amount whose header names one is in that."""
+    for at, (column, _, _) in enumerate(columns):
+        is_codes = column.values and all(CURRENCIES.fullmatch(cell.casefold()) for cell in column.values)
+        if column.kind == "text" and column.distinct > 1 and (is_codes or CURRENCY.search(column.name.casefold())):
+            for n, name in _numbers(columns).items():
+                is_count = QUANTITY.search(name) and columns[n].column.role != "worth"
+                if not (is_count or columns[n].column.unit or CURRENCIES.search(name)):
+                    columns[n] = columns[n].marked(currency=at)
+    return columns
 
 
 def _numbers(columns: Sequence[Cells]) -> dict[int, str]:
@@ -63,7 +73,7 @@ def _mark_balance(columns: list[Cells]) -> bool:
             for one, other in combinations_with_replacement([each for each in compared if each != at], 2):
                 second = rows[other] if other != one else [0.0] * len(rows[one])
                 if _moves_by(steps, rows[one][1:], second[1:]):
-                    columns[at] = columns[at]._replace(column=replace(columns[at].column, role="balance"))
+                    columns[at] = columns[at].marked(role="balance")
                     return is_newest_first
     return False
 
@@ -97,7 +107,8 @@ def _add_flows(columns: list[Cells]) -> None:
     if not marks and Decimal(amount.column.least) >= 0:
         return
     values = [Decimal(value or 0) for value in amount.values]
-    signs = marks or [int(value.compare(0)) for value in values]
+    is_card = any(size < 0 and "cr" in (text or "").casefold() for size, text in zip(values, amount.texts, strict=True))
+    signs = marks or [int(value.compare(0)) * (-1 if is_card else 1) for value in values]
     for role, wanted in zip(NAMES, (-1, 1), strict=True):
         own = [abs(value) if sign == wanted else None for value, sign in zip(values, signs, strict=True)]
         name = NAMES[role][is_chinese(amount.column.name)]
@@ -151,4 +162,6 @@ def _made(like: Column, role: Role, numbers: Sequence[Decimal | None]) -> Cells:
     filled = [number for number in numbers if number is not None]
     least, greatest = (f"{end(filled, default=Decimal()):f}" for end in (min, max))
     column = replace(like, role=role, distinct=len(set(filled)), filled=len(filled), least=least, greatest=greatest)
-    return Cells(replace(column, values=(), is_whole=False), values, values)
+    return Cells(
+        replace(column, values=(), is_whole=False, short_name="" if like.sources else like.short_name), values, values
+    )

@@ -4,45 +4,91 @@ import json
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from itertools import groupby, zip_longest
+from dataclasses import asdict, replace
+from itertools import accumulate, groupby, pairwise, zip_longest
 from typing import Any
 
-from knowledge.reading.tables import Merged, Row, Table
+from knowledge.reading.tables import Row, Table
 from knowledge.splitting import Chunk
-from knowledge.tables.cells import BLANK, typed
-from knowledge.tables.derived import Cells, with_derived
+from knowledge.tables.cells import EXAMPLES, SAMPLE, Cells, decimal_mark, typed
+from knowledge.tables.derived import with_derived
 from knowledge.tables.schema import Column, Schema
+from knowledge.tables.totals import Totals
 
 SCHEMAS = "tables"
-MOST_COLUMNS = 500
-SUMMARY = r"(?:(?:grand |sub-? ?)?totals?|sum|average|合\s*计|总\s*计|小\s*计|总和|汇总|平均值?)"
-SUMMARY_ALONE = re.compile(rf"{SUMMARY}\W*(?:\(.*\)|（.*）)?", re.IGNORECASE)
-SUMMARY_WITHIN = re.compile(rf"(?<![a-z]){SUMMARY}(?![a-z])", re.IGNORECASE)
+LISTED_LETTERS = 12_000
+"""Of a table's cells, the most that its schema lists. The others are looked for in the database."""
+MOST_LEFT_OUT = 500
+CARRIED = 0.25
+"""The share of a column that is blank, at the least, where each label is written once for its group."""
 
 
 def packed(tables: Sequence[Table], name: str) -> dict[str, bytes]:
     blobs, schemas = {}, list[Schema]()
-    read = [(table, columns) for table in tables if (columns := _columns(table))]
-    for table, own in read:
-        columns, is_newest_first = with_derived(own, [other for _, other in read if other is not own])
+    read = [(table, *_data(table)) for table in tables if table.header and table.rows]
+    read = [(table, own, left_out) for table, own, left_out in read if own]
+    for table, own, left_out in read:
+        columns, is_newest_first = with_derived(own, [other for _, other, _ in read if other is not own])
         title = " ".join(dict.fromkeys(cell for row in table.titles for cell in row if cell))[:200]
         content = [[cells, values] for _, cells, values in columns]
         blobs[f"table{len(schemas)}"] = zlib.compress(json.dumps(content, ensure_ascii=False).encode(), 1)
-        described = tuple(each.column for each in columns)
-        schemas.append(Schema(name, table.place, title, len(own[0].texts), described, is_newest_first=is_newest_first))
+        schema = Schema(name, table.place, title, len(own[0].texts), _listed(columns), is_newest_first=is_newest_first)
+        schemas.append(replace(schema, left_out=len(left_out), left_out_rows=left_out[:MOST_LEFT_OUT]))
     return blobs | ({SCHEMAS: json.dumps(list(map(asdict, schemas)), ensure_ascii=False).encode()} if schemas else {})
 
 
-def _columns(table: Table) -> list[Cells]:
-    if not (table.is_data and len(table.header) <= MOST_COLUMNS and (rows := _data(table))):
-        return []
-    named = zip_longest(table.header, zip_longest(*rows, fillvalue=""), fillvalue="")
+def _data(table: Table) -> tuple[list[Cells], list[Row]]:
+    """The columns of the rows that count, and the rows that do not."""
+    columns = _columns(table, table.rows)
+    totals = Totals(table.rows, columns)
+    if totals.found:
+        columns = _columns(table, [row for at, row in enumerate(table.rows) if at not in totals.found])
+    if totals.is_open:
+        columns = [own.marked(doubt="total") if own.column.kind == "number" else own for own in columns]
+    return list(_with_carried_labels(columns)), [list(map("".join, table.rows[at])) for at in sorted(totals.found)]
+
+
+def _columns(table: Table, rows: Sequence[Row]) -> list[Cells]:
+    mark = decimal_mark([cell for row in rows[:SAMPLE] for cell in row[:SAMPLE]])
+    named = zip_longest(table.header, table.lowest, zip_longest(*rows, fillvalue=""), fillvalue="")
     return [
-        Cells(*typed(head or f"Column {at}", cells or [""] * len(rows)))
-        for at, (head, cells) in enumerate(named, 1)
-        if head or any(cells)
+        typed(head or f"Column {at}", cells or [""] * len(rows), mark).marked(short_name=str(short))
+        for at, (head, short, cells) in enumerate(named, 1)
+        if rows and (head or any(cells))
     ]
+
+
+def _with_carried_labels(columns: Sequence[Cells]) -> Iterator[Cells]:
+    """In the columns at the left, a label that is written once holds for the blank cells below it."""
+    is_left = True
+    for own in columns:
+        column, texts = own.column, own.texts
+        is_sparse = texts[0] and column.filled <= (1 - CARRIED) * len(texts) and own is not columns[-1]
+        is_label = column.kind != "number" or (own is columns[0] and column.is_whole and bool(is_sparse))
+        is_once = column.distinct == column.filled or (own is not columns[0] and not _repeats(texts))
+        if is_left and is_sparse and is_label and is_once:
+            filled = Cells(column, _filled_down(texts), _filled_down(own.values))
+            yield filled.marked(role="carried", filled=len(texts))
+        else:
+            is_left = is_left and not is_label
+            yield own
+
+
+def _repeats(cells: Sequence[str | None]) -> bool:
+    return any(one == other for one, other in pairwise(filter(None, cells)))
+
+
+def _filled_down(cells: Sequence[str | None]) -> list[str | None]:
+    return list(accumulate(cells, lambda above, cell: cell or above))
+
+
+def _listed(columns: Sequence[Cells]) -> tuple[Column, ...]:
+    """The columns with the least to list keep their lists."""
+    described, room = [own.column for own in columns], LISTED_LETTERS
+    for size, at in sorted((sum(map(len, column.values)), at) for at, column in enumerate(described)):
+        if (room := room - size) < 0:
+            described[at] = replace(described[at], values=described[at].values[:EXAMPLES])
+    return tuple(described)
 
 
 def schemas_in(blob: bytes, version: str) -> list[Schema]:
@@ -69,26 +115,3 @@ def from_passages(chunks: Sequence[Chunk]) -> Iterator[Table]:
         header = max(map(list, rows), key=len, default=list[str]())
         if len(rows) >= len(lines) - 5 and all(row.keys() <= set(header) for row in rows):
             yield Table([], header, [[row.get(name, "") for name in header] for row in rows], place)
-
-
-def _data(table: Table) -> list[Row]:
-    """Without totals, and notes or headings in a row of their own."""
-    width = len(table.header)
-    usual = max((sum(map(_is_words, row)) for row in table.rows[:20]), default=0)
-    first = [next((cell for cell in row if cell), "") for row in table.rows]
-    labels = {cell for cell in set(first) if SUMMARY_WITHIN.search(cell)}
-
-    def is_data(row: Row, label: str) -> bool:
-        if width > 2 and (row.count("") >= len(row) - 1 or isinstance(row[-1], Merged)) and len(set(row) - {""}) == 1:
-            return False
-        if label not in labels:
-            return True
-        return not SUMMARY_ALONE.fullmatch(label) and not sum(map(_is_words, row)) == 1 < usual
-
-    rows = [row for row, label in zip(table.rows, first, strict=True) if is_data(row, label)]
-    is_unlabelled_total = len(rows) > 2 and usual and not any(map(_is_words, rows[-1])) and not rows[-1][0]
-    return rows[:-1] if is_unlabelled_total else rows
-
-
-def _is_words(cell: str) -> bool:
-    return cell not in BLANK and not isinstance(cell, Merged) and bool(re.search(r"[^\W\d_]{2}", cell))

@@ -7,14 +7,17 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from knowledge.tables.schema import Schema
+from knowledge.tables.schema import Column, Schema
 
-Operation = Literal["lookup", "count", "distinct", "sum", "mean", "min", "max", "latest"]
-"""`latest` is the last value of a running balance."""
+Operation = Literal["lookup", "count", "distinct", "sum", "mean", "min", "max", "latest", "columns", "width"]
+"""`latest` is the last value of a running balance. `columns` are the table's own, and `width` is their number."""
 Test = Literal["is", "contains", "filled", "=", ">", ">=", "<", "<=", "between"]
 MOST_ROWS = 1000
 """In an answer's download, and groups in its list."""
+MOST_MATCHES = 300
 PREFIX = "view of "
+JOINT = " · "
+"""Between the two labels of a group and its subgroup."""
 ENTRY = "entry_no"
 """A further column that a SELECT sees beside a running balance. It is greatest in the latest row."""
 WANTED = {"filled": 0, "between": 2, **dict.fromkeys(("=", ">", ">=", "<", "<="), 1)}
@@ -38,6 +41,8 @@ class Plan(BaseModel):
     """What is looked up or worked on. None for a count of rows, or for whole rows."""
     filters: tuple[Filter, ...] = ()
     group: NonNegativeInt | None = None
+    subgroup: NonNegativeInt | None = None
+    """A second column to group by."""
     period: Literal["year", "quarter", "month", "day"] | None = None
     """By which a date is grouped."""
     rank: Literal["most", "least"] | None = None
@@ -48,16 +53,20 @@ class Plan(BaseModel):
     @property
     def columns(self) -> set[int]:
         """All that it uses."""
-        named = [self.column, self.group, self.by, *(each.column for each in self.filters)]
+        named = [self.column, self.group, self.subgroup, self.by, *(each.column for each in self.filters)]
         return {number for number in named if number is not None}
 
-    def check(self, schema: Schema) -> None:
+    @property
+    def is_whole_rows(self) -> bool:
+        return self.operation == "lookup" and self.column is None
+
+    def check(self, columns: Sequence[Column]) -> None:
         """Raises ValueError unless it fits the table."""
-        if any(number >= len(schema.columns) for number in self.columns):
+        if any(number >= len(columns) for number in self.columns):
             raise ValueError("The table has no such column.")
         named = (self.column, self.group, self.by)
-        kind, group, by = (None if number is None else schema.columns[number].kind for number in named)
-        is_balance = self.column is not None and schema.columns[self.column].role == "balance"
+        kind, group, by = (None if number is None else columns[number].kind for number in named)
+        is_balance = self.column is not None and columns[self.column].role == "balance"
         kinds = {"sum": ["number"], "mean": ["number"], "min": ["number", "date"], "max": ["number", "date"]}
         faults = [
             self.operation in kinds and kind not in kinds[self.operation],
@@ -65,12 +74,10 @@ class Plan(BaseModel):
             self.operation == ("sum" if is_balance else "latest"),
             self.operation == "lookup" and (group or (self.rank and by in (None, "text"))),
             self.operation != "lookup" and self.rank and not group,
+            self.subgroup is not None and (self.rank or not group),
             self.period and group != "date",
             *(len(each.values) != WANTED.get(each.test, len(each.values) or 1) for each in self.filters),
-            *(
-                each.test in WANTED and each.values and schema.columns[each.column].kind == "text"
-                for each in self.filters
-            ),
+            *(each.test in WANTED and each.values and columns[each.column].kind == "text" for each in self.filters),
         ]
         if any(faults):
             raise ValueError("The plan does not fit the kinds of the table's columns.")
@@ -87,6 +94,8 @@ class Outcome:
     """The first of the matching rows, as they stand."""
     ranked_by: Sequence[Decimal | str | None] = ()
     """Where rows are ranked: the value that each of those is ranked by."""
+    is_mixed: bool = False
+    """It compares or adds amounts in different currencies, and so means nothing."""
 
 
 @dataclass(frozen=True)

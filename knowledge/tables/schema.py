@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["text", "number", "date"]
-Role = Literal["", "balance", "spending", "income", "worth", "joined"]
+Role = Literal["", "balance", "spending", "income", "worth", "joined", "carried"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Column:
     distinct: int
     filled: int
     values: tuple[str, ...] = ()
-    """Each different cell as it stands, unless there are too many, or they are amounts or dates."""
+    """Each different cell as it stands, or the first few of many. None of amounts or dates."""
     least: str = ""
     greatest: str = ""
     """As a plain number, or in ISO 8601."""
@@ -24,11 +24,22 @@ class Column:
     """What stands beside each number, such as $, % or kg."""
     is_whole: bool = False
     doubt: str = ""
-    """Why it could not be typed: `units` that differ, or dates whose `order` of day and month nothing shows."""
+    """Why it is not calculated with: its `units`, its dates' `order`, its decimal `mark`, `formulas` or a `total`."""
     role: Role = ""
     """What derived.py found it to be."""
     sources: tuple[int, ...] = ()
     """If it is not in the file: the columns that it was worked out from."""
+    currency: int | None = None
+    """The column that gives each row's currency, where they differ."""
+    is_float: bool = False
+    """Its numbers are too small or too large for fixed decimals."""
+    is_prose: bool = False
+    short_name: str = ""
+    """Without the groups that a header of several rows puts it in."""
+
+    @property
+    def is_listed(self) -> bool:
+        return len(self.values) == self.distinct
 
     @property
     def is_flow(self) -> bool:
@@ -48,6 +59,10 @@ class Schema:
     """Its document's version, and its number there."""
     is_newest_first: bool = False
     """The order in which its balance runs."""
+    left_out: int = 0
+    """How many rows are totals, headings or notes."""
+    left_out_rows: Sequence[Sequence[str]] = ()
+    """The first of them."""
 
     @property
     def names(self) -> list[str]:

@@ -31,6 +31,11 @@ class Shelf:
     def query(self, catalogue: Catalogue, visible: Sequence[Entry], table: Schema, plan: Plan) -> Outcome:
         return self._database.run(table, plan, _fetcher(catalogue, visible, [table]))
 
+    def cells(
+        self, catalogue: Catalogue, visible: Sequence[Entry], table: Schema, column: int, words: Sequence[str]
+    ) -> list[list[str]]:
+        return self._database.cells(table, column, words, _fetcher(catalogue, visible, [table]))
+
     def select(self, catalogue: Catalogue, visible: Sequence[Entry], query: Select) -> Rows:
         return self._database.select(query, _fetcher(catalogue, visible, query.tables.values()))
 

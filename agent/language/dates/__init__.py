@@ -2,6 +2,7 @@
 
     when = read("next Friday at 3pm")     # a When, a Duration, or None: the whole text must be one expression
     scan("明天下午3点开会，45分钟")           # every Mention in a text: its `value` (When or Duration) and `span`
+    periods("since March 2025", now)      # every Period by which records are chosen: its `first` and `last` day
     when.merged(other)                    # "tomorrow" and "at 3" as one; None if they contradict each other
 
 A `When` is what was said. It is resolved against a `now` in the zone whose calendar counts:
@@ -19,7 +20,8 @@ Resolving raises `DateError` (30 February, 3/4/2026); `error.text(language)` say
 
 from agent.language.dates.days import Lean
 from agent.language.dates.errors import DateError
-from agent.language.dates.reading import DateMention, read, scan
+from agent.language.dates.ranges import Period, label_of, span_of
+from agent.language.dates.reading import DateMention, periods, read, scan
 from agent.language.dates.when import Clock, DayPart, Duration, When, is_repeated, is_skipped
 from agent.language.dates.wording import write_date, write_duration, write_moment, write_offset, write_time
 
@@ -30,11 +32,15 @@ __all__ = [
     "DayPart",
     "Duration",
     "Lean",
+    "Period",
     "When",
     "is_repeated",
     "is_skipped",
+    "label_of",
+    "periods",
     "read",
     "scan",
+    "span_of",
     "write_date",
     "write_duration",
     "write_moment",

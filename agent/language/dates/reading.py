@@ -1,10 +1,11 @@
 """Reads an expression that is a whole text, or finds those inside one."""
 
 from collections import defaultdict
+from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
-from agent.language.dates import holidays
+from agent.language.dates import holidays, ranges
 from agent.language.dates.meanings import MEANINGS
 from agent.language.dates.when import Duration, When
 from agent.language.grammar import Chart, Grammar, Rules
@@ -40,7 +41,7 @@ def _number_words() -> dict[str, dict[str, list[str]]]:
 
 @cache
 def grammar() -> Grammar:
-    return Grammar(rules(), MEANINGS)
+    return Grammar({**rules(), **toml_beside(__file__, "ranges.toml")}, MEANINGS | ranges.MEANINGS)
 
 
 def read(text: str) -> When | Duration | None:
@@ -60,3 +61,8 @@ def scan(text: str) -> list[DateMention]:
             found.append(DateMention(matches[end], span))
         start = end
     return found
+
+
+def periods(text: str, now: datetime) -> list[ranges.Period]:
+    """The periods of the past that a text names, left to right."""
+    return list(ranges.periods_in(Chart(grammar(), text), text, now))

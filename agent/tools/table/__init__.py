@@ -15,7 +15,7 @@ from agent.contract import PROVED, Offer, Reading, Relevance, Request, Tool
 from agent.decorator import tool as declared
 from agent.models.base import Model
 from agent.records import Result
-from agent.text import code, literal
+from agent.text import Language, code, literal
 from agent.threads import in_thread
 from agent.tools.rag.grammar import FILE
 from agent.tools.rag.scope import scope_of
@@ -28,7 +28,7 @@ from agent.tools.table.subject import NAME
 from agent.tools.table.wording import say
 from knowledge import Knowledge
 from knowledge.status import Busy
-from knowledge.tables import Schema
+from knowledge.tables import Plan, Schema
 
 EVEN_EVIDENCE, STEEPNESS = 0.3, 4.5
 """A proved reading with this much evidence is as likely to be meant as not."""
@@ -114,6 +114,8 @@ async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result
     parsed, language = await in_thread(_parsed, knowledge, request), request.language
     if parsed and (reading := parsed.proved) and reading.plan:
         outcome = await in_thread(knowledge.query, reading.table, reading.plan, user=request.user)
+        if outcome.is_mixed:
+            return _by_currency(parsed, reading.table, reading.plan, language)
         result = await in_thread(wording.result, reading.table, reading.plan, outcome, language)
         return result.model_copy(update={"taken": reading.taken})
     if not parsed:
@@ -130,6 +132,15 @@ async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result
         return declined.model_copy(update={"text": f"{declined.text}\n\n{note}"})
 
 
+def _by_currency(parsed: ParsedQuestion, table: Schema, plan: Plan, language: Language) -> Result:
+    """Declines to add or compare across currencies, and offers a figure for each."""
+    at = next(own for n in plan.columns if (own := table.columns[n].currency) is not None)
+    apart = plan.model_copy(update={"group" if plan.group is None else "subgroup": at, "rank": None, "limit": 1})
+    title = titles(parsed.tables)[parsed.tables.index(table)]
+    offers = () if plan.operation == "lookup" else (restated(table, title, apart, language),)
+    return Result(ok=False, text=say("currencies", language, name=code(table.columns[at].name)), suggestions=offers)
+
+
 def _declined(readings: Sequence[TableReading], request: Request) -> Result:
     """Says why nothing is proved, and keeps the likely readings for a follow-up to amend."""
     language, comma = request.language, say("comma", request.language)
@@ -143,9 +154,11 @@ def _declined(readings: Sequence[TableReading], request: Request) -> Result:
     if best.plan and not best.unplaced:
         text = say("several_readings" if len(offered) > 1 else "assumed", language, table=table)
         return Result(ok=False, asks=len(offered) > 1, text=text, memo={"offered": offered})
-    words = comma.join(code(mention.text) for mention in best.unplaced)
+    unknown = [mention for mention in best.unplaced if mention.is_unknown]
+    words = comma.join(code(mention.text) for mention in unknown or best.unplaced)
     columns = comma.join(literal(column.name) for column in best.table.columns[:MOST_COLUMNS] if not column.sources)
-    text = say("unplaced" if words else "no_question", language, words=words, table=table, columns=columns)
+    cause = "unplaced" if unknown else "unused" if words else "no_question"
+    text = say(cause, language, words=words, table=table, columns=columns)
     return Result(ok=False, text=text, offers="llm", memo={"offered": offered})
 
 
@@ -176,7 +189,8 @@ def _parsed(knowledge: Knowledge, request: Request) -> ParsedQuestion | None:
     if scope.chosen or scope.faults:
         tables = [table for table in tables if table.name in (document.name for document in scope.chosen)]
         text = scope.names.rest.replace(FILE, " ") if "." in request.text else text
-    if not (readings := choosing.readings(request, text, tables, is_named=bool(scope.chosen or request.documents))):
+    is_named, search = bool(scope.chosen or request.documents), partial(knowledge.cells, user=request.user)
+    if not (readings := choosing.readings(request, text, tables, is_named, search)):
         return None
     proved = choosing.proved(readings, partial(knowledge.query, user=request.user))
     return ParsedQuestion(everything, tables, readings, proved)

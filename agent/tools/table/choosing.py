@@ -6,26 +6,27 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from decimal import Decimal
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from dateutil.relativedelta import relativedelta
 
 from agent.contract import RECENT, Request
+from agent.language.dates import Period, periods
 from agent.records import Value
+from agent.tools.table.cells import Search
 from agent.tools.table.choices import DOUBTFUL, LIKELY, Choices, replay
 from agent.tools.table.conditions import Unanswerable
 from agent.tools.table.lexicon import FAINT, PART, WHOLE, lexicon
 from agent.tools.table.mentions import Mention, mentions
-from agent.tools.table.periods import TablePeriod, periods
 from agent.tools.table.planning import HARMLESS, Planner
 from agent.tools.table.subject import Subject, period_in, subjects
-from agent.tools.table.words import CAMEL, tokens
+from agent.tools.table.words import CAMEL
 from knowledge.encoder import Encoder, Vectors
 from knowledge.tables import Outcome, Plan, Schema
 
 Run = Callable[[Schema, Plan], Outcome]
 LONGEST = 300
-MOST_TABLES, MOST_COMPARED, MOST_LEFT_OUT = 40, 6, 2
+MOST_COMPARED, MOST_LEFT_OUT = 6, 2
 ALIKE = 0.4
 """Tables whose merits differ by less fit alike."""
 LEAST_EVIDENCE, PLAIN_EVIDENCE = 0.5, 1.3
@@ -36,6 +37,7 @@ SIMILAR = 0.5
 """How like a header or a cell an unknown word must be to be offered as that."""
 CLAUSE_END = re.compile(r"(?:[,;:.!?] |[，；：。！？])(?=.{8})")
 FEW_CELLS, MOST_EMBEDDED = 25, 80
+_MEANINGS: WeakKeyDictionary[Schema, tuple[list[Mention], Vectors]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -72,29 +74,37 @@ class TableReading:
             m.cue not in ("", *HARMLESS, "end", "each", "distinct") or m.text[0].isdecimal() for m in self.unplaced
         )
         is_pointed = self.evidence >= LEAST_EVIDENCE * max(1, len(self.unplaced))
-        if not self.plan or (self.unplaced and self.plan.operation == "lookup" and self.plan.column is None):
-            return False  # The word that was left out is what was asked for.
+        is_anchored = any(
+            (m.cells and not m.is_fragment) or m.period or m.is_own or WHOLE in m.columns.values()
+            for m in self.mentions
+        )
+        if not self.plan or (self.unplaced and (self.plan.is_whole_rows or not is_anchored)):
+            return False  # The word that was left out is what was asked about.
         return is_pointed and not is_weighty and len(self.unplaced) <= MOST_LEFT_OUT
 
 
-def readings(request: Request, text: str, tables: Sequence[Schema], is_named: bool) -> list[TableReading]:
+def readings(
+    request: Request, text: str, tables: Sequence[Schema], is_named: bool, search: Search
+) -> list[TableReading]:
     """All of them, the best first. `is_named` if the user has said which files to look in."""
-    found = _in_tables(request, text, tables, is_named)
+    found = _in_tables(request, text, tables, is_named, search)
     if (last := CLAUSE_END.split(text)[-1]) != text and all(each.unplaced for each in found):
-        for each in _in_tables(request, last, tables, is_named):  # What came before it may be only talk.
+        for each in _in_tables(request, last, tables, is_named, search):  # What came before it may be only talk.
             found.append(replace(each, evidence=each.evidence - ALIKE, certainty=each.certainty * LIKELY))
     return sorted(found, key=lambda reading: (-reading.merit, -reading.probability * reading.certainty))
 
 
-def _in_tables(request: Request, text: str, tables: Sequence[Schema], is_named: bool) -> list[TableReading]:
+def _in_tables(
+    request: Request, text: str, tables: Sequence[Schema], is_named: bool, search: Search
+) -> list[TableReading]:
     before, found = subjects(request), list[TableReading]()
-    words, named_periods = tokens(text), periods(text, request.now)
+    named_periods = periods(text, request.now)
     earlier = period_in(request.values("period")[0]) or next((each.period for each in before), None)
     attached = next((turn.attached for turn in reversed(request.history[-RECENT:]) if turn.attached), ())
-    for table in tables[:MOST_TABLES]:
-        cut = mentions(text, words, named_periods, lexicon(table))
-        said = [_as_period(mention, earlier) for mention in cut]
+    for table in tables:
         is_subject = any(each.table == table.key and each.certainty == 1 for each in before) or table.name in attached
+        cut = mentions(text, named_periods, table, search, is_named or is_subject)
+        said = [_as_period(mention, earlier) for mention in cut]
         for reading in _read(said, table, before):
             if attached and not (is_subject or is_named or any(m.cells or m.is_own for m in said)):
                 reading = replace(reading, certainty=reading.certainty * DOUBTFUL)  # it may be about the attachment
@@ -142,28 +152,22 @@ def offered(found: Sequence[TableReading], request: Request, encoder: Encoder, r
     """The likely readings, among them those that take an unknown word for the header or cell that is most like it."""
     best = found[0]
     unknown = [mention for mention in best.unplaced if mention.is_unknown and not mention.text[0].isdecimal()]
+    faint = [m for m in best.mentions if m.points and not (m.cue or m.cells) and 0 < m.names(m.columns) <= FAINT]
     likely = [reading for reading in found if reading.can_be_offered]
-    if unknown and len(best.unplaced) <= MOST_LEFT_OUT and best.evidence >= LEAST_EVIDENCE:
-        for word in unknown:
-            for meant, likeness in _like(word, best.table, encoder):
-                others = _read(
-                    [meant if each is word else each for each in best.mentions], best.table, subjects(request)
-                )
-                # It is no better a fit than leaving the word out, so it gains no merit.
-                likely += [
-                    replace(
-                        each,
-                        evidence=best.evidence - UNPLACED_COST,
-                        certainty=each.certainty * likeness,
-                        probability=2 * each.probability,
-                    )
-                    for each in others
-                    if each.can_be_offered and len(each.unplaced) < len(best.unplaced)
-                ]
+    is_near = len(best.unplaced) <= MOST_LEFT_OUT and best.evidence >= LEAST_EVIDENCE
+    for word in [*unknown, *faint] if is_near else ():
+        for meant, likeness in _like(word, best.table, encoder):
+            said = [meant if each is word else each for each in best.mentions]
+            # A guess is no better a fit than leaving the word out, so it gains no merit.
+            evidence, left = best.evidence - UNPLACED_COST * word.is_unknown, len(best.unplaced) - word.is_unknown
+            for each in _read(said, best.table, subjects(request)):
+                if each.can_be_offered and len(each.unplaced) <= left and each.plan and not each.plan.is_whole_rows:
+                    certainty, probability = each.certainty * likeness, 2 * each.probability
+                    likely.append(replace(each, evidence=evidence, certainty=certainty, probability=probability))
     likely = [each for each in likely if best.merit - each.merit < 2 * UNPLACED_COST]
     by_answer: dict[tuple[object, ...], TableReading] = {}
     for reading in rivals(sorted(likely, key=lambda each: -each.merit), 2 * UNPLACED_COST)[:MOST_COMPARED]:
-        if reading.plan and (outcome := run(reading.table, reading.plan)).matched:
+        if reading.plan and (outcome := run(reading.table, reading.plan)).matched and not outcome.is_mixed:
             same = by_answer.setdefault(answer := _answer(reading.plan, outcome), replace(reading, probability=0))
             by_answer[answer] = replace(same, probability=same.probability + reading.probability)
     return list(by_answer.values())
@@ -181,7 +185,9 @@ def _read(said: Sequence[Mention], table: Schema, before: Sequence[Subject]) -> 
         unplaced = [each for each in planner.unplaced(plan) if plan or each.is_unknown or each.cue == "beyond"]
         subject = planner.subject
         taken = (subject.value,) if subject and subject.value else ()
-        pointing = sum(_evidence(each, plan) for each in said) + PLAIN_EVIDENCE * bool(subject and plan)
+        pointing = sum(_evidence(each, plan) for each in said) + PLAIN_EVIDENCE * bool(
+            (subject and plan) or planner.is_shape
+        )
         return TableReading(table, said, plan, unplaced, fault, pointing, taken=taken, follows=bool(subject))
 
     return (replace(found, probability=path.share, certainty=path.certainty) for found, path in replay(run))
@@ -201,7 +207,7 @@ def _evidence(mention: Mention, plan: Plan | None) -> float:
     return max(named, 0.8 * own) + 0.3 * own + 0.5 * is_phrase
 
 
-def _as_period(mention: Mention, earlier: TablePeriod | None) -> Mention:
+def _as_period(mention: Mention, earlier: Period | None) -> Mention:
     """Reads "that year" and "the month before" by the period that was last asked about."""
     if not earlier or mention.cue not in ("then", "year_before", "month_before"):
         return mention
@@ -213,13 +219,13 @@ def _as_period(mention: Mention, earlier: TablePeriod | None) -> Mention:
     if mention.cue == "then" and says_year:
         first, last = first.replace(month=1, day=1), first.replace(month=12, day=31)
     step = relativedelta(years=mention.cue == "year_before", months=mention.cue == "month_before")
-    return Mention(mention.text, period=TablePeriod((0, 0), first - step, last + timedelta(1) - step - timedelta(1)))
+    return Mention(mention.text, period=Period(first - step, last + timedelta(1) - step - timedelta(1)))
 
 
 def _answer(plan: Plan, outcome: Outcome) -> tuple[object, ...]:
     """What the user would be told. Spending is the same as a negative amount."""
     cells = [(label, abs(size) if isinstance(size, Decimal) else size) for label, size in outcome.results]
-    if plan.operation == "lookup" and plan.column is None:
+    if plan.is_whole_rows:
         return tuple(outcome.rows)
     if plan.group is None:
         return tuple(size for _, size in cells)
@@ -227,19 +233,18 @@ def _answer(plan: Plan, outcome: Outcome) -> tuple[object, ...]:
 
 
 def _like(word: Mention, table: Schema, encoder: Encoder) -> Iterator[tuple[Mention, float]]:
-    meanings, vectors = _meanings(table, encoder)
+    meanings, vectors = _MEANINGS.get(table) or _MEANINGS.setdefault(table, _meanings(table, encoder))
     likenesses = encoder.likeness(vectors @ encoder.embed(word.word))
     for at in likenesses.argsort()[::-1][:2]:
         if likenesses[at] >= SIMILAR:
             yield meanings[at], min(float(likenesses[at]), 0.9)
 
 
-@lru_cache(maxsize=64)
 def _meanings(table: Schema, encoder: Encoder) -> tuple[list[Mention], Vectors]:
     """The headers, and the cells of columns that have few, with their embeddings."""
     found = [Mention(column.name, columns={at: PART}) for at, column in enumerate(table.columns)]
     for at in sorted(lexicon(table).texts - lexicon(table).identifiers):
         values = table.columns[at].values
-        found += [Mention(value, cells={at: [value]}) for value in values if len(values) <= FEW_CELLS]
+        found += [Mention(value, cells={at: [value]}) for value in values if table.columns[at].distinct <= FEW_CELLS]
     found = found[:MOST_EMBEDDED]
     return found, encoder.embed_all([CAMEL.sub(" ", each.text).replace("_", " ").lower() for each in found])

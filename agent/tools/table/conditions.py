@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 
+from agent.language.dates import Period
 from agent.tools.table.choices import DOUBTFUL, Choices
 from agent.tools.table.lexicon import FAINT, HINT, PART, WHOLE, Lexicon
 from agent.tools.table.mentions import COMPARING, Mention
-from agent.tools.table.periods import TablePeriod
 from knowledge.tables import Filter
 
 TRAILING = {"or_more": ">=", "or_less": "<="}
@@ -36,7 +36,7 @@ class Conditions:
         self.year_column: int | None = None
         """The one that was asked for, in a table with a column for each year."""
 
-    def read_conditions(self, earlier: TablePeriod | None) -> None:
+    def read_conditions(self, earlier: Period | None) -> None:
         """`earlier` is the period that the conversation is about, if this question goes on with it."""
         self._period(earlier)
         for at, mention in enumerate(self.mentions):
@@ -149,7 +149,15 @@ class Conditions:
             column = self.one_of(self._holding(mention.number or Decimal()) or self.lexicon.amounts)
         if (column := self.directed(column)) is not None and (not percent or self.lexicon.is_level(column)):
             self.used |= own | percent
-            self.filters.append(self._filter(column, cue, values, min(own)))
+            scale = self._scale(column, Decimal(values[-1]), bool(percent))
+            self.filters.append(self._filter(column, cue, [f"{Decimal(v).scaleb(scale):f}" for v in values], min(own)))
+
+    def _scale(self, at: int, bound: Decimal, is_percent: bool) -> int:
+        """The power of ten between a bound and its column: 0.7 may be 70%, and 70% is 0.7 among fractions."""
+        column = self.lexicon.columns[at]
+        if column.unit == "%" and not is_percent and 0 < bound <= 1:
+            return self.choices.choose({2: 1, 0: 1}) if Decimal(column.least or 0) <= 1 else 2
+        return -2 if is_percent and column.unit != "%" and Decimal(column.greatest or 0) <= 1 else 0
 
     def _holding(self, number: Decimal) -> set[int]:
         """For a bound that names no column: those that it divides."""
@@ -165,11 +173,10 @@ class Conditions:
         beside = list(self.beside(at, -1))
         if any(self.mentions[n].names(lexicon.measures) > max(FAINT, self.mentions[n].names(keys)) for n in beside[:1]):
             return False
-        holding = [c for c in keys if c in mention.cells or not lexicon.columns[c].values]
-        column = self.named(beside, holding)
+        column = self.named(beside, mention.cells)
         column = self.named(beside, keys) if column is None else column
         if column is None and (len(mention.text) > 2 or any(self.mentions[n].is_own for n in beside)):
-            column = self.one_of(holding)
+            column = self.one_of(mention.cells)
         if column is None:
             return False
         self.used.add(at)
@@ -201,7 +208,10 @@ class Conditions:
         self.used.update(run)
         part = " ".join(self.mentions[n].text for n in run).casefold()
         test, values = "is", cells[column]
-        if mention.is_fragment and len(values) > 1:
+        if mention.is_cut and column in lexicon.unlisted:
+            self.choices.assume()  # The letters may also stand inside other words.
+            test, values = "contains", [part]
+        elif mention.is_fragment and len(values) > 1 and column not in lexicon.unlisted:
             for shorter in (part, part.removesuffix("s")):
                 if set(values) == {value for value in lexicon.columns[column].values if shorter in value.casefold()}:
                     test, values = "contains", [shorter]
@@ -217,13 +227,13 @@ class Conditions:
         """Two values of one column mean either."""
         for number, old in enumerate(self.filters):
             if (old.column, old.test, new.test) == (new.column, "is", "is") and (old.negated or not new.negated):
-                self.filters[number] = old.model_copy(update={"values": old.values + new.values})
+                self.filters[number] = old.model_copy(update={"values": tuple(dict.fromkeys(old.values + new.values))})
                 return
             if old.column == new.column and not (old.negated or new.negated):
                 self.choices.assume(DOUBTFUL)  # "hotels and taxis" are either, which filters cannot say
         self.filters.append(new)
 
-    def _period(self, earlier: TablePeriod | None) -> None:
+    def _period(self, earlier: Period | None) -> None:
         lexicon, places = self.lexicon, [at for at, mention in enumerate(self.mentions) if mention.period]
         said = [period for at in places if (period := self.mentions[at].period)]
         years, yearless = [each for each in said if each.is_year], [each for each in said if not each.has_year]
@@ -235,11 +245,7 @@ class Conditions:
         if earlier and not period.has_year:
             period = period.in_year(earlier.first.year)
         elif earlier and period.is_year and earlier.first.year == earlier.last.year != period.first.year:
-            period = (
-                self.choices.choose({period: 1, earlier.moved_to(period.first.year): 2})
-                if not earlier.is_year
-                else period
-            )
+            period = self.choices.choose({period: 1, earlier.in_year(period.first.year): 2})
         numbered = [at for at in lexicon.identifiers if {"year", "年"} & set(lexicon.heads[at])]
         if period.is_year and period.first.year in lexicon.years:
             self.year_column = lexicon.years[period.first.year]
@@ -255,7 +261,7 @@ class Conditions:
             return
         self.used.update(places)
 
-    def _with_year(self, period: TablePeriod, column: int) -> TablePeriod:
+    def _with_year(self, period: Period, column: int) -> Period:
         """A month with no year is any of that name in the table, the latest most likely."""
         if period.has_year:
             return period

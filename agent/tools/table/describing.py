@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from agent.models.history import shortened, tokens
-from agent.tools.table import words
-from agent.tools.table.lexicon import lexicon
-from agent.tools.table.mentions import mentions
+from agent.tools.table.mentions import Mention
 from agent.tools.table.restating import titles
 from knowledge.tables import Column, Schema
 from knowledge.tables.plan import ENTRY
@@ -42,27 +40,28 @@ def views(tables: Sequence[Schema]) -> dict[str, Schema]:
     return dict(sorted(zip(names, tables, strict=True), key=lambda pair: pair[0]))
 
 
-def described(tables: dict[str, Schema], text: str) -> str:
-    """The tables that the text points into come first, since the last may be cut."""
+def described(tables: dict[str, Schema], mentioned: dict[str, list[Mention]]) -> str:
+    """The tables that the message points into come first, since the last may be cut."""
     found = []
     for name, table in tables.items():
-        said = mentions(text, words.tokens(text), [], lexicon(table))
+        said = mentioned[name]
         title = json.dumps(table.title, ensure_ascii=False) if table.title else ""
         lines = [f"Table {quoted(name)}, {table.rows} rows. {title}"]
         for at, (column, own) in enumerate(zip(table.columns, table.names, strict=True)):
             matching = [cell for mention in said for cell in mention.cells.get(at, ())[:MATCHING_CELLS]]
             lines.append(f"  {quoted(own)} {'; '.join(_facts(column, matching, table.rows))}")
-        pointing = sum(bool(each.cells or each.is_own or each.columns) for each in said if not each.is_filler)
-        found.append((-pointing, name, "\n".join(lines)))
+        found.append((-sum(mention.points for mention in said), name, "\n".join(lines)))
     return _fitted([text for _, _, text in sorted(found)], TABLES_TOKENS, TABLE_TOKENS)
 
 
 def _facts(column: Column, matching: Sequence[str], rows: int) -> Iterator[str]:
     yield f"{column.kind} {column.unit}".strip()
     yield from filter(None, [ROLES.get(column.role), column.doubt and "cannot be calculated with"])
+    if column.currency is not None:
+        yield "in several currencies, which are never added together"
     if column.kind != "text":
         yield f"{column.least} to {column.greatest}"
-    elif column.distinct <= FEW_CELLS:
+    elif column.distinct <= FEW_CELLS and column.is_listed:
         yield f"cells {_listed(column.values)}"
     else:
         yield f"{column.distinct} different, such as {_listed([*matching, *column.values[:SAMPLE_CELLS]])}"

@@ -2,26 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterable
 from pathlib import PurePath
+from weakref import WeakKeyDictionary
 
-from agent.tools.table.words import Phrase, holds, name_phrase, phrase, vocabulary
+from agent.tools.table.cells import CellIndex
+from agent.tools.table.words import Phrase, holds, name_phrase, parts, phrase, vocabulary
 from knowledge.tables import Schema
 
-LONGEST_VALUE = 14
 BRACKETED = re.compile(r"[(（\[].*")
+CODE = re.compile(r"[A-Za-z#-]{0,6}[\d-]{2,}")
 YEAR = re.compile(r"(?:FY ?)?((?:19|20)\d\d)年?")
 WHOLE, SYNONYM, NOUN, PART, HINT, FAINT = 1.0, 0.9, 0.8, 0.7, 0.5, 0.25
 """How a phrase names a column: as its header, or another word for that; as the header's last words, or others of
 them; as a word for such things, like "spend" for an amount; or only perhaps, which makes the reading an offer."""
+NUMERIC = ("units", "mark", "formulas")
+ORDINALS = (("first", "第一个"), ("second", "第二个"), ("third", "第三个"))
 LEDGER_SHARE = 0.25
 """With fewer rows of money out, negative amounts may as well be refunds."""
 
 
 class Lexicon:
     def __init__(self, schema: Schema) -> None:
-        self.schema, self.columns, words = schema, schema.columns, vocabulary()
+        self.rows, self.columns, words = schema.rows, schema.columns, vocabulary()
         everything = range(len(self.columns))
         self.heads = [name_phrase(BRACKETED.sub("", column.name) or column.name) for column in self.columns]
         self.names: dict[Phrase, dict[int, float]] = defaultdict(dict)
@@ -30,18 +33,19 @@ class Lexicon:
         self.roles: dict[str, set[int]] = defaultdict(set)
         self.identifiers = set(filter(self._is_identifier, everything))
         self.flags = {at: yes for at in everything if (yes := self._yes_cells(at))}
-        numbers = {at for at, column in enumerate(self.columns) if column.kind == "number" or column.doubt == "units"}
+        numbers = {at for at, column in enumerate(self.columns) if column.kind == "number" or column.doubt in NUMERIC}
         self.measures = numbers - self.identifiers - self.flags.keys()
         self.dates = [at for at, column in enumerate(self.columns) if column.kind == "date" or column.doubt == "order"]
         self.texts = set(everything) - {*self.measures, *self.dates, *self.flags}
         self.years = {int(year[1]): at for at in self.measures if (year := YEAR.fullmatch(self.columns[at].name))}
         """The column for each year, in a table that has such."""
+        self._heading = f"{schema.name} {schema.title}"
         self._title = name_phrase(
             f"{PurePath(schema.name).stem} | {schema.place.removeprefix('sheet ')} | {schema.title}"
         )
         self.own = {
             other
-            for part in _parts(self._title)
+            for part in parts(self._title)
             if part not in words.filler
             for other in (part, *words.same.get(part, ()))
         }
@@ -53,17 +57,15 @@ class Lexicon:
         self.amounts = self._amounts()
         """The columns that hold what a row comes to, in money."""
         self._name_money()
-        self.cells: dict[Phrase, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-        self.fragments: dict[Phrase, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for at in set(everything) - self.flags.keys() - self.measures:
-            for value in self.columns[at].values:
-                self._index(at, value)
+        self.cells, self.unlisted = CellIndex(), {at for at in self.texts if not self.columns[at].is_listed}
+        for at in sorted(self.texts - self.unlisted):
+            self.cells.add(at, self.columns[at].values, at in self.identifiers)
 
     def is_unique(self, column: int) -> bool:
         return self.columns[column].distinct > 0.9 * self.columns[column].filled
 
     def has_gaps(self, column: int) -> bool:
-        return self.columns[column].filled < self.schema.rows or self.columns[column].least == "0"
+        return self.columns[column].filled < self.rows or self.columns[column].least == "0"
 
     def is_level(self, column: int) -> bool:
         """A price, an age or a score, which it makes little sense to add up unasked."""
@@ -77,9 +79,7 @@ class Lexicon:
         """The column that says what a row is: a name if it has one, or else its id."""
         texts = [at for at in sorted(self.texts - self.identifiers) if not self.columns[at].sources]
         named = [
-            at
-            for at in texts
-            if self.columns[at].distinct > self.schema.rows * (0.5 if at in self.roles["label"] else 0.8)
+            at for at in texts if self.columns[at].distinct > self.rows * (0.5 if at in self.roles["label"] else 0.8)
         ]
         keys = sorted(self.identifiers, key=lambda at: not self.is_unique(at))
         return next(iter(named or keys or sorted(self.roles["label"])), None)
@@ -113,14 +113,12 @@ class Lexicon:
     def is_ledger(self) -> bool:
         """It plainly has money going both ways."""
         spending = (self.columns[at] for at in self.roles["spending"])
-        return any(not own.sources or own.filled >= LEDGER_SHARE * self.schema.rows for own in spending)
+        return any(not own.sources or own.filled >= LEDGER_SHARE * self.rows for own in spending)
 
     def _is_identifier(self, at: int) -> bool:
         column, head = self.columns[at], self.heads[at]
         is_named = any(head[-len(word) :] == word for word in vocabulary().kinds["identifier"])
-        is_code = column.kind == "text" and all(
-            re.fullmatch(r"[A-Za-z#-]{1,6}[\d-]{2,}", v) for v in column.values[:9] or " "
-        )
+        is_code = column.kind == "text" and not column.doubt and all(map(CODE.fullmatch, column.values[:9] or " "))
         return is_code or (is_named and (column.is_whole or column.kind == "text"))
 
     def _yes_cells(self, at: int) -> list[str]:
@@ -133,7 +131,7 @@ class Lexicon:
 
     def _name(self, at: int) -> None:
         head, words, column = self.heads[at], vocabulary(), self.columns[at]
-        for part in _parts(name_phrase(column.name)):
+        for part in parts(name_phrase(column.name)):
             if column.role == "worth":
                 self._offer([part], [at], HINT)
             elif part == head:
@@ -144,7 +142,10 @@ class Lexicon:
                 is_noun, is_modifier = head[-len(part) :] == part, at in self.measures and part[0].isascii()
                 self._offer([part], [at], NOUN if is_noun else FAINT if is_modifier else PART)
                 self._offer(words.same.get(part, ()), [at], PART if is_noun else FAINT if is_modifier else HINT)
-        self._offer([name_phrase(column.name)], [at], WHOLE)
+        twins = [n for n, other in enumerate(self.heads) if other == head]
+        nths = ORDINALS[twins.index(at)] if 1 < len(twins) <= len(ORDINALS) else ()  # "the second Amount"
+        names = map(name_phrase, filter(None, [column.name, column.short_name]))
+        self._offer([*names, *(phrase(nth) + head for nth in nths)], [at], WHOLE)
 
     def _by_subject(self) -> None:
         for subject in vocabulary().subjects:
@@ -202,7 +203,7 @@ class Lexicon:
 
     def _words(self, at: int) -> str:
         """What a column for one year holds is said in the table's title."""
-        return f"{self.schema.name} {self.schema.title}" if at in self.years.values() else self.columns[at].name
+        return self._heading if at in self.years.values() else self.columns[at].name
 
     def _has(self, at: int, heads: Iterable[Phrase]) -> bool:
         name = name_phrase(self._words(at))
@@ -215,25 +216,10 @@ class Lexicon:
         for said in phrases if columns else ():
             self.names[said] |= {at: max(score, self.names[said].get(at, 0)) for at in columns}
 
-    def _index(self, at: int, value: str) -> None:
-        said = phrase(value)
-        for other in {said, *vocabulary().same_cells.get(said, ())} if said else ():
-            self.cells[other][at].append(value)
-        if at in self.identifiers and len(said) == 2 and said[1].isdecimal() and len(said[1]) > 2:
-            self.cells[said[1:]][at].append(value)  # "order 1203" for SO-1203
-        if self.columns[at].kind == "text" and at not in self.identifiers and len(said) <= LONGEST_VALUE:
-            for part in set(_parts(said, longest=5)) - {said}:
-                self.fragments[part][at].append(value)
+
+_LEXICONS: WeakKeyDictionary[Schema, Lexicon] = WeakKeyDictionary()
 
 
-@lru_cache(maxsize=64)
 def lexicon(schema: Schema) -> Lexicon:
-    return Lexicon(schema)
-
-
-def _parts(whole: Phrase, longest: int = 8) -> Iterator[Phrase]:
-    """Its runs of words. A Chinese character alone is no word, unless it is all that there is."""
-    for start in range(len(whole)):
-        for end in range(start + 1, min(len(whole), start + longest) + 1):
-            if end - start > 1 or len(whole[start]) > 1 or len(whole) == 1:
-                yield whole[start:end]
+    """Each lives as long as its table, so one user's tables never push out another's."""
+    return _LEXICONS.get(schema) or _LEXICONS.setdefault(schema, Lexicon(schema))

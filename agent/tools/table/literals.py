@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from agent.contract import Request
+from agent.language.dates import periods
 from agent.language.numbers import NumberReader
 from agent.proposals import grounds
-from agent.tools.table.periods import periods
 from agent.tools.table.words import tokens
 from knowledge.tables import Column, Schema
 
@@ -19,11 +19,12 @@ LONGEST_READ = 600
 
 
 class Grounds:
-    def __init__(self, request: Request, tables: Collection[Schema]) -> None:
+    def __init__(self, request: Request, tables: Collection[Schema], matching: Collection[str]) -> None:
         texts = [text[:LONGEST_READ] for text in grounds(request)]
         turns = request.values("amount", "date", "period")
         earlier = [value for values in turns for value in values]
         self._columns = [column for table in tables for column in table.columns]
+        self._cells = {cell.casefold() for own in (matching, *(c.values for c in self._columns)) for cell in own}
         self._words = "\n".join([*texts, *(column.name for column in self._columns)]).casefold()
         days = {day for text in texts for own in periods(text, request.now) for day in _ends(own.first, own.last)}
         for ends in (value.value.split("/") for value in earlier if value.kind != "amount"):
@@ -41,22 +42,17 @@ class Grounds:
         if FIGURE.fullmatch(text):
             number = Decimal(text)
             is_calendar = number in self._years or number in self._calendar
-            is_cell = any(text in (*own.values, own.least, own.greatest) for own in self._columns)
-            return (
-                number in self._numbers or (is_compared and (is_calendar or is_cell)) or self._is_name(text, is_string)
-            )
+            is_cell = text in self._cells or any(text in (own.least, own.greatest) for own in self._columns)
+            is_name = is_string and any(text == column.name for column in self._columns)
+            return number in self._numbers or (is_compared and (is_calendar or is_cell)) or is_name
         if day := re.fullmatch(r"(\d{4})-(\d\d)(-\d\d)?", text):
             is_end = any(text in (column.least, column.greatest) for column in self._columns)
             return is_end or (int(day[1]) in self._years and f"{day[2]}{day[3] or '-01'}" in self._days)
         parts = [part for part in re.split("[%_]", text.casefold()) if any(map(str.isalnum, part))]
         return is_string and all(part in self._words or self._is_in_a_cell(part, is_compared) for part in parts)
 
-    def _is_name(self, text: str, is_string: bool) -> bool:
-        return is_string and any(text == column.name for column in self._columns)
-
     def _is_in_a_cell(self, part: str, is_compared: bool) -> bool:
-        cells = (cell.casefold() for column in self._columns for cell in column.values)
-        return any(part in cell if is_compared else part == cell for cell in cells)
+        return any(part in cell for cell in self._cells) if is_compared else part in self._cells
 
     def has_figures_of(self, reading: str, sql: str) -> bool:
         """The model's own words may repeat the figures of the question and the query, and add none."""

@@ -11,6 +11,7 @@ from agent.tools.table.questions import EXTREME, Questions
 from agent.tools.table.subject import Subject
 from agent.tools.table.targets import Fields, is_kind
 from knowledge.tables import Filter, Plan
+from knowledge.tables.plan import Operation
 
 ASKING = ("how_many", "how_much", "which", "who", "when", "where", "list")
 LINKING = ("again", "only", "it", "them", "idle")
@@ -26,9 +27,11 @@ class Planner(Questions):
         super().__init__(mentions, lexicon, choices)
         self.subject: Subject | None = None
         """What this reading goes on from."""
-        self._before = before
+        self._before, self.is_shape = before, False
 
     def plan(self) -> Plan | None:
+        if shape := self._shape():
+            return Plan(operation=shape)
         is_elliptical = self._is_elliptical()
         if self._goes_on(is_elliptical):
             self.subject = self.choices.choose({each: each.probability for each in self._before})
@@ -41,15 +44,28 @@ class Planner(Questions):
             return None
         self._having(fields)
         plan = self._as_balance(Plan(filters=tuple(dict.fromkeys(self.filters)), **fields))
-        for at in plan.columns if plan.operation != "lookup" else plan.columns - {plan.column}:
-            if (column := self.lexicon.columns[at]).doubt:
+        for at in plan.columns:
+            column, is_only_shown = self.lexicon.columns[at], plan.operation == "lookup" and at == plan.column
+            if column.doubt == "formulas" or (column.doubt and not is_only_shown):
                 raise Unanswerable(column.doubt, column.name)
         try:
-            plan.check(self.lexicon.schema)
+            plan.check(self.lexicon.columns)
         except ValueError:
             return None
         is_joined = all(self.lexicon.columns[at].role == "joined" for at in plan.columns)
         return None if is_joined and plan.operation != "count" else plan  # that is the other sheet's to answer
+
+    def _shape(self) -> Operation | None:
+        """For a question about the table itself: "how many rows?", "what columns does it have?"."""
+        words = [m for m in self.mentions if not (m.is_filler or m.is_own or m.cue in ("it", "idle", "sum"))]
+        asking = {m.cue for m in words if not is_kind(m, "columns", "rows")}
+        is_columns = any(is_kind(m, "columns") for m in self.mentions)
+        is_count = bool(asking & {"how_many", "how_much"})
+        is_rows = is_count and any(is_kind(m, "rows") for m in words) and not (self._before and self.has("it"))
+        if not (asking and asking <= set(ASKING) and (is_columns or is_rows)):
+            return None
+        self.used, self.is_shape = set(range(len(self.mentions))), True
+        return "count" if not is_columns else "width" if is_count else "columns"
 
     def unplaced(self, plan: Plan | None) -> list[Mention]:
         return [m for at, m in enumerate(self.mentions) if at not in self.used and not self._is_placed(m, plan)]
@@ -65,7 +81,7 @@ class Planner(Questions):
             return mention.cue in ("", *HARMLESS)
         if mention.cells or mention.period:
             return False
-        always = [at for at in lexicon.dates if lexicon.columns[at].filled == lexicon.schema.rows]
+        always = [at for at in lexicon.dates if lexicon.columns[at].filled == lexicon.rows]
         if mention.names(always) and mention.word.endswith("ed"):  # Each claim was "filed" on some day.
             return True
         money = columns & lexicon.measures - lexicon.roles["quantity"] - lexicon.roles["measure"] - lexicon.flows

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 from agent import proposals
 from agent.contract import Request
+from agent.language.dates import periods
 from agent.models.base import Model
 from agent.models.history import shortened, tokens
 from agent.proposals import Refused
@@ -16,7 +18,7 @@ from agent.threads import in_thread
 from agent.tools.table import describing, wording
 from agent.tools.table.choosing import LONGEST
 from agent.tools.table.literals import Grounds
-from agent.tools.table.periods import periods
+from agent.tools.table.mentions import mentions
 from agent.tools.table.subject import NAME, amount, unit_of
 from agent.tools.table.wording import Cell, say
 from knowledge import Knowledge, Unavailable
@@ -24,7 +26,7 @@ from knowledge.tables import BadQuery, Schema
 
 MESSAGE_TOKENS, QUERY_TOKENS, CONVERSATION_TOKENS = 200, 150, 600
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-MENDABLE = ("failed", "empty", "not_allowed", "no_such_table", "summed_balance", "made_up")
+MENDABLE = ("failed", "empty", "not_allowed", "no_such_table", "summed_balance", "currencies", "made_up")
 
 
 class Mendable(Refused):
@@ -39,10 +41,10 @@ async def proposed(knowledge: Knowledge, model: Model, request: Request, tables:
     """None if the model says that the tables cannot answer. Raises Refused."""
     views = describing.views(tables)
     fixed = Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8")
-    asked = await in_thread(_asked, request, views)
+    asked, cells = await in_thread(_asked, knowledge, request, views)
 
     async def check(reply: str) -> Result | None:
-        return await in_thread(_answer, knowledge, request, views, reply)
+        return await in_thread(_answer, knowledge, request, views, cells, reply)
 
     try:
         return await proposals.propose(model, request, NAME, fixed, asked, check)
@@ -52,24 +54,30 @@ async def proposed(knowledge: Knowledge, model: Model, request: Request, tables:
         return await proposals.propose(model, request, NAME, fixed, again, check)
 
 
-def _asked(request: Request, views: dict[str, Schema]) -> str:
+def _asked(knowledge: Knowledge, request: Request, views: dict[str, Schema]) -> tuple[str, set[str]]:
+    """What the model is sent, and the cells that match the message."""
     message, restated = (shortened(text, MESSAGE_TOKENS) for text in (request.message, request.proposal))
     last = " ".join(before.query.split()) if (before := request.earlier(NAME)) else ""
     told = proposals.conversation(request).splitlines()
     while tokens("\n".join(told)) > CONVERSATION_TOKENS:
         del told[1]  # the oldest, under the heading
+    search = partial(knowledge.cells, user=request.user)
+    said = {name: mentions(f"{message}\n{restated}", [], table, search, True) for name, table in views.items()}
+    cells = {cell for own in said.values() for m in own for matching in m.cells.values() for cell in matching}
     parts = [
-        describing.described(views, f"{message}\n{restated}"),
+        describing.described(views, said),
         f"Today is {request.now:%A %Y-%m-%d}.",
         "\n".join(told),
         last and f"The last query: {shortened(last, QUERY_TOKENS)}",
         f"Message: {message}",
         restated and f"Asked of the tables: {restated}",
     ]
-    return "\n\n".join(filter(None, parts))
+    return "\n\n".join(filter(None, parts)), cells
 
 
-def _answer(knowledge: Knowledge, request: Request, views: dict[str, Schema], reply: str) -> Result | None:
+def _answer(
+    knowledge: Knowledge, request: Request, views: dict[str, Schema], cells: set[str], reply: str
+) -> Result | None:
     from knowledge.tables.sql import checked  # The parser takes a quarter of a second to import.
 
     proposal, language = proposals.json_in(reply, request), request.language
@@ -82,7 +90,7 @@ def _answer(knowledge: Knowledge, request: Request, views: dict[str, Schema], re
     try:
         query = checked(sql, views)
         tables = list(query.select.tables.values())
-        grounds = Grounds(request, tables)
+        grounds = Grounds(request, tables, cells)
         if made_up := [each.text for each in query.constants if not grounds.holds(*each)]:
             raise BadQuery("made_up", made_up[0][:60])
         if not grounds.has_figures_of(reading, query.shown):

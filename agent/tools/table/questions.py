@@ -158,8 +158,12 @@ class Questions(Targets):
     def _how_many(self) -> int | None:
         """多少 asks for a count only before a thing that is counted, such as 单 or 人."""
         at, much = self.find("how_many"), self.find("how_much")
-        if at is not None or much is None or self.mentions[much].text.isascii():
+        if much is None or self.mentions[much].text.isascii():
             return at
+        if at is not None:  # The 几 of 几家店一共卖了多少 is "the several".
+            if not (at < much and self.has("sum") and self.mentions[at].clause == self.mentions[much].clause):
+                return at
+            self.used.update([at, *(n for n in self.beside(at, 1, 1) if self.mentions[n].names(self.lexicon.texts))])
         counted = ("row", "single", "distinct")
         things = (
             m.cue in counted or m.text in MEASURE_WORDS or m.is_own or m.cells or m.names(self.lexicon.texts)

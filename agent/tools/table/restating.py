@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, get_args
 
+from agent.language.dates import label_of, span_of
 from agent.text import Language, toml_beside
-from agent.tools.table.periods import label_of, span_of
 from knowledge.tables import Filter, Plan, Schema
 from knowledge.tables.schema import numbered
 
@@ -33,11 +33,13 @@ def forms() -> dict[str, Any]:
 
 
 def titles(tables: Sequence[Schema]) -> list[str]:
-    """Each table's file, and its sheet where the file has several."""
-    files = Counter(table.name for table in tables)
-    return numbered(
-        [f"{t.name} · {t.place.removeprefix('sheet ')}" if files[t.name] > 1 and t.place else t.name for t in tables]
+    """Each table's file, and its sheet or its own title where those are needed to tell it from others."""
+    files, sheets = Counter(t.name for t in tables), Counter((t.name, t.place) for t in tables)
+    parts = (
+        (t.name, t.place.removeprefix("sheet ") * (files[t.name] > 1), t.title[:40] * (sheets[t.name, t.place] > 1))
+        for t in tables
     )
+    return numbered([" · ".join(filter(None, own)) for own in parts])
 
 
 def restated(table: Schema, title: str, plan: Plan, language: Language) -> str:
@@ -73,7 +75,7 @@ class Grammar:
 
         def filled(slot: re.Match[str]) -> str:
             match name := slot[1]:
-                case "column" | "group" | "by":
+                case "column" | "group" | "subgroup" | "by":
                     return self._quoted(self._names[fields[name]], is_known=True)
                 case "cells":
                     known = self._table.columns[fields["column"]].values if fields["test"] == "is" else ()
@@ -94,7 +96,7 @@ class Grammar:
         for rest, fields in self._slot("message", text, {}):
             with suppress(ValueError):
                 plan = Plan(**{key: fields[key] for key in fields.keys() & Plan.model_fields.keys()})
-                plan.check(self._table)
+                plan.check(self._table.columns)
                 plans |= set() if rest else {plan}
         return plans.pop() if len(plans) == 1 and self._steps < MOST_STEPS else None
 
@@ -129,7 +131,7 @@ class Grammar:
             yield from self._sequence(parts[2:], rest, more)
 
     def _slot(self, name: str, text: str, fields: Fields) -> Parses:
-        if name in ("column", "group", "by"):
+        if name in ("column", "group", "subgroup", "by"):
             for rest, said in self._names_at(text, self._names):
                 if said in self._names:
                     yield rest, fields | {name: self._names.index(said)}

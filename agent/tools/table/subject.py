@@ -5,11 +5,11 @@ from datetime import date
 from decimal import Decimal
 
 from agent.contract import RECENT, Request
+from agent.language.dates import Period, span_of
 from agent.language.units import units
 from agent.records import Record, Value
 from agent.tools.table.choices import LIKELY
 from agent.tools.table.lexicon import Lexicon, lexicon
-from agent.tools.table.periods import TablePeriod, span_of
 from knowledge.tables import Column, Filter, Outcome, Plan, Schema
 
 NAME = "table"
@@ -43,7 +43,7 @@ class Subject(Record):
         return cls(table=table.key, plan=plan, filters=filters, wider=wider, days=days[-1] if days else ())
 
     @property
-    def period(self) -> TablePeriod | None:
+    def period(self) -> Period | None:
         return _period(self.days) if self.days else None
 
     def measure(self, words: Lexicon) -> int | None:
@@ -68,12 +68,12 @@ def subjects(request: Request) -> list[Subject]:
     return []
 
 
-def period_in(values: Sequence[Value]) -> TablePeriod | None:
+def period_in(values: Sequence[Value]) -> Period | None:
     return _period(values[-1].value.split("/")) if values else None
 
 
-def _period(days: Sequence[str]) -> TablePeriod:
-    return TablePeriod((0, 0), date.fromisoformat(days[0][:10]), date.fromisoformat(days[-1][:10]))
+def _period(days: Sequence[str]) -> Period:
+    return Period(date.fromisoformat(days[0][:10]), date.fromisoformat(days[-1][:10]))
 
 
 def values_of(table: Schema, plan: Plan, outcome: Outcome, reading: str) -> tuple[Value, ...]:

@@ -1,6 +1,6 @@
 """The columns that a question asks about: its measure, what it looks up, and what it groups by."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from agent.tools.table.choices import DOUBTFUL
@@ -11,6 +11,7 @@ from agent.tools.table.words import phrase, vocabulary
 
 Fields = dict[str, Any]
 """Some of a plan's."""
+AND = ("and", "和", "与", "跟")
 
 
 def is_kind(mention: Mention, *kinds: str) -> bool:
@@ -108,6 +109,10 @@ class Targets(Conditions):
                 return self.date_column(), {"period": grain}
             if (column := self.entity(nouns, {*lexicon.texts, *lexicon.dates} - fixed)) is not None:
                 return column, {}
+            # "Which client paid most?" asks who, among the rows of client payments.
+            if lexicon.is_ledger and self.says("which") and any(self.mentions[n].cells for n in nouns):
+                self.choices.assume()
+                return self.one_of(lexicon.roles["person"] - fixed), {}
         return None, {}
 
     def _by_role(self, at: int, fixed: set[int]) -> int | None:
@@ -154,9 +159,16 @@ class Targets(Conditions):
         return None
 
     def grouping(self) -> Fields:
+        """By one column, or by two. A date comes first."""
+        first = self._group(lambda mention: mention.cue == "each")
+        if not (first and (second := self._group(lambda mention: mention.cue == "each" or mention.word in AND))):
+            return first
+        return second | {"subgroup": first["group"]} if second["period"] else first | {"subgroup": second["group"]}
+
+    def _group(self, leads: Callable[[Mention], bool]) -> Fields:
         lexicon = self.lexicon
-        for at, mention in enumerate(self.mentions):
-            nouns = list(self.beside(at, 1, 1)) if mention.cue == "each" and at not in self.used else []
+        for at, mention in ((at, mention) for at, mention in enumerate(self.mentions) if at not in self.used):
+            nouns = list(self.beside(at, 1, 1)) if leads(mention) else []
             noun = self.mentions[nouns[0]] if nouns else Mention("")
             grain = noun.grain or (mention.word.endswith("ly") and mention.grain)
             if grain and any(grain in lexicon.heads[column] for column in lexicon.measures):  # a monthly cost
@@ -192,6 +204,6 @@ class Targets(Conditions):
                 return {"operation": "count"}
         is_own = any(mention.is_own for mention in said[:1]) and not is_distinct
         column = self.entity(nouns, (lexicon.identifiers if is_own else lexicon.texts) - {group})
-        if column is None or (lexicon.columns[column].distinct == lexicon.schema.rows and not is_distinct):
+        if column is None or (lexicon.columns[column].distinct == lexicon.rows and not is_distinct):
             return {"operation": "count"}
         return {"operation": "distinct", "column": column}

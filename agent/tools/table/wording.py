@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Context, Decimal
+from itertools import accumulate, takewhile
 from pathlib import Path, PurePath
 
 from agent.records import Bar, File, Result
@@ -9,11 +10,14 @@ from agent.text import Language, Phrases, as_csv, literal
 from agent.tools.table.restating import Grammar
 from agent.tools.table.subject import values_of
 from knowledge.tables import Outcome, Plan, Schema
+from knowledge.tables.plan import JOINT
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 Cell = Decimal | str | None
 SHOWN_ROWS, SHOWN_GROUPS, SHOWN_COLUMNS, SHOWN_VALUES = 5, 24, 12, 5
 LONGEST_CELL, LONGEST_READING = 60, 400
+DOWNLOAD_BYTES, LEFT_OUT_BYTES = 28_000, 6_000
+"""They are stored with the turn."""
 
 
 def result(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> Result:
@@ -24,17 +28,28 @@ def result(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> R
     parts = [headline, say("read", language, plan=literal(reading), rows=count, table=origin(table))]
     if outcome.skipped and plan.column is not None:
         parts.append(say("skipped", language, count=outcome.skipped, column=literal(table.columns[plan.column].name)))
+    carried = (table.columns[at].name for at in sorted(plan.columns) if table.columns[at].role == "carried")
+    parts += [say("carried", language, column=literal(name)) for name in carried]
+    if table.left_out:
+        lines = (JOINT.join(filter(None, dict.fromkeys(row))) for row in table.left_out_rows[:3])
+        first = "; ".join(literal(_cut(line, LONGEST_CELL)) for line in lines) + "; …" * (table.left_out > 3)
+        parts.append(say("left_out", language, count=table.left_out, rows=first))
     if plan.group is None:
         kept = [at for at, column in enumerate(table.columns) if not column.sources or at in plan.columns]
+        if len(kept) > SHOWN_COLUMNS:
+            kept.sort(key=lambda at: at > 0 and at not in plan.columns)
         rows: Sequence[Sequence[Cell]] = [[row[at] for at in kept] for row in outcome.rows]
         header, total = [table.columns[at].name for at in kept], outcome.matched
         shown = max(SHOWN_ROWS, min(plan.limit, SHOWN_GROUPS))
     else:
         rows = [(label or say("blank", language), size) for label, size in outcome.results]
-        header, total = [table.columns[plan.group].name, grammar.write("plan", plan)], len(rows)
+        names = JOINT.join(table.columns[at].name for at in (plan.group, plan.subgroup) if at is not None)
+        header, total = [names, grammar.write("plan", plan)], len(rows)
         shown = SHOWN_GROUPS * (len(rows) > 1)
     found = _with_rows(table, parts, header, rows, shown, total, language)
-    return found.model_copy(update={"value": value, "values": values_of(table, plan, outcome, reading)})
+    left_out = [_file(table, "left-out", table.left_out_rows, LEFT_OUT_BYTES)[0]] * (table.left_out > 3)
+    values = values_of(table, plan, outcome, reading)
+    return found.model_copy(update={"value": value, "values": values, "files": (*found.files, *left_out)})
 
 
 def selected(
@@ -68,16 +83,24 @@ def _with_rows(
     language: Language,
 ) -> Result:
     """The text, then the first rows, all of them as a file, and a chart if each is a label and a figure."""
-    grid = _grid(header, rows, shown, total, language) if rows and shown else ""
-    content = as_csv([header, *(list(map(plain, row)) for row in rows)])
-    file = File(name=f"{PurePath(table.name).stem}-rows.csv", media_type="text/csv", content=content)
+    file, lines = _file(table, "rows", [header, *rows], DOWNLOAD_BYTES)
+    grid = _grid(header, rows[:shown]) if rows and shown else ""
+    more = say("more", language, shown=min(shown, len(rows)), count=total, download=max(lines - 1, 0))
     bars = tuple(
         Bar(label=plain(row[0]) or "", size=float(row[1]), text=_shown(row[1]))
         for row in rows[:SHOWN_GROUPS]
         if len(row) == 2 and isinstance(row[1], Decimal)
     )
-    text = "\n\n".join(filter(None, [*parts, grid]))
-    return Result(text=text, files=(file,) if rows else (), chart=bars if len(bars) > 1 else ())
+    text = "\n\n".join(filter(None, [*parts, grid, more if grid and total > min(shown, lines - 1) else ""]))
+    return Result(text=text, files=(file,) if lines > 1 else (), chart=bars if len(bars) > 1 else ())
+
+
+def _file(table: Schema, name: str, rows: Sequence[Sequence[Cell]], room: int) -> tuple[File, int]:
+    """As many rows as fit in so many bytes of JSON, and their number."""
+    sizes = accumulate(sum(len(str(cell).encode()) + 5 for cell in row) for row in rows)
+    count = sum(1 for _ in takewhile(lambda size: size <= room, sizes))
+    content = as_csv(list(map(plain, row)) for row in rows[:count])
+    return File(name=f"{PurePath(table.name).stem}-{name}.csv", media_type="text/csv", content=content), count
 
 
 def origin(table: Schema) -> str:
@@ -120,7 +143,7 @@ def _shown(size: Cell) -> str:
     if not isinstance(size, Decimal):
         return size or ""
     if size == int(size) or abs(size) < 1:
-        return f"{int(size):,}" if size == int(size) else f"{size:.4g}".rstrip("0")
+        return f"{int(size):,}" if size == int(size) else f"{Context(4).normalize(size):f}"
     return f"{size:,.2f}"
 
 
@@ -128,12 +151,11 @@ def _cut(text: str, longest: int) -> str:
     return text[:longest] + "…" * (len(text) > longest)
 
 
-def _grid(header: Sequence[str], rows: Sequence[Sequence[Cell]], shown: int, count: int, language: Language) -> str:
+def _grid(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     def cells(row: Sequence[Cell]) -> Iterator[str]:
         for at, cell in enumerate(row[:SHOWN_COLUMNS]):  # A number in the first column is a label, such as a year.
             yield literal(_cut(_shown(cell) if at else plain(cell) or "", LONGEST_CELL))
 
-    lines = [f"| {' | '.join(cells(row))} |" for row in (header, *rows[:shown])]
+    lines = [f"| {' | '.join(cells(row))} |" for row in (header, *rows)]
     lines.insert(1, "|---" * len(header[:SHOWN_COLUMNS]) + "|")
-    more = say("more", language, shown=shown, count=count, download=len(rows)) if count > shown else ""
-    return "\n".join(lines) + (more and f"\n\n{more}")
+    return "\n".join(lines)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -55,8 +55,7 @@ def _synonyms(groups: list[str]) -> dict[Phrase, set[Phrase]]:
     return found
 
 
-@dataclass(frozen=True)
-class Subject:
+class Topic(NamedTuple):
     role: str
     heads: list[Phrase]
     says: list[Phrase]
@@ -71,9 +70,7 @@ class TableVocabulary:
         self.filler = {phrase(word) for key in ("en", "zh") for word in data["filler"][key].split()}
         self.neutral = {phrase(word) for word in data["filler"]["neutral"].split()}
         self.subjects = [
-            Subject(
-                each.get("role", ""), *(_phrases(each.get(key, "")) for key in ("heads", "says", "greatest", "least"))
-            )
+            Topic(each["role"], *(_phrases(each.get(key, "")) for key in Topic._fields[1:]))
             for each in data["subjects"]
         ]
         self.same, self.same_cells = _synonyms(data["same"]["words"]), _synonyms(data["same"]["cells"])
@@ -87,3 +84,11 @@ def vocabulary() -> TableVocabulary:
 
 def holds(whole: Phrase, part: Phrase) -> bool:
     return any(whole[at : at + len(part)] == part for at in range(len(whole) - len(part) + 1))
+
+
+def parts(whole: Phrase, longest: int = 8) -> Iterator[Phrase]:
+    """Its runs of words. A Chinese character alone is no word, unless it is all that there is."""
+    for start in range(len(whole)):
+        for end in range(start + 1, min(len(whole), start + longest) + 1):
+            if end - start > 1 or len(whole[start]) > 1 or len(whole) == 1:
+                yield whole[start:end]
