@@ -93,7 +93,11 @@ def _mentions(parameters: Sequence[Parameter], text: str, now: datetime, asked: 
         takers = (each for each in texts if ("mail" in each.label if "@" in token[0] else each.is_id))
         note(token.span(), {each.name: text[slice(*token.span())] for each in takers})
     for said, span in dates.scan(text):
-        if isinstance(said, dates.When) and (said.day or said.offset):
+        if isinstance(said, dates.When) and said.last:  # "3 to 9 June" is two dates.
+            with suppress(dates.DateError):
+                for day, half in zip(said.dates(now), pairwise((span[0], span[0] + 1, span[1])), strict=True):
+                    note(half, {each.name: day.isoformat() for each in parameters if each.kind == "date"})
+        elif isinstance(said, dates.When) and (said.day or said.offset):
             note(span, {each.name: day for each in parameters if (day := _day(said, each, now))})
     for quantity in quantities(text):
         fits = {each.name: _number(quantity, each, plain, each.name == asked) for each in parameters}
@@ -107,7 +111,7 @@ def _mentions(parameters: Sequence[Parameter], text: str, now: datetime, asked: 
 
 def _day(said: dates.When, parameter: Parameter, now: datetime) -> str | None:
     with suppress(dates.DateError, OverflowError):
-        if parameter.kind == "date" and not (said.length or said.last):
+        if parameter.kind == "date" and not said.length:
             return said.date(now).isoformat()
         if parameter.kind == "date-time" and said.timed and (not said.clock or said.clock.sure):
             return said.moment(now).isoformat()

@@ -48,13 +48,13 @@ def test_no_tool_of_the_callers_is_run_again_and_no_model_is_asked(make_assistan
 
     history = [
         {"role": "system", "content": "Be terse."},
-        *messages("refund $5 on order 4711", "Done.", "hi", "Hello."),
+        *messages("refund $5 on order 4711", "Done.", "who wrote Emma?", "Austen."),
     ]
     with ModelServer() as server:
         assistant = make_assistant(server.settings(), tools=[*default_tools(), pay_back])
         assistant.ask("tell me a joke", history=history, tool="llm")
     [asked] = server.requests
-    assert asked.system.endswith("Be terse.") and asked.said_by("assistant") == ["Done.", "Hello."]
+    assert asked.system.endswith("Be terse.") and asked.said_by("assistant") == ["Done.", "Austen."]
 
 
 def test_in_a_graph_the_next_message_confirms_an_action_once(make_assistant):

@@ -9,7 +9,7 @@ import pytest
 from langchain_core.language_models import FakeListChatModel
 from langchain_core.tools import tool as langchain_tool
 
-from agent import Assistant, Request, Result, Settings, default_tools, tool
+from agent import Assistant, Request, Settings, default_tools, tool
 from agent.evaluation import evaluate
 from agent.labelled import read_labelled
 from agent.router.classifiers import EmbeddingClassifier
@@ -58,7 +58,8 @@ def test_it_is_corrected_like_ours_and_can_be_invoked_alone(with_dice):
     turn = with_dice.ask("4d1 is what my wizard deals")
     assert with_dice.correct(turn.id, "dice").results[0].value == "4"
     assert with_dice.route(turn.query).stage == "correction"
-    assert dice.invoke("roll 2d1") == Result(tool="dice", text="2", value="2")
+    rolled = dice.invoke("roll 2d1")
+    assert (rolled.tool, rolled.text, rolled.value, rolled.values[0].value) == ("dice", "2", "2", "2")
     assert dice.description == "Rolls dice, such as 2d6."
 
 
