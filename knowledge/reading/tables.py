@@ -87,7 +87,7 @@ def tables(
         start, end = (0, min(headed, len(part))) if headed else _header_rows(part)
         if end - start == 1 and _has_units(part[start : end + 2]):
             units = zip_longest(part[start], part.pop(end), fillvalue="")
-            part[start] = [f"{name} ({unit.strip('()[]（）')})" if unit else name for name, unit in units]
+            part[start] = [f"{name} ({own})" if (own := unit.strip("()[]（）-–")) else name for name, unit in units]
         heads = part[start:end]
         body, lowest = [row for row in part[end:] if row not in heads], heads[-1] if len(heads) > 1 else ()
         yield Table(part[:start], _names(heads), body, place, lowest=lowest)
@@ -167,8 +167,9 @@ def _has_units(top: list[Row]) -> bool:
     """Whether the row under the header has no label, and only such as "kg" or "$", each above a figure."""
     if len(top) < 3 or top[1][0]:
         return False
-    triples = [each for each in zip_longest(*top, fillvalue="") if each[1]]
-    return all(name and UNIT.fullmatch(unit) and FIGURE.fullmatch(below) for name, unit, below in triples)
+    triples = [each for each in zip_longest(*top, fillvalue="") if each[1].strip("-–")]
+    fitting = [name and UNIT.fullmatch(unit) and FIGURE.fullmatch(below) for name, unit, below in triples]
+    return bool(fitting) and all(fitting)
 
 
 def _stacked(table: list[Row]) -> Iterator[list[Row]]:

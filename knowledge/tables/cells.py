@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from dateutil import parser
 
@@ -47,6 +48,9 @@ NAMED_MONTH = re.compile(
 MONTH_AND_YEAR = re.compile(r"(?i)[a-z]{3,9}-\d\d")
 BIRTH = re.compile(r"(?i)birth|born|\bdob\b|生日|出生")
 YEARS_AHEAD = 10
+DATE_HEADER, SERIAL = re.compile(r"(?i)(?<!to )\bdate$|日期$"), re.compile(r"[2-5]\d{4}")
+EPOCH = date(1899, 12, 30)
+"""A spreadsheet counts days from it, and may export a date as that count."""
 
 Typed = dict[str, str]
 """For each different cell that could be typed, its plain number or its date in ISO 8601."""
@@ -77,7 +81,9 @@ def typed(name: str, cells: Sequence[str], mark: str = "") -> Cells:
     kind: Kind = "text"
     values, unit, doubt = Typed(), "", ""
     sample = [cell for cell, _ in zip(counts, range(SAMPLE), strict=False) if cell != "NA"]
-    if sum(bool(_is_date(cell)) for cell in sample) > len(sample) / 2:
+    if sample and DATE_HEADER.search(name) and all(map(SERIAL.fullmatch, counts)):
+        kind, values = "date", {cell: str(EPOCH + timedelta(int(cell))) for cell in counts}
+    elif sum(bool(_is_date(cell)) for cell in sample) > len(sample) / 2:
         kind, (values, doubt) = "date", _dates(counts, name)
     elif sum(map(_is_number, sample)) > len(sample) / 2 and not any(map(CODE.fullmatch, counts)):
         kind, (values, unit, doubt) = "number", _numbers(counts, mark)
@@ -85,12 +91,17 @@ def typed(name: str, cells: Sequence[str], mark: str = "") -> Cells:
         kind, values = "text", {}
     else:
         del counts["NA"]  # Among words it may be a region, or Namibia.
-    # "Sales" and "sales" are one value, spelt as it mostly is.
-    spellings = {cell.casefold(): cell for cell, _ in reversed(counts.most_common())} if kind == "text" else {}
-    shown = {cell: spellings[cell.casefold()] if spellings else cell for cell in counts}
+    shown = _spellings(counts) if kind == "text" else {cell: cell for cell in counts}
     column = _described(name, kind, [*dict.fromkeys(shown.values())], values)
     found = Cells(column, list(map(shown.get, cells)), _values(cells, values, column))
     return found.marked(filled=counts.total(), unit=unit, doubt="formulas" if UNCALCULATED in cells else doubt)
+
+
+def _spellings(counts: Counter[str]) -> dict[str, str]:
+    """Cells that differ only in case or width are one value, spelt as it mostly is."""
+    keys = {cell: normalize("NFKC", cell).casefold() for cell in counts}
+    usual = {keys[cell]: normalize("NFC", cell) for cell, _ in reversed(counts.most_common())}
+    return {cell: usual[key] for cell, key in keys.items()}
 
 
 def _described(name: str, kind: Kind, different: Sequence[str], values: Typed) -> Column:

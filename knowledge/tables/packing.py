@@ -4,9 +4,10 @@ import json
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import accumulate, groupby, pairwise, zip_longest
-from typing import Any
+
+from pydantic import TypeAdapter
 
 from knowledge.reading.tables import Row, Table
 from knowledge.splitting import Chunk
@@ -15,7 +16,7 @@ from knowledge.tables.derived import with_derived
 from knowledge.tables.schema import Column, Schema
 from knowledge.tables.totals import Totals
 
-SCHEMAS = "tables"
+SCHEMAS, STORED = "tables", TypeAdapter(list[Schema])
 LISTED_LETTERS = 12_000
 """Of a table's cells, the most that its schema lists. The others are looked for in the database."""
 MOST_LEFT_OUT = 500
@@ -25,8 +26,7 @@ CARRIED = 0.25
 
 def packed(tables: Sequence[Table], name: str) -> dict[str, bytes]:
     blobs, schemas = {}, list[Schema]()
-    read = [(table, *_data(table)) for table in tables if table.header and table.rows]
-    read = [(table, own, left_out) for table, own, left_out in read if own]
+    read = [(table, *data) for table in tables if table.header and table.rows and (data := _data(table))[0]]
     for table, own, left_out in read:
         columns, is_newest_first = with_derived(own, [other for _, other, _ in read if other is not own])
         title = " ".join(dict.fromkeys(cell for row in table.titles for cell in row if cell))[:200]
@@ -34,7 +34,7 @@ def packed(tables: Sequence[Table], name: str) -> dict[str, bytes]:
         blobs[f"table{len(schemas)}"] = zlib.compress(json.dumps(content, ensure_ascii=False).encode(), 1)
         schema = Schema(name, table.place, title, len(own[0].texts), _listed(columns), is_newest_first=is_newest_first)
         schemas.append(replace(schema, left_out=len(left_out), left_out_rows=left_out[:MOST_LEFT_OUT]))
-    return blobs | ({SCHEMAS: json.dumps(list(map(asdict, schemas)), ensure_ascii=False).encode()} if schemas else {})
+    return blobs | ({SCHEMAS: STORED.dump_json(schemas)} if schemas else {})
 
 
 def _data(table: Table) -> tuple[list[Cells], list[Row]]:
@@ -64,7 +64,7 @@ def _with_carried_labels(columns: Sequence[Cells]) -> Iterator[Cells]:
     for own in columns:
         column, texts = own.column, own.texts
         is_sparse = texts[0] and column.filled <= (1 - CARRIED) * len(texts) and own is not columns[-1]
-        is_label = column.kind != "number" or (own is columns[0] and column.is_whole and bool(is_sparse))
+        is_label = column.kind != "number" or (own is columns[0] and column.is_whole and is_sparse)
         is_once = column.distinct == column.filled or (own is not columns[0] and not _repeats(texts))
         if is_left and is_sparse and is_label and is_once:
             filled = Cells(column, _filled_down(texts), _filled_down(own.values))
@@ -92,12 +92,8 @@ def _listed(columns: Sequence[Cells]) -> tuple[Column, ...]:
 
 
 def schemas_in(blob: bytes, version: str) -> list[Schema]:
-    def column(fields: dict[str, Any]) -> Column:
-        fields |= {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
-        return Column(**fields)
-
-    stored = enumerate(json.loads(blob))
-    return [Schema(**s | {"columns": tuple(map(column, s["columns"])), "key": f"{version}:{at}"}) for at, s in stored]
+    stored = enumerate(STORED.validate_json(blob))
+    return [replace(schema, key=f"{version}:{at}") for at, schema in stored]
 
 
 def columns_in(blob: bytes) -> list[list[list[str | None]]]:

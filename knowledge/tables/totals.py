@@ -12,7 +12,9 @@ SUM = r"(?:grand |sub-? ?)?totals?|sum|合\s*计|总\s*计|小\s*计|总和|汇�
 SUM_WORD = re.compile(rf"(?<![a-z])(?:{SUM})(?![a-z])", re.IGNORECASE)
 BARE_SUM = re.compile(rf"(?:{SUM})\W*(?:[(（].*)?", re.IGNORECASE)
 BARE_MEAN = re.compile(r"(?:average|avg|mean|平均[值分数]?)\W*(?:[(（].*)?", re.IGNORECASE)
-MOST_NESTED, LEAST_DIGITS = 12, 3
+MOST_NESTED, SAMPLE_ROWS = 12, 200
+LEAST_DIGITS, LEAST_SIZE = 3, 10
+"""A shorter or smaller figure too easily equals a sum by chance."""
 CENT, NEARLY = 0.011, 0.1
 
 
@@ -22,7 +24,7 @@ class Totals:
         self._numbers = [own.values for own in columns if own.column.kind == "number"]
         self._labels = [own.texts for own in columns if own.column.kind != "number"]
         self._dates = [own.values for own in columns if own.column.kind == "date"]
-        self._usual = median_high(len(self._label(at)) for at in range(min(len(rows), 200)))
+        self._usual = median_high(len(self._label(at)) for at in range(min(len(rows), SAMPLE_ROWS)))
         self._named = {at: n for n, texts in enumerate(self._labels) for at in _naming_a_total(texts)}
         """The rows with a word such as "Total", and the column in which it stands."""
         self.found = {at for at, row in enumerate(rows) if _is_heading(row, len(columns))}
@@ -74,7 +76,7 @@ class Totals:
         if at in self._named or not self._label(at):
             return rows > 1 or (len(self._named) > 2 and len(self._label(at)) == 1)
         is_telling = len(equal) > 1 or len(f"{size:.15g}".replace(".", "").strip("0")) >= LEAST_DIGITS
-        return not self._is_dated(at) and (rows > 1 and size >= 10 if has_gap else rows > 2 and is_telling)
+        return not self._is_dated(at) and (rows > 1 and size >= LEAST_SIZE if has_gap else rows > 2 and is_telling)
 
     def _is_plainly_named(self, at: int) -> bool:
         """A bare "Subtotal", or "North Total" under North, needs no proof. A dated payment to Total is none."""

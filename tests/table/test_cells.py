@@ -6,6 +6,8 @@ import zipfile
 import openpyxl
 import pytest
 
+from agent.contract import Request
+from agent.tools.rag.about import holdings
 from tests.table.conftest import last
 from tests.table.test_layouts import saved
 
@@ -152,3 +154,8 @@ def test_a_wide_answer_shows_the_column_that_was_asked_about_and_stores_little(a
 def test_a_tables_long_cells_are_searched_as_prose(ask, shared_assistant):
     [passage, *_] = shared_assistant.knowledge.search("who rang about a door?", user="tickets")
     assert "door" in passage.text and not passage.is_row
+
+
+def test_a_model_is_told_of_a_spreadsheet_as_a_document_only_if_it_has_prose(ask, shared_assistant):
+    told = {user: holdings(shared_assistant.knowledge, Request("", user=user)) for user in ("sales", "tickets")}
+    assert "sales.csv" not in told["sales"] and "tickets.csv" in told["tickets"]

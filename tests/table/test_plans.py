@@ -83,6 +83,11 @@ def test_a_column_shows_the_order_of_its_dates(cells):
     assert list(typed("Day", cells)[2]) == ["2025-04-03", "2025-04-25"]
 
 
+def test_serial_dates_and_other_spellings_of_a_value_are_recognised():
+    assert typed("Date", ["45750", "45772"]).values == ["2025-04-03", "2025-04-25"]
+    assert typed("City", ["Zürich", "Zu\u0308rich", "ＺÜＲＩＣＨ", "Zürich"]).column.values == ("Zürich",)
+
+
 @pytest.mark.parametrize(("cells", "doubt"), [(["03/04/2025", "05/06/2025"], "order"), (["$5", "€6"], "units")])
 def test_what_a_column_leaves_open_is_not_guessed(cells, doubt):
     assert typed("Paid", cells)[0].doubt == doubt

@@ -153,8 +153,12 @@ def test_a_guess_is_never_a_value(ask, user, said):
     assert ask(user, said).value is None
 
 
-def test_an_unrelated_message_gets_no_offer(ask):
-    assert ask("signed", "why is the sky blue?").suggestions == ()
+@pytest.mark.parametrize(
+    "said",
+    ["why is the sky blue?", "what's the most I can spend on fuel?", "what did we spend on blood tests at the quay"],
+)
+def test_an_unrelated_message_gets_no_offer(ask, said):
+    assert ask("signed", said).suggestions == ()
 
 
 def test_a_result_carries_its_amount_period_and_rows_and_says_what_it_took(ask):

@@ -101,6 +101,7 @@ def test_headers_and_cells_stay_text_in_the_query_the_answer_and_the_download(bo
     "text",
     [
         "Shop,City,Sales,\nQuay,Oslo,1200.5,\nDock,Bergen,80.25,",
+        "Shop,City,Sales\n,-,$\nQuay,Oslo,1200.5\nDock,Bergen,80.25",
         "Where,,Sums\nShop,City,Sales\nQuay,Oslo,1200.5\nDock,Bergen,80.25",
         "Shop,City,Sales\nQuay,Oslo,1.2005E+03\nDock,Bergen,8.025E+01",
         "Shop,City,Sales\nQuay,Oslo,１２００．５\nDock,Bergen,80.25",

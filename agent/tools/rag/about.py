@@ -24,8 +24,11 @@ def answer(kind: str, knowledge: Knowledge, request: Request) -> Result:
 
 
 def holdings(knowledge: Knowledge, request: Request) -> str:
-    """Each document's name and outermost headings, for a routing model."""
-    documents = knowledge.searched(request.documents, user=request.user)
+    """Each document's name and outermost headings, for a routing model. Files of only tables are the table tool's."""
+    tables = knowledge.tables(request.documents, user=request.user)
+    with_prose = {table.name for table in tables if any(column.is_prose for column in table.columns)}
+    searched = knowledge.searched(request.documents, user=request.user)
+    documents = [each for each in searched if not each.has_tables or each.name in with_prose]
     outlines = knowledge.outlines(sorted(documents[:MAX_HELD], key=lambda each: each.name), user=request.user)
     lines = [f"{each.name}: {'; '.join(outline.headings) or outline.title}" for each, outline in outlines.items()]
     more = [f"and {len(documents) - MAX_HELD} more"] * (len(documents) > MAX_HELD)

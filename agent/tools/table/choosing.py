@@ -19,7 +19,7 @@ from agent.tools.table.conditions import Unanswerable
 from agent.tools.table.lexicon import FAINT, PART, WHOLE, lexicon
 from agent.tools.table.mentions import Mention, mentions
 from agent.tools.table.planning import HARMLESS, Planner
-from agent.tools.table.subject import Subject, period_in, subjects
+from agent.tools.table.subject import Subject, period_of, subjects
 from agent.tools.table.words import CAMEL
 from knowledge.encoder import Encoder, Vectors
 from knowledge.tables import Outcome, Plan, Schema
@@ -68,6 +68,14 @@ class TableReading:
         return Subject.of(self.table, self.plan).model_copy(update=doubts) if self.plan else None
 
     @property
+    def aggregates_notes(self) -> bool:
+        """It asks for a sum, a mean or a count of a table whose rows are also searched as prose."""
+        measures, cues = lexicon(self.table).measures, {mention.cue for mention in self.mentions}
+        is_summed = cues & {"sum", "mean"} and any(m.names(measures) == WHOLE for m in self.mentions)
+        is_counted = "how_many" in cues and any(m.is_own and m.columns for m in self.mentions)
+        return bool(is_summed or is_counted) and any(column.is_prose for column in self.table.columns)
+
+    @property
     def can_be_offered(self) -> bool:
         """A word or two may be left out, but no figure, negation or operation."""
         is_weighty = any(
@@ -99,19 +107,22 @@ def _in_tables(
 ) -> list[TableReading]:
     before, found = subjects(request), list[TableReading]()
     named_periods = periods(text, request.now)
-    earlier = period_in(request.values("period")[0]) or next((each.period for each in before), None)
+    given = request.values("period")[0][-1:]
+    earlier = period_of(given[0].value.split("/") if given else next((each.days for each in before), ()))
     attached = next((turn.attached for turn in reversed(request.history[-RECENT:]) if turn.attached), ())
     for table in tables:
         is_subject = any(each.table == table.key and each.certainty == 1 for each in before) or table.name in attached
         cut = mentions(text, named_periods, table, search, is_named or is_subject)
+        is_unrelated = any(m.is_unknown for m in cut) and not any(m.points for m in cut)
+        if found and is_unrelated and not (is_named or any(each.table == table.key for each in before)):
+            continue
         said = [_as_period(mention, earlier) for mention in cut]
         for reading in _read(said, table, before):
             if attached and not (is_subject or is_named or any(m.cells or m.is_own for m in said)):
                 reading = replace(reading, certainty=reading.certainty * DOUBTFUL)  # it may be about the attachment
             if said != cut:
-                taken = request.values("period")[0][-1:]
-                certainty = reading.certainty * (1 if taken else LIKELY)
-                reading = replace(reading, taken=(*reading.taken, *taken), certainty=certainty)
+                certainty = reading.certainty * (1 if given else LIKELY)
+                reading = replace(reading, taken=(*reading.taken, *given), certainty=certainty)
             evidence = reading.evidence + PLAIN_EVIDENCE * is_named + (ALIKE + 0.01) * is_subject
             found.append(replace(reading, evidence=evidence))
     return found

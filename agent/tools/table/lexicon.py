@@ -72,7 +72,7 @@ class Lexicon:
         if self.columns[column].role == "worth":
             return False
         is_rated = column in self.roles["level"] | self.roles["pay"] | self.roles["balance"]
-        return is_rated or self._is(column, "level") or self.columns[column].unit == "%"
+        return is_rated or self._has(column, vocabulary().kinds["level"]) or self.columns[column].unit == "%"
 
     @property
     def label(self) -> int | None:
@@ -122,12 +122,10 @@ class Lexicon:
         return is_code or (is_named and (column.is_whole or column.kind == "text"))
 
     def _yes_cells(self, at: int) -> list[str]:
-        cells, words = {value: phrase(value) for value in self.columns[at].values[:5]}, vocabulary()
-        is_flag = all(said in words.kinds["yes"] or said in words.kinds["no"] for said in cells.values())
+        cells, kinds = {value: phrase(value) for value in self.columns[at].values[:5]}, vocabulary().kinds
+        is_flag = all(said in kinds["yes"] or said in kinds["no"] for said in cells.values())
         is_count = self.columns[at].kind == "number" and len(cells) < 2
-        return (
-            [value for value, said in cells.items() if said in words.kinds["yes"]] if is_flag and not is_count else []
-        )
+        return [value for value, said in cells.items() if said in kinds["yes"]] if is_flag and not is_count else []
 
     def _name(self, at: int) -> None:
         head, words, column = self.heads[at], vocabulary(), self.columns[at]
@@ -208,9 +206,6 @@ class Lexicon:
     def _has(self, at: int, heads: Iterable[Phrase]) -> bool:
         name = name_phrase(self._words(at))
         return any(holds(name, head) for head in heads)
-
-    def _is(self, at: int, kind: str) -> bool:
-        return self._has(at, vocabulary().kinds[kind])
 
     def _offer(self, phrases: Iterable[Phrase], columns: Collection[int], score: float) -> None:
         for said in phrases if columns else ():

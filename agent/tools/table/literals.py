@@ -9,6 +9,7 @@ from agent.contract import Request
 from agent.language.dates import periods
 from agent.language.numbers import NumberReader
 from agent.proposals import grounds
+from agent.tools.table.subject import period_of
 from agent.tools.table.words import tokens
 from knowledge.tables import Column, Schema
 
@@ -26,9 +27,9 @@ class Grounds:
         self._columns = [column for table in tables for column in table.columns]
         self._cells = {cell.casefold() for own in (matching, *(c.values for c in self._columns)) for cell in own}
         self._words = "\n".join([*texts, *(column.name for column in self._columns)]).casefold()
-        days = {day for text in texts for own in periods(text, request.now) for day in _ends(own.first, own.last)}
-        for ends in (value.value.split("/") for value in earlier if value.kind != "amount"):
-            days |= set(_ends(date.fromisoformat(ends[0][:10]), date.fromisoformat(ends[-1][:10])))
+        named = [period for text in texts for period in periods(text, request.now)]
+        named += filter(None, (period_of(value.value.split("/")) for value in earlier if value.kind != "amount"))
+        days = {day for period in named for day in _ends(period.first, period.last)}
         self._days = {f"{day:%m-%d}" for day in days} | {"01-01", "12-31", f"{request.now:%m-%d}"}
         self._calendar = {Decimal(n) for day in days for n in (day.month, day.day, (day.month + 2) // 3)}
         self._years = {day.year - back for day in (*days, request.now.date()) for back in (0, 1)}

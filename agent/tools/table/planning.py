@@ -8,7 +8,7 @@ from agent.tools.table.conditions import RANKS, Unanswerable
 from agent.tools.table.lexicon import HINT, PART, Lexicon
 from agent.tools.table.mentions import Mention
 from agent.tools.table.questions import EXTREME, Questions
-from agent.tools.table.subject import Subject
+from agent.tools.table.subject import Subject, period_of
 from agent.tools.table.targets import Fields, is_kind
 from knowledge.tables import Filter, Plan
 from knowledge.tables.plan import Operation
@@ -37,7 +37,7 @@ class Planner(Questions):
             self.subject = self.choices.choose({each: each.probability for each in self._before})
             self.choices.assume(self.subject.certainty)
             self.inherited = self.subject.measure(self.lexicon)
-        self.read_conditions(self.subject.period if self.subject else None)
+        self.read_conditions(period_of(self.subject.days) if self.subject else None)
         if self.subject:
             self._keep_filters(self._rows_meant(self.subject))
         if not (fields := self._amended(self.subject.plan) if self.subject and is_elliptical else self.question()):

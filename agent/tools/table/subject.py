@@ -42,10 +42,6 @@ class Subject(Record):
         days += [span_of(str(year)) for year, at in words.years.items() if at in plan.columns]
         return cls(table=table.key, plan=plan, filters=filters, wider=wider, days=days[-1] if days else ())
 
-    @property
-    def period(self) -> Period | None:
-        return _period(self.days) if self.days else None
-
     def measure(self, words: Lexicon) -> int | None:
         named = (self.plan.column, self.plan.by, *(f.column for f in self.filters if f.column in words.flows))
         return next((at for at in named if at in words.measures), None)
@@ -68,12 +64,8 @@ def subjects(request: Request) -> list[Subject]:
     return []
 
 
-def period_in(values: Sequence[Value]) -> Period | None:
-    return _period(values[-1].value.split("/")) if values else None
-
-
-def _period(days: Sequence[str]) -> Period:
-    return Period(date.fromisoformat(days[0][:10]), date.fromisoformat(days[-1][:10]))
+def period_of(days: Sequence[str]) -> Period | None:
+    return Period(date.fromisoformat(days[0][:10]), date.fromisoformat(days[-1][:10])) if days else None
 
 
 def values_of(table: Schema, plan: Plan, outcome: Outcome, reading: str) -> tuple[Value, ...]:

@@ -142,9 +142,9 @@ def plain(size: Cell) -> str | None:
 def _shown(size: Cell) -> str:
     if not isinstance(size, Decimal):
         return size or ""
-    if size == int(size) or abs(size) < 1:
-        return f"{int(size):,}" if size == int(size) else f"{Context(4).normalize(size):f}"
-    return f"{size:,.2f}"
+    if size == int(size):
+        return f"{int(size):,}"
+    return f"{Context(4).normalize(size):f}" if abs(size) < 1 else f"{size:,.2f}"
 
 
 def _cut(text: str, longest: int) -> str:
