@@ -1,4 +1,4 @@
-"""Spreadsheets: the time until one is ready, a turn beside one embedding and the bare query, growth, and what others pay."""
+"""Spreadsheets: the time until one is ready, a turn, growth, and what an unrelated question pays for them."""
 
 import gc
 import random

@@ -87,13 +87,13 @@ def relevance(knowledge: Knowledge, request: Request) -> Relevance | None:
 
 
 def parse(knowledge: Knowledge, request: Request) -> Reading | None:
-    """Of the requests that went to `rag`, such as those that name a file, it takes the ones that it can prove."""
+    """Of the requests that went to `rag`, such as those that name a file, it takes those that it can prove."""
     if not ((parsed := _if_ready(knowledge, request)) and parsed.readings):
         return None
     if (reading := parsed.proved or parsed.readings[0]).evidence < PLAIN_EVIDENCE:
         return None
     if not parsed.proved:  # No quote of a few rows answers what has to be worked out from all of them.
-        return Reading(reading.table.name, confidence=UNPROVED) if reading.aggregates_notes else None
+        return Reading(reading.table.name, confidence=UNPROVED, is_proved=False) if reading.aggregates_notes else None
     return Reading(reading.table.name, follows=reading.follows, confidence=_probability(reading.evidence))
 
 
