@@ -206,8 +206,8 @@ class Assistant:
 
     async def abegin_reply(self, messages: Sequence[Any], *, keep: bool = True, **context: Unpack[Context]) -> Run:
         """Start on the last of some messages. A plain yes or no answers the action that the one before waits for."""
-        *history, last = as_messages(messages) or [None]
-        if last is None or last.type != "human":
+        history = as_messages(messages)
+        if not history or (last := history.pop()).type != "human":
             raise ValueError("The last message must be the user's.")
         if history and (approve := consent(last.text)) is not None:
             transcript, user = Transcript.of(history), context.get("user", LOCAL)
@@ -216,7 +216,8 @@ class Assistant:
                 if turn.waiting:
                     loop = asyncio.get_running_loop()
                     return await in_thread(self.begin_confirmation, turn.id, approve, user=user, loop=loop)
-        return await self.abegin(last.text, keep=keep, **{**context, "history": history})
+        context["history"] = history
+        return await self.abegin(last.text, keep=keep, **context)
 
     def as_runnable(self, **context: Unpack[Context]) -> Runnable[Mapping[str, Any], dict[str, Any]]:
         """A node for a graph whose state has `messages`. It adds the answer, with the turn in its metadata."""

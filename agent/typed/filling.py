@@ -95,8 +95,8 @@ def _mentions(parameters: Sequence[Parameter], text: str, now: datetime, asked: 
     for said, span in dates.scan(text):
         if isinstance(said, dates.When) and said.last:  # "3 to 9 June" is two dates.
             with suppress(dates.DateError):
-                for day, half in zip(said.dates(now), pairwise((span[0], span[0] + 1, span[1])), strict=True):
-                    note(half, {each.name: day.isoformat() for each in parameters if each.kind == "date"})
+                for end, half in zip(said.dates(now), pairwise((span[0], span[0] + 1, span[1])), strict=True):
+                    note(half, {each.name: end.isoformat() for each in parameters if each.kind == "date"})
         elif isinstance(said, dates.When) and (said.day or said.offset):
             note(span, {each.name: day for each in parameters if (day := _day(said, each, now))})
     for quantity in quantities(text):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal, cast, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, PydanticUserError, create_model
 
@@ -69,10 +69,10 @@ def parameters_of(model: type[BaseModel], name: str) -> list[Parameter]:
             if plain.get("format", "").startswith("date")
             else plain.get("type")
         )
-        if kind not in ("integer", "number", "boolean", "date", "date-time", "choice", "string"):
+        if kind not in get_args(Kind):
             raise ValueError(_unsupported(name, key))
         parameters.append(
-            Parameter(key, kind, key in schema.get("required", ()), choices, field.get("description", ""))
+            Parameter(key, cast(Kind, kind), key in schema.get("required", ()), choices, field.get("description", ""))
         )
     return parameters
 

@@ -79,7 +79,8 @@ def _repeats(cells: Sequence[str | None]) -> bool:
 
 
 def _filled_down(cells: Sequence[str | None]) -> list[str | None]:
-    return list(accumulate(cells, lambda above, cell: cell or above))
+    filled = accumulate(cells, lambda above, cell: cell or above)
+    return list(filled)
 
 
 def _listed(columns: Sequence[Cells]) -> tuple[Column, ...]:

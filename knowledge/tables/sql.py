@@ -62,9 +62,9 @@ def checked(sql: str, tables: Mapping[str, Schema]) -> CheckedQuery:
         raise BadQuery("summed_balance", summed[0].this.name)
     shown, constants = tree.sql("duckdb", pretty=True, comments=False), list(_constants(tree))
     columns = {column.name.lower() for column in tree.find_all(exp.Column)}
-    for table in used.values():
-        for column in (own for own in table.columns if own.name.lower() in columns):
-            currency = "" if column.currency is None else table.columns[column.currency].name
+    for schema in used.values():
+        for column in (own for own in schema.columns if own.name.lower() in columns):
+            currency = "" if column.currency is None else schema.columns[column.currency].name
             if column.doubt in ("formulas", "total"):
                 raise BadQuery("in_doubt", column.name)
             if currency and currency.lower() not in columns:

@@ -80,7 +80,7 @@ def _sought(said: Sequence[Mention]) -> Iterator[str]:
     """What a cell would hold of the words that have no sure meaning yet. Chinese goes by pairs of characters."""
     for before, mention in pairwise([Mention(""), *said]):
         is_sure = mention.cue or mention.is_filler or mention.is_own or WHOLE in mention.columns.values()
-        is_sure = is_sure or (mention.cells and not mention.is_fragment and mention.number is None)
+        is_sure = is_sure or bool(mention.cells and not mention.is_fragment and mention.number is None)
         if not (is_sure or (mention.number is not None and before.cue in COMPARING)):
             stems = [] if mention.period and len(mention.text) > 4 else phrase(mention.text)
             is_chinese = len(stems) > 1 and all(len(stem) == 1 and not stem.isascii() for stem in stems)

@@ -67,7 +67,9 @@ def _needed(said: When | Duration) -> Iterator[list[Fact]]:
     length = said if isinstance(said, Duration) else said.offset
     if length:
         sizes = ((length.months, 12), (length.days, 7), (length.workdays, 1), (Fraction(length.seconds, 60), 60))
-        yield from ([("number", abs(Fraction(size, by))) for by in (1, larger)] for size, larger in sizes if size)
+        for size, larger in sizes:
+            if size:
+                yield [("number", abs(Fraction(size, by))) for by in (1, larger)]
     if isinstance(said, When) and said.clock:
         yield [("clock", said.clock.hour % 12, said.clock.minute)]
     if isinstance(said, When) and isinstance(day := said.day, InMonth):

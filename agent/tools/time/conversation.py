@@ -47,7 +47,7 @@ def understand(request: Request, pieces: list[TimePiece]) -> Understood | None:
     if (days := request.values("date")[0]) and not days[-1].is_quoted and _asks_the_weekday(said):
         text = f"{days[-1].value} {request.text}"
         question = question_of(sentence_of(text))
-        return question and Understood(question, (text,), follows=True, taken=(days[-1],))
+        return Understood(question, (text,), follows=True, taken=(days[-1],)) if question else None
     if said.has("THERE", "THAT") or _borrows_place(said):
         text = _spelled_out(request, said)
         said = sentence_of(text)

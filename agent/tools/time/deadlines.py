@@ -33,7 +33,7 @@ def proved(request: Request) -> Understood | None:
         return None
     text = _restated(lengths[0], ways[0], day, request)
     question = question_of(sentence_of(text))
-    return question and Understood(question, (text,), follows=True, taken=(lengths[0],))
+    return Understood(question, (text,), follows=True, taken=(lengths[0],)) if question else None
 
 
 def offers(request: Request) -> Iterator[Offer]:
