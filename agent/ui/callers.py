@@ -55,10 +55,12 @@ class Refused(Exception):
         self.status, self._parameter, self._code = status, parameter, code
 
     def response(self, request: Request) -> JSONResponse:
-        """Under /v1/, in OpenAI's form."""
+        return self.openai_response() if _is_openai(request) else JSONResponse({"error": str(self)}, self.status)
+
+    def openai_response(self) -> JSONResponse:
         kind = ERROR_TYPES.get(self.status, "invalid_request_error")
         error = {"message": str(self), "type": kind, "param": self._parameter, "code": self._code}
-        return JSONResponse({"error": error if _is_openai(request) else str(self)}, self.status)
+        return JSONResponse({"error": error}, self.status)
 
 
 class Authenticator:

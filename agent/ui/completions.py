@@ -46,7 +46,7 @@ def completions(assistant: Assistant) -> Mount:
 
     async def models(request: Request) -> Response:
         if (name := request.path_params.get("name")) not in (None, MODEL):
-            return _unknown_model(name).response(request)
+            return _unknown_model(name).openai_response()
         return JSONResponse(described if name else {"object": "list", "data": [described]})
 
     async def complete(request: Request) -> Response:
@@ -61,10 +61,10 @@ def completions(assistant: Assistant) -> Mount:
                 return StreamingResponse(events, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
             turn = await while_asked(run, request)
         except Refused as refusal:
-            return refusal.response(request)
+            return refusal.openai_response()
         except tuple(STATUSES) as fault:
             status = next(status for kind, status in STATUSES.items() if isinstance(fault, kind))
-            return Refused(status, str(fault)).response(request)
+            return Refused(status, str(fault)).openai_response()
         choice = {
             "index": 0,
             "message": {"role": "assistant", "content": as_text(turn)},
@@ -74,8 +74,8 @@ def completions(assistant: Assistant) -> Mount:
             head | {"object": "chat.completion", "choices": [choice], "usage": _usage(turn)} | _extra(turn)
         )
 
-    async def unknown(request: Request) -> Response:
-        return Refused(404, "There is only POST /v1/chat/completions, and GET /v1/models.").response(request)
+    async def unknown(_: Request) -> Response:
+        return Refused(404, "There is only POST /v1/chat/completions, and GET /v1/models.").openai_response()
 
     routes = [Route("/chat/completions", complete, methods=["POST"]), Route("/models", models)]
     return Mount(
