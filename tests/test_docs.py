@@ -56,4 +56,6 @@ def test_the_packages_ranges_admit_the_pinned_versions():
     ranges = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"])
     pins = map(Requirement, re.findall(r"^\w.*", (ROOT / "requirements.txt").read_text("utf-8"), re.MULTILINE))
     for wide, pin in zip(ranges, pins, strict=True):
-        assert wide.name == pin.name and all(bound.version in wide.specifier for bound in pin.specifier)
+        # torch's floor in requirements.txt is there for ZeroGPU, and is not a version that we have tested.
+        [tested] = (bound.version for bound in pin.specifier if bound.operator in ("==", "<="))
+        assert wide.name == pin.name and tested in wide.specifier
