@@ -69,15 +69,17 @@ def beside_distinct_text(assistant: Assistant, folder: Path) -> None:
     (text := folder / "notes.txt").write_text(" ".join(words[:600]))
     for user in ("warm", "text"):
         assistant.knowledge.add(text, user=user)
-    assistant.ask("Why is the grass green?", user="warm")
+    for thing in THINGS:  # The models' own buffers grow with the first few questions.
+        assistant.ask(f"Why is the {thing} not green?", user="warm")
     gc.collect()
     before = psutil.Process().memory_info().rss
     assistant.knowledge.add(table, user="table")
     questions = [question.format(thing) for thing in THINGS for question in UNRELATED]
     # Each is worded its own way, so that neither finds the other's embedding in a cache.
     asking = (lambda said: assistant.ask(said, user="table"), lambda said: assistant.ask(f"So, {said}", user="text"))
-    report("the first unrelated question, beside no table", *medians(questions[:1], *asking), "ms", at_most=1.5)
-    report("a later one", *medians(questions[1:], *asking), "ms", at_most=1.5)
+    for name, own in (("the first unrelated question", questions[:1]), ("a later one", questions[1:])):
+        with_table, without = medians(own, *asking)
+        report(f"{name}, beside no table", with_table, without, "ms", at_most=1.5)
     growth = psutil.Process().memory_info().rss - before
     report("the app's growth, beside the file", growth / 2**20, table.stat().st_size / 2**20, "MB", at_most=3)
 

@@ -26,6 +26,7 @@ from agent.tools.table.proposal import proposed
 from agent.tools.table.restating import read_back, restated, titles
 from agent.tools.table.subject import NAME
 from agent.tools.table.wording import say
+from agent.tools.table.words import vocabulary
 from knowledge import Knowledge
 from knowledge.status import Busy
 from knowledge.tables import Plan, Schema
@@ -63,6 +64,7 @@ def tool(knowledge: Knowledge, model: Model) -> Tool:
         relevance=partial(relevance, knowledge),
         parse=partial(parse, knowledge),
         suggest=partial(suggest, knowledge),
+        prepare=vocabulary,
         looks_up=True,
         restating=RESTATING,
         replays=True,
