@@ -11,7 +11,7 @@ from agent.router import amendments, negation, rules
 from agent.router.classified import ClassifierStage
 from agent.router.classifier import ToolClassifier
 from agent.router.clauses import clauses, starts_a_list
-from agent.router.corrections import CorrectionCache, Corrections, context_of
+from agent.router.corrections import CorrectionCache, Corrections, context_of, wording
 from agent.router.followup import leans_back
 from agent.router.model import ModelStage
 from agent.router.parts import is_several
@@ -97,10 +97,12 @@ class Cascade:
         corrections = self._corrections.of(request.user, self.tools)
         if same := corrections.same(request.message, context_of(request, self.tools)):
             return trail.decides("correction", "corrected", same.text, [self._call_to(same.tool, request)], 1.0)
+        if self.taught and (route := self.taught.owners.get(wording(request.message))):
+            return trail.decides("rule", "own_example", route, [Call(tool=route, input=request.message)], 1.0)
         if self._mode == "model":
             decision = self._last_resort(request)
         else:
-            decision = self._by_rule(request, trail) or self._classifier_stage.decide(request, trail)
+            decision = self._by_rule(request, trail) or self._with_route(request, trail)
         if corrected := self._by_paraphrase(request, corrections, decision):
             return corrected
         decision = self._refined(request, negation.without_declined(decision, request, self.tools, self._classifier))
@@ -144,6 +146,19 @@ class Cascade:
         return trail.decides(
             "rule", "read" if reading.is_proved else "likely", reading.summary, calls, reading.confidence
         )
+
+    def _with_route(self, request: Request, trail: Trail) -> Decision:
+        """The classifier's choice; but a follow-up that no exact tool or other route takes stays with its route."""
+        decision = self._classifier_stage.decide(request, trail)
+        last = [call.tool for turn in request.history[-1:] for call in turn.decision.calls[-1:]]
+        if not (self.taught and last and last[0] in self.taught.names and self.tools[last[0]].reads_history):
+            return decision
+        is_open = all(call.tool in (last[0], *self.tools.open) for call in decision.calls)
+        if request.attached or not (is_open and leans_back(request, self.tools)):
+            return decision
+        trail.retract()
+        call = Call(tool=last[0], input=request.message, follows=True)
+        return trail.decides("follow-up", "stays_with_route", last[0], [call], decision.confidence)
 
     def _by_paraphrase(self, request: Request, corrections: Corrections, decision: Decision) -> Decision | None:
         """A paraphrase is routed much as the corrected message was, so most messages need no embedding for this."""

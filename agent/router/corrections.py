@@ -23,7 +23,7 @@ USERS_IN_MEMORY = 256
 VECTORS_IN_MEMORY = 20_000
 
 
-def _gist(text: str) -> str:
+def wording(text: str) -> str:
     """A message without what does not change it: case, width, spaces and closing punctuation."""
     return "".join(simplified(unicodedata.normalize("NFKC", text)).casefold().split()).rstrip("?!.。")
 
@@ -38,21 +38,21 @@ def context_of(request: Request, tools: Toolset) -> str:
         return ""
     before = request.history[-1]
     tool = before.decision.calls[-1].tool if before.decision.calls else tools.fallback
-    return f"{tool}:{sha256(_gist(before.query).encode()).hexdigest()[:16]}" if tool in tools.open else tool
+    return f"{tool}:{sha256(wording(before.query).encode()).hexdigest()[:16]}" if tool in tools.open else tool
 
 
 class Corrections:
     """One user's corrections, as they stood at one moment."""
 
     def __init__(self, corrections: Sequence[Correction], embed: Callable[[str], Vectors], encoder: Encoder) -> None:
-        self._by_gist = {(_gist(correction.text), correction.context): correction for correction in corrections}
+        self._by_gist = {(wording(correction.text), correction.context): correction for correction in corrections}
         self._latest = list(self._by_gist.values())
         self._embed, self._encoder = embed, encoder
         self.overruled = {correction.was for correction in corrections}
         """The tools that messages were taken from."""
 
     def same(self, message: str, context: str) -> Correction | None:
-        gist = _gist(message) if self._by_gist else ""
+        gist = wording(message) if self._by_gist else ""
         return self._by_gist.get((gist, context)) or self._by_gist.get((gist, None))
 
     def close(self, message: str, context: str) -> tuple[Correction, float] | None:

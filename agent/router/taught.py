@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from agent.router.classifiers import EmbeddingClassifier, Floats, Labels
+from agent.router.corrections import wording
 from agent.router.few_shot import NEAREST, odds_of
 from agent.router.fitting import TEMPERATURE, Fitter
 from agent.router.ngrams import Ngrams, ngrams
@@ -26,6 +27,7 @@ class TaughtRoutes:
     ) -> None:
         self.names, self._fitter, self._embed = list(routes), fitter, embed
         self.texts = [text for texts in routes.values() for text in texts]
+        self.owners = {wording(text): name for name, texts in routes.items() for text in texts}
         self.labels: Labels = np.repeat(range(len(routes)), [len(texts) for texts in routes.values()])
 
     def claims(self, grams: Ngrams, vector: Vectors | None = None) -> dict[str, float]:

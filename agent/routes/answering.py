@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from agent.contract import Request, Tool
-from agent.records import Result
+from agent.records import Result, Turn
 from agent.routes.route import Route, say
 from agent.text import literal
 from agent.threads import in_thread
@@ -32,6 +32,15 @@ async def _answer(route: Route, services: Services, request: Request) -> Result:
             await in_thread(services.knowledge.searched, route.scope, user=request.user)
         except ValueError as cause:
             return Result(ok=False, text=literal(say("no_documents", request.language, name=route.name, cause=cause)))
-        confined = replace(request, documents=request.documents or route.scope)
+        confined = replace(request, documents=request.documents or route.scope, history=_as_rag(request, route))
         result = await rag.answer(services.knowledge, services.model, False, confined)
     return result.model_copy(update={"tool": route.name})
+
+
+def _as_rag(request: Request, route: Route) -> list[Turn]:
+    """The history with this route's answers under `rag`'s name, which is where a follow-up finds its subject."""
+
+    def renamed(result: Result) -> Result:
+        return result.model_copy(update={"tool": "rag"}) if result.tool == route.name else result
+
+    return [turn.model_copy(update={"results": tuple(map(renamed, turn.results))}) for turn in request.history]

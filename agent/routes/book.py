@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,11 +12,13 @@ from functools import lru_cache
 import numpy as np
 
 from agent.errors import StoreError
+from agent.records import Correction, Turn
 from agent.router.cascade import Cascade
+from agent.router.corrections import wording
 from agent.router.examples import gist
 from agent.routes.answering import tool_of
 from agent.routes.files import routes_in, written
-from agent.routes.route import OWNER, VISITOR, Register, Route, check_allowance, say
+from agent.routes.route import OWNER, VISITOR, Register, Route, check_allowance, say, tidied
 from agent.store import Store
 from agent.tools.registry import Services
 from knowledge.encoder import Encoder, Vectors
@@ -87,14 +89,56 @@ class Routebook:
         return routes
 
     def save(self, user: str, removed: Collection[str], added: Sequence[Route]) -> None:
-        """It returns once the next message need not wait for the routes."""
+        """It returns once the next message need not wait for the routes.
+
+        The newest word wins: a new example takes the place of a correction of the same message, until it is undone.
+        """
         with self._changing:
-            self._store.save_routes(user, written(self.changed(user, removed, added)), self._clock())
+            before, after = self.of(user).own, self.changed(user, removed, added)
+            new = {wording(text) for route in after for text in set(route.examples) - _examples(before, after, route)}
+            overruled = [each for each in self._store.corrections(user) if wording(each.text) in new]
+            notes = {"overruled": [each.model_dump(mode="json") for each in overruled]} if overruled else {}
+            self._store.save_routes(user, written(after, **notes), self._clock())
+            for correction in overruled:
+                self._store.undo_correction(user, correction.id)
+            self._follow_renaming(user, before, after)
         self.prepare(user)
 
+    def label(self, user: str, turn: Turn, tool: str) -> None:
+        """A message becomes an example of the user's own route, or else a correction. `undo` takes back either."""
+        taught = self.of(user)
+        if tool not in taught.cascade.tools:
+            raise ValueError(say.both("no_route", name=tool))
+        if route := next((route for route in taught.own if route.name == tool), None):
+            longer = route.model_copy(update={"examples": (*route.examples, " ".join(turn.query.split()))})
+            return self.save(user, [tool], [tidied(longer)])
+        was = next((call.tool for call in turn.decision.calls), tool)
+        self._store.save_routes(user, written(taught.own, labelled=turn.id), self._clock())
+        correction = Correction(id=turn.id, text=turn.query, tool=tool, was=was, created=self._clock())
+        return self._store.add_correction(user, correction)
+
     def undo(self, user: str) -> None:
-        if not self._store.undo_routes(user):
-            raise ValueError(say.both("nothing_to_undo"))
+        """The latest version has notes on what its change did to the corrections."""
+        with self._changing:
+            before, notes = self.of(user).own, json.loads(self._store.routes(user)[0] or "{}")
+            if not self._store.undo_routes(user):
+                raise ValueError(say.both("nothing_to_undo"))
+            self._follow_renaming(user, before, self.of(user).own)
+            if "labelled" in notes:
+                self._store.undo_correction(user, notes["labelled"])
+            for correction in map(Correction.model_validate, notes.get("overruled", ())):
+                if self._store.turn(user, correction.id):  # Or its conversation has been deleted since.
+                    self._store.add_correction(user, correction)
+
+    def missing(self, user: str, routes: Sequence[Route]) -> dict[str, list[str]]:
+        """For each route, the files and collections that it names and the user does not have."""
+        found = defaultdict(list)
+        for route, name in ((route, name) for route in routes for name in route.scope):
+            try:
+                self._services.knowledge.searched([name], user=user)
+            except ValueError:
+                found[route.name].append(name)
+        return found
 
     def imported(self, user: str, data: bytes, name: str) -> tuple[list[str], list[Route]]:
         """The change that a file makes: each route takes the place of the user's own of that name."""
@@ -111,12 +155,30 @@ class Routebook:
         if taught := self.of(user).cascade.taught:
             taught.prepare()
 
+    def _follow_renaming(self, user: str, before: Sequence[Route], after: Sequence[Route]) -> None:
+        for old, new in _renamed(before, after).items():
+            for correction in self._store.corrections(user):
+                if correction.tool == old:
+                    self._store.add_correction(user, correction.model_copy(update={"tool": new}))
+
     def _build(self, own: tuple[Route, ...]) -> Cascade:
         # A tool or a shared route that came later keeps its name.
         taken = {*map(gist, self._reserved), *(gist(route.name) for route in self.shared)}
         routes = [*self.shared, *(route for route in own if gist(route.name) not in taken)]
         tools = [tool_of(route, self._services) for route in routes]
         return self._cascade.with_routes(tools, self.embed) if tools else self._cascade
+
+
+def _renamed(before: Sequence[Route], after: Sequence[Route]) -> dict[str, str]:
+    """A change in which one name goes and one comes is a renaming."""
+    old, new = ({route.name for route in routes} for routes in (before, after))
+    return dict(zip(old - new, new - old, strict=True)) if len(old - new) == len(new - old) == 1 else {}
+
+
+def _examples(before: Sequence[Route], after: Sequence[Route], route: Route) -> set[str]:
+    """Those that a route had before a change, under whichever name."""
+    names = _renamed(before, after)
+    return {text for old in before if names.get(old.name, old.name) == route.name for text in old.examples}
 
 
 class KeptVectors:

@@ -3,38 +3,30 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pydantic import ValidationError
 
+from agent.records import Record
 from agent.router.examples import gist
 from agent.routes.route import LONGEST, OWNER, Register, Route, check_allowance, say, tidied
 from knowledge.reading import MEGABYTE
 from knowledge.reading.text import decoded
 
 MAX_BYTES = 4 * MEGABYTE
-TEXTS = {
-    "example",
-    "examples",
-    "text",
-    "message",
-    "messages",
-    "question",
-    "questions",
-    "utterance",
-    "示例",
-    "例句",
-    "问题",
-    "消息",
-}
-NAMES = {"route", "name", "tool", "intent", "label", "路由", "名称", "意图"}
-TITLE_ROWS = 5
+TEXTS = {"example", "text", "message", "question", "utterance", "示例", "例句", "问题", "消息"}
+TEXTS |= {f"{word}s" for word in TEXTS}
+ROUTES = {"route", "intent", "路由", "意图"}
+NAMES = ROUTES | {"name", "tool", "label", "名称"}
+"""Headers of a column that may name routes. Those in `ROUTES` can mean nothing else."""
+TITLE_ROWS, HEADER_WORDS = 5, 2
 
 
-def written(routes: Sequence[Route]) -> str:
+def written(routes: Sequence[Route], **notes: object) -> str:
     listed = [route.model_dump(exclude_none=True) for route in routes]
-    return json.dumps({"routes": listed}, ensure_ascii=False, indent=2)
+    return json.dumps({"routes": listed} | notes, ensure_ascii=False, indent=2)
 
 
 def routes_in(data: bytes, name: str, register: Register) -> list[Route]:
@@ -57,29 +49,44 @@ def routes_in(data: bytes, name: str, register: Register) -> list[Route]:
     return routes
 
 
-def examples_in(data: bytes, name: str, route: str, register: Register) -> list[str]:
-    """The column of examples, or else the first. Where another column names routes, only this route's rows."""
+class Sheet(Record):
+    """A spreadsheet or a plain list as it was read, for the user to pick a column from."""
+
+    name: str
+    headers: list[str]
+    """Empty texts, where it has none."""
+    rows: list[tuple[int, list[str]]]
+    """Each with its line."""
+    column: int
+    """The likeliest to hold the examples."""
+
+    def examples(self, column: int, route: str, register: Register) -> list[str]:
+        """Where another column names this route in some rows, only those rows."""
+        names = [at for at, header in enumerate(self.headers) if gist(header) in NAMES and at != column]
+        own = [row for row in self.rows if any(list(map(gist, row[1][at:][:1])) == [gist(route)] for at in names)]
+        found = [(line, " ".join(text.split())) for line, cells in own or self.rows for text in cells[column:][:1]]
+        with _located("in_file", name=self.name):
+            if not own and any(gist(self.headers[at]) in ROUTES for at in names):
+                raise ValueError(say.both("none_of_route", name=route))
+            for line, text in found:
+                with _located("in_row", number=line):
+                    if len(text) > (limit := LONGEST["example"]):
+                        raise ValueError(say.both("too_long", what=say.both("example"), start=text[:30], limit=limit))
+                    register.check(text)
+        return [text for _, text in found if text]
+
+
+def sheet_in(data: bytes, name: str) -> Sheet:
     with _located("in_file", name=name):
-        rows, column, of_route = _rows(_text(data)), 0, None
-        for at, (_, cells) in enumerate(rows[:TITLE_ROWS]):
-            if (found := _column(cells, TEXTS)) is not None:
-                rows, column, of_route = rows[at + 1 :], found, _column(cells, NAMES)
-                break
-        if of_route is not None:
-            rows = [(line, cells) for line, cells in rows if list(map(gist, cells[of_route:][:1])) == [gist(route)]]
-        examples = [
-            (line, " ".join(text.split())) for line, cells in rows for text in cells[column:][:1] if text.strip()
-        ]
-        for line, text in examples:
-            with _located("in_row", number=line):
-                if len(text) > LONGEST["example"]:
-                    raise ValueError(
-                        say.both("too_long", what=say.both("example"), start=text[:30], limit=LONGEST["example"])
-                    )
-                register.check(text)
-        if not examples:
-            raise ValueError(say.both("no_examples" if of_route is None else "none_of_route", name=route))
-    return [text for _, text in examples]
+        rows, headers = _rows(_text(data), is_list=name.lower().endswith(".txt")), []
+        if (at := _header_row(rows)) is not None:
+            rows, headers = rows[at + 1 :], rows[at][1]
+        if not rows:
+            raise ValueError(say.both("no_examples"))
+    width = max(len(headers), *(len(cells) for _, cells in rows))
+    headers, rows = (headers + [""] * width)[:width], [(line, (cells + [""] * width)[:width]) for line, cells in rows]
+    column = max(range(width), key=lambda at: (_names_texts(headers[at]), sum(len(cells[at]) for _, cells in rows)))
+    return Sheet(name=name, headers=headers, rows=rows, column=column)
 
 
 @contextmanager
@@ -105,19 +112,36 @@ def _route(fields: object) -> Route:
         raise ValueError(say.both(key, field=next(iter(fault["loc"]), "routes"))) from None
 
 
-def _rows(text: str) -> list[tuple[int, list[str]]]:
-    """The delimiter is the one that parts every row alike. In a single column, a comma is just a comma."""
-    for delimiter in "\t;,\x1f":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+def _rows(text: str, *, is_list: bool) -> list[tuple[int, list[str]]]:
+    """The delimiter is the one that parts every row alike. In a list, or before a space, a comma is just a comma."""
+    for delimiter in "\t;,":
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
         try:
             rows = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
-        except csv.Error as error:
-            raise ValueError(say.both("in_row", number=reader.line_num, cause=error)) from None
-        has_header = any(len(cells) > 1 and _column(cells, TEXTS) is not None for _, cells in rows[:TITLE_ROWS])
-        if has_header or (len(rows) > 1 and len({len(cells) for _, cells in rows}) == 1 and len(rows[0][1]) > 1):
-            break
-    return rows
+        except csv.Error:
+            continue
+        is_prose = delimiter != "\t" and (is_list or any(c.startswith(" ") for _, cells in rows for c in cells[1:]))
+        is_table = len(rows) > 1 and len({len(cells) for _, cells in rows}) == 1 and len(rows[0][1]) > 1
+        header = _header_row(rows)
+        if (header is not None and len(rows[header][1]) > 1) or (is_table and not is_prose):
+            return rows
+    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    return [(number, [_unquoted(line)]) for number, line in lines]
 
 
-def _column(cells: Sequence[str], headers: set[str]) -> int | None:
-    return next((at for at, cell in enumerate(cells) if gist(cell) in headers), None)
+def _unquoted(line: str) -> str:
+    return line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', line) else line
+
+
+def _header_row(rows: Sequence[tuple[int, list[str]]]) -> int | None:
+    """A title may stand above it. Beside other headers, "Customer message" is one too; alone it may be an example."""
+    for at, (_, cells) in enumerate(rows[:TITLE_ROWS]):
+        filled = [gist(cell) for cell in cells if cell.strip()]
+        if TEXTS.intersection(filled) or (len(filled) > 1 and at == 0 and any(map(_names_texts, filled))):
+            return at
+    return None
+
+
+def _names_texts(header: str) -> bool:
+    words = gist(header).split()
+    return 0 < len(words) <= HEADER_WORDS and words[-1] in TEXTS

@@ -1,7 +1,7 @@
 """The page and the HTTP endpoints.
 
-Gradio serves both, with its login form, API documentation and MCP server. The page is one HTML component: its
-scripts (`static/`) post to the routes under `page/`, which answer with pieces of HTML (`templates/`).
+The page is a Gradio app: `tabs/` lays it out and answers its events, `templates/` draws an answer and the panel, and
+`static/page.js` does what only a browser can. Gradio is imported only once it is needed.
 """
 
 import signal
@@ -12,17 +12,28 @@ from agent.assistant import Assistant
 from agent.web import without_proxies
 
 if TYPE_CHECKING:
+    import gradio as gr
     from fastapi import FastAPI
 
-__all__ = ["mount", "serve"]
+    from agent.ui.panel import RoutingPanel
+
+__all__ = ["RoutingPanel", "mount", "serve"]
 
 
-def serve(assistant: Assistant, *, open_browser: bool = False) -> None:
+def __getattr__(name: str) -> object:
+    if name != "RoutingPanel":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from agent.ui.panel import RoutingPanel
+
+    return RoutingPanel
+
+
+def serve(assistant: Assistant, *, open_browser: bool = False, demo: "gr.Blocks | None" = None) -> None:
     """Serve until interrupted. The models begin to load once the page is up, so that they do not hold it back."""
     with without_proxies():  # Gradio makes clients as it is imported and launched, and calls its own address.
         from agent.ui.server import launch
 
-        blocks = launch(assistant, open_browser=open_browser)
+        blocks = launch(assistant, demo, open_browser=open_browser)
 
     def interrupt(*_: object) -> None:
         assistant.close()  # First, since its turns run on the server's loop.

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
+from uuid import uuid4
 
 import gradio as gr
 from gradio.events import api
@@ -25,6 +26,9 @@ POSITIONAL = re.compile(r"/gradio_api/(?:run|api|call)/(route|ask|confirm)/?$")
 ANSWERED_AT_ONCE = re.compile(r"/gradio_api/(?:(?:run|api)/ask|mcp(?:/http)?)/?$")
 DEFAULTS: dict[str, list[object]] = {"route": ["", "", "", None], "ask": ["", "", "", "", None], "confirm": ["", True]}
 
+SESSION = uuid4().hex
+"""Shared by the calls that are answered at once. Gradio would copy the whole page's state for each."""
+
 
 class OptionalArguments:
     """Fills up a call's `data`. Gradio would demand even the optional arguments of curl."""
@@ -38,6 +42,8 @@ class OptionalArguments:
         body = await Request(scope, receive).body()
         with suppress(ValueError, TypeError, KeyError):  # Gradio says what is wrong with it.
             call = json.loads(body)
+            if "/call/" not in scope["path"]:
+                call |= {"session_hash": SESSION}
             body = json.dumps(call | {"data": call["data"] + DEFAULTS[endpoint[1]][len(call["data"]) :]}).encode()
         MutableHeaders(scope=scope)["content-length"] = str(len(body))
         unread: list[Message] = [{"type": "http.request", "body": body}]
@@ -91,7 +97,7 @@ def add_endpoints(assistant: Assistant) -> None:
             if caller.is_visitor:
                 await in_thread(caller.admit, assistant.limits)
             yield caller
-        except tuple(FAULTS) as fault:
+        except FAULTS as fault:
             raise gr.Error(str(fault), print_exception=False) from None
 
     async def route(

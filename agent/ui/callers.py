@@ -18,7 +18,7 @@ FORWARDING = ("forwarded", "via", "x-real-ip", "cf-connecting-ip", "true-client-
 NOBODY = "nobody"
 """The user of a public call with no token. Nothing is ever stored for it."""
 VISITORS_PER_ADDRESS = 10
-UNUSED = ("/gradio_api/upload", "/gradio_api/file", "/gradio_api/proxy", "/gradio_api/process_recording")
+UNUSED = ("/gradio_api/deep_link", "/gradio_api/file", "/gradio_api/proxy", "/gradio_api/process_recording")
 """Gradio's file routes, which would let anybody store a file and anybody else fetch it."""
 
 
@@ -72,8 +72,6 @@ class Authenticator:
                 headers = MutableHeaders(scope=message)
                 framing = "" if request.state.caller.is_visitor else "; frame-ancestors 'self'"
                 headers.append("content-security-policy", f"img-src 'self' data:; media-src 'self'{framing}")
-                if "/page/" in scope["path"]:
-                    headers.setdefault("cache-control", "no-cache")
             await send(message)
 
         return await self._app(scope, receive, send_with_policy)

@@ -1,88 +1,127 @@
-"""The routes that the page's scripts call. They are not a public interface."""
+"""What the tabs share, and `Page.on`, the one way from a Gradio event to its handler."""
 
-from pathlib import Path
+import inspect
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from html import escape
+from typing import Any
+from uuid import uuid4
 
-from fastapi import APIRouter, FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
-from fastapi.staticfiles import StaticFiles
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
+import gradio as gr
+from gradio.events import Dependency
+from pydantic import ConfigDict, ValidationError, validate_call
 
 from agent.assistant import Assistant
-from agent.text import MAX_MESSAGE
-from agent.ui import chat, connecting, conversations, documents, insights, teaching
-from agent.ui.callers import Refused
-from agent.ui.tickets import Tickets
+from agent.records import File
+from agent.threads import in_thread
+from agent.ui.api import add_endpoints
 from agent.ui.uploads import Uploads
-from agent.ui.view import WORDS, View
-from agent.ui.visit import FAULTS, Reply, Visiting, page_language
+from agent.ui.view import WORDS, View, styles
+from agent.ui.visit import FAULTS, Visit
 from knowledge.phrases import worded
-from knowledge.reading import MAX_BYTES, MEGABYTE, SUFFIXES
-from knowledge.scopes import MAX_COLLECTION
 
-routes = APIRouter()
-
-
-class DeclaredSize:
-    """Refuses by name, and before a byte is read, what the limit on bodies would refuse with a bare status."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and int((request := Request(scope)).headers.get("content-length", 0)) > MAX_BYTES:
-            name, limit = request.query_params.get("name", "…"), MAX_BYTES // MEGABYTE
-            error = WORDS("too_large", page_language(request), name=name, limit=limit)
-            return await JSONResponse({"error": error}, 413)(scope, receive, send)
-        return await self._app(scope, receive, send)
+Changes = dict[Any, Any]
+"""A handler's reply: the new value of each output that changes."""
+checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
+t = gr.I18n(
+    **{
+        locale: {key: texts["zh" if "zh" in locale else "en"] for key, texts in WORDS.table.items()}
+        for locale in ("en", "zh", "zh-CN", "zh-TW")
+    }
+)
 
 
-def build_page(assistant: Assistant) -> FastAPI:
-    page = FastAPI(openapi_url=None)
-    page.state.assistant, page.state.view, page.state.running = assistant, View(assistant), Tickets()
-    page.state.uploads = Uploads()
-    page.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    page.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BYTES + MEGABYTE)
-    page.add_middleware(DeclaredSize)
-    for router in (
-        routes,
-        chat.routes,
-        conversations.routes,
-        documents.routes,
-        insights.routes,
-        teaching.routes,
-        connecting.routes,
-    ):
-        page.include_router(router)
-    for kind in (Refused, RequestValidationError, ClientDisconnect, *FAULTS):
-        page.add_exception_handler(kind, _refusal)
-    return page
+class Page:
+    def __init__(self, assistant: Assistant, demo: gr.Blocks) -> None:
+        self.assistant, self.demo, self.view, self.uploads = assistant, demo, View(assistant), Uploads()
+        add_endpoints(assistant)
+        self.outside = gr.Column(elem_id="outside")
+        """For dialogs and hidden values. Gradio draws a tab's own components only once it is opened."""
+        with self.outside:
+            sheets = styles("main.contain", "base", "panel", "chat", "page")
+            self.download = gr.HTML(html_template="", js_on_load="switchboard.downloads(props, watch)", head=sheets)
+        self.documents_changed, self.routes_changed = self.hidden(), self.hidden()
+
+    def hidden(self) -> gr.Textbox:
+        """A value that the browser keeps. Set to a new random one, its `change` is a signal to other parts."""
+        with self.outside:
+            return gr.Textbox(visible="hidden", container=False)
+
+    def save(self, file: File) -> Changes:
+        """The browser saves it from the reply to an event that has `download` among its outputs."""
+        return {self.download: file.model_dump() | {"sent": uuid4().hex}}
+
+    def on(
+        self,
+        triggers: Any,
+        handler: Callable[..., Any],
+        inputs: Sequence[Any] = (),
+        outputs: Sequence[Any] = (),
+        *,
+        faults: gr.HTML | None = None,
+        **options: Any,
+    ) -> Dependency:
+        """Call `handler(visit, *inputs)`, and give it the event's data as its keyword-only arguments.
+
+        Anybody can call an event directly, so each call is checked: who is asking, and the arguments' types.
+        A fault is shown in `faults`, or else as a notice. An asynchronous generator streams its replies.
+        """
+        parameters, call = inspect.signature(handler).parameters.values(), checked(handler)
+        keywords = [each.name for each in parameters if each.kind is each.KEYWORD_ONLY]
+        outputs = [*outputs, faults] if faults else outputs
+
+        def bound(visit: Visit, event: gr.EventData, values: Sequence[Any]) -> Callable[[], Any]:
+            if not visit.caller.is_known:
+                raise ValueError(visit.say("unknown_visitor"))
+            return partial(call, visit, *values, **{name: getattr(event, name) for name in keywords if hasattr(event, name)})
+
+        def reply(changes: Changes | None) -> Any:
+            values = [({faults: ""} | (changes or {})).get(output, gr.skip()) for output in outputs]
+            return values[0] if len(values) == 1 else values or None
+
+        async def answer(request: gr.Request, event: gr.EventData, *values: Any) -> Any:
+            visit = Visit(self.assistant, self.view, request)
+            try:
+                with _worded(visit):
+                    work = bound(visit, event, values)
+                    return reply(await (work() if inspect.iscoroutinefunction(handler) else in_thread(work)))
+            except gr.Error as error:
+                if not faults:
+                    raise
+                return reply({faults: f'<p class="fault" role="alert">{error.message}</p>'})
+
+        async def stream(request: gr.Request, event: gr.EventData, *values: Any) -> AsyncIterator[Any]:
+            with _worded(visit := Visit(self.assistant, self.view, request)):
+                async for changes in bound(visit, event, values)():
+                    yield reply(changes)
+
+        streams = inspect.isasyncgenfunction(handler)
+        usual = {"queue": streams, "trigger_mode": "multiple", "show_progress": "hidden", "show_progress_on": []}
+        return gr.on(
+            triggers,
+            stream if streams else answer,
+            list(inputs),
+            list(outputs),
+            api_name=handler.__qualname__.lower().replace(".", "_"),
+            api_visibility="private",
+            preprocess=False,
+            concurrency_limit=None,
+            **usual | options,
+        )
 
 
-@routes.post("/shell")
-def shell(visit: Visiting) -> Reply:
-    days = visit.assistant.settings.visitor_days
-    limits = {"message": MAX_MESSAGE, "file": MAX_BYTES, "collection": MAX_COLLECTION, "days": days}
-    visit.assistant.routes.of(visit.user)
-    return {"html": visit.render("shell", limits=limits, suffixes=SUFFIXES, connection=connecting.connection(visit))}
+def in_browser(triggers: Any, js: str, inputs: Any = None, outputs: Any = None) -> Dependency:
+    """An event that needs no server."""
+    return gr.on(triggers, None, inputs, outputs, js=js, api_visibility="private", show_progress="hidden")
 
 
-@routes.post("/status")
-async def status(visit: Visiting) -> Reply:
-    statuses = visit.assistant.statuses
-    loading = any(status.state in ("idle", "loading") for status in statuses.values())
-    indexed = statuses["documents"].state == "ready"
-    pill = visit.render("status", statuses=statuses, connection=connecting.connection(visit))
-    return {"fill": {"status": pill}, "loading": loading, "indexed": indexed}
-
-
-async def _refusal(request: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):
-        fault = error.errors()[0]
-        return JSONResponse({"error": f"{fault['loc'][-1]}: {fault['msg']}"}, 400)
-    if isinstance(error, Refused):
-        return JSONResponse({"error": str(error)}, error.status)
-    status = next((status for kind, status in FAULTS.items() if isinstance(error, kind)), 400)
-    return JSONResponse({"error": worded(error, page_language(request))}, status)
+@contextmanager
+def _worded(visit: Visit) -> Iterator[None]:
+    try:
+        yield
+    except FAULTS as fault:
+        sentence = worded(fault, visit.language)
+        if isinstance(fault, ValidationError):  # Its own words repeat the value, which may be a key.
+            sentence = "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in fault.errors())
+        raise gr.Error(escape(sentence, quote=False), title=visit.say("not_done"), print_exception=False) from None

@@ -97,7 +97,7 @@ def _read_citation(state: StateInline, silent: bool) -> bool:
 
 def _write_citation(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
     number = tokens[index].content
-    return f'<button class="citation" data-do="cite" data-number="{number}">{number}</button>'
+    return f'<button class="citation" data-cite="{number}">{number}</button>'
 
 
 def _write_link(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:

@@ -1,8 +1,8 @@
-"""Builds the Gradio app and serves it."""
+"""Serves a page with the options that keep it private."""
 
 import os
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,23 @@ import anyio.to_thread
 import gradio as gr
 from fastapi import FastAPI
 from starlette.middleware import Middleware
-from starlette.routing import Mount
+from starlette.routing import Route
 
 from agent.assistant import Assistant
 from agent.settings import Settings
+from agent.text import toml_beside
 from agent.threads import THREADS
-from agent.ui.api import Departures, OptionalArguments, add_endpoints
+from agent.ui.api import Departures, OptionalArguments
 from agent.ui.callers import Authenticator, is_loopback_name
-from agent.ui.page import build_page
+from agent.ui.inbox import Inbox
+from agent.ui.page import t
+from agent.ui.tabs import standard_page
 from agent.web import environment
+from knowledge.reading import MAX_BYTES
 
-MOUNT = "import(new URL('page/static/main.js', document.baseURI)).then((page) => page.mount(element));"
+STATIC = Path(__file__).with_name("static")
+SESSIONS = 200
+"""Gradio keeps a copy of the page for each open tab. No event needs it."""
 SANS = ("system-ui", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "sans-serif")
 SPACE_PROXIES = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
 TUNNEL = ("127.0.0.1",)
@@ -29,19 +35,17 @@ WEIGHTS = (400, 700)
 """Gradio serves these fonts itself. Its semibold file lacks most Latin letters."""
 
 
-def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
+def launch(assistant: Assistant, demo: gr.Blocks | None, *, open_browser: bool) -> gr.Blocks:
     """Returns once the page is being served."""
 
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    def started() -> None:
         # This server's loop is ours. With the default of 40, files that wait to be indexed would hold up quick turns.
         anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
-        yield
 
     _satisfy_zero_gpu()
     share = os.environ.get("GRADIO_SHARE", "").lower() == "true"
     exposed = share or not is_loopback_name(os.environ.get("GRADIO_SERVER_NAME") or "127.0.0.1")
-    blocks = _blocks(assistant)
+    blocks = _prepared(demo or standard_page(assistant))
     known = SPACE_PROXIES if os.environ.get("SPACE_ID") else TUNNEL if share else ()
     proxies = ",".join(map(str, assistant.settings.trusted_proxies or known))
     with environment("FORWARDED_ALLOW_IPS", proxies):  # Gradio passes uvicorn no such option.
@@ -51,36 +55,35 @@ def launch(assistant: Assistant, *, open_browser: bool) -> gr.Blocks:
             quiet=True,
             share=share,
             max_threads=THREADS,
-            favicon_path=Path(__file__).with_name("static") / "icon.svg",
-            **_options(assistant, lifespan, exposed=exposed),
+            favicon_path=STATIC / "icon.svg",
+            state_session_capacity=SESSIONS,
+            **_options(assistant, started, exposed=exposed),
         )
     return blocks
 
 
 def mount_on(app: FastAPI, assistant: Assistant, path: str) -> FastAPI:
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        assistant.start()
-        yield
-
     if not path.startswith("/"):
         raise ValueError(f"path must start with a slash, and is {path!r}.")
-    gr.mount_gradio_app(app, _blocks(assistant), path, show_error=False, **_options(assistant, lifespan, exposed=False))
+    options = _options(assistant, assistant.start, exposed=False)
+    gr.mount_gradio_app(app, _prepared(standard_page(assistant)), path, show_error=False, **options)
     return app
 
 
-def _blocks(assistant: Assistant) -> gr.Blocks:
-    blocks = gr.Blocks(title="Switchboard", analytics_enabled=False, fill_width=True)
-    with blocks:
-        gr.HTML(js_on_load=MOUNT, apply_default_css=False)
-        add_endpoints(assistant)
+def _prepared(blocks: gr.Blocks) -> gr.Blocks:
     blocks.space_id = None  # Or Gradio adds a banner to a Space, which loads from other hosts.
+    blocks.state_session_capacity = SESSIONS
     return blocks
 
 
-def _options(
-    assistant: Assistant, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]], *, exposed: bool
-) -> dict[str, Any]:
+def _options(assistant: Assistant, started: Callable[[], None], *, exposed: bool) -> dict[str, Any]:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        app.state.inbox = inbox
+        started()
+        yield
+
+    inbox, script = Inbox(assistant.limits), (STATIC / "page.js").read_text(encoding="utf-8")
     settings = assistant.settings
     public = settings.public or exposed or bool(os.environ.get("SPACE_ID"))
     return {
@@ -95,9 +98,11 @@ def _options(
             primary_hue="indigo",
             font=[gr.themes.LocalFont("IBM Plex Sans", WEIGHTS), *SANS],
             font_mono=[gr.themes.LocalFont("IBM Plex Mono", WEIGHTS), "ui-monospace", "monospace"],
-        ),
+        ).set(**toml_beside(__file__, "theme.toml")),
+        "i18n": t,
+        "head": f"<script>{{ const MAX_BYTES = {MAX_BYTES}; {script} }}</script>",
         "app_kwargs": {
-            "routes": [Mount("/page", build_page(assistant))],
+            "routes": [Route("/gradio_api/upload", inbox.receive, methods=["POST"])],
             "middleware": [
                 Middleware(Authenticator, public=public, logins=bool(settings.logins)),
                 Middleware(Departures),

@@ -7,7 +7,9 @@ from datetime import datetime
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
-from typing import get_args
+from types import SimpleNamespace
+from typing import cast, get_args
+from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from babel.dates import format_datetime
@@ -17,10 +19,9 @@ from markupsafe import Markup
 from agent.assistant import Assistant
 from agent.contract import Tool
 from agent.graph import ROUTES
-from agent.models.connection import PRESETS
-from agent.records import Result
+from agent.records import Result, Turn
 from agent.router.trail import explain, why
-from agent.text import Language, Phrases
+from agent.text import Language, Phrases, toml_beside
 from agent.ui.diagram import Diagram, lay_out
 from agent.ui.prose import Prose, excerpt, marked
 from knowledge.phrases import Bilingual, worded
@@ -29,6 +30,11 @@ HERE = Path(__file__).parent
 WORDS = Phrases(HERE / "words.toml")
 HUES = (155, 262, 62, 220, 15, 335, 298, 190, 115, 40)
 """The tools' colours, in the order of their list. Further tools go round the colour wheel by the golden angle."""
+ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="#000" stroke-width="1.9" '
+    'stroke-linecap="round" stroke-linejoin="round"><path d="{}"/></svg>'
+)
+KEYFRAMES = "@keyframes switchboard-spin { to { rotate: 1turn } } @keyframes switchboard-flow { to { stroke-dashoffset: -10 } }"
 
 
 class ShownTools(Mapping[str, Tool]):
@@ -48,8 +54,9 @@ class ShownTools(Mapping[str, Tool]):
 
 
 class View:
-    def __init__(self, assistant: Assistant) -> None:
+    def __init__(self, assistant: Assistant | None) -> None:
         self._assistant, self._prose = assistant, Prose()
+        self._fixed: Mapping[str, Tool] = assistant.tools if assistant else {}
         self._tools = ShownTools()
         self._diagram = cache(self._lay_out)
         self._environments = {language: self._environment(language) for language in get_args(Language)}
@@ -58,15 +65,21 @@ class View:
         self, template: str, language: Language, tools: Mapping[str, Tool] | None = None, **values: object
     ) -> str:
         """`tools` are the user's, if they have routes of their own."""
-        shown = self._tools.shown.set(tools or self._assistant.tools)
+        shown = self._tools.shown.set(tools or self._fixed)
         try:
             return self._environments[language].get_template(f"{template}.html").render(values).strip()
         finally:
             self._tools.shown.reset(shown)
 
+    def render_alone(self, template: str, language: Language, turn: Turn, **values: object) -> str:
+        """For a turn of any user's. A tool that is known only by its name gets a colour, and no icon of its own."""
+        unknown = cast(Tool, SimpleNamespace(icon="🔧", subgraph=None))
+        tools = {name: self._fixed.get(name, unknown) for name in (*self._fixed, *turn.decision.scores)}
+        return self.render(template, language, tools, **values)
+
     def _environment(self, language: Language) -> Environment:
         environment = Environment(
-            loader=FileSystemLoader([HERE / "templates", HERE / "styles"]),
+            loader=FileSystemLoader(HERE / "templates"),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -80,7 +93,7 @@ class View:
             "why": partial(why, language=language),
             "explain": partial(explain, language=language),
             "tools": self._tools,
-            "fixed": self._assistant.tools,
+            "fixed": self._fixed,
             "routes_node": ROUTES,
             "colour": self._colour,
             "diagram": self._diagram,
@@ -88,12 +101,11 @@ class View:
             "excerpt": excerpt,
             "marked": marked,
             "seen": seen,
-            "offers_model": False,
-            "presets": PRESETS,
+            "connection": None,
             "worded": partial(worded, language=language),
         }
         environment.filters["base64"] = lambda data: b64encode(data).decode()
-        environment.filters |= {"duration": _duration, "percent": _percent, "moment": partial(_moment, language)}
+        environment.filters |= {"duration": _duration, "percent": _percent, "moment": partial(moment, language)}
         environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
         return environment
 
@@ -104,9 +116,20 @@ class View:
         index = list(self._tools).index(tool)
         return Markup(f"--hue:{HUES[index] if index < len(HUES) else (index * 137.5 + 245) % 360}")
 
-    def _lay_out(self, workflow: str | None = None) -> Diagram:
+    def _lay_out(self, workflow: str | None = None) -> Diagram | None:
+        if not self._assistant:
+            return None
         tools = self._assistant.tools
         return lay_out((workflow and tools[workflow].subgraph) or self._assistant.graph, with_icons=tools)
+
+
+def styles(scope: str, *sheets: str) -> str:
+    """These style sheets and the icons, for one part of a page. An id in the selector outranks Gradio's own rules."""
+    rules = [(HERE / "styles" / f"{sheet}.css").read_text(encoding="utf-8") for sheet in sheets]
+    for name, path in toml_beside(__file__, "icons.toml").items():
+        picture = f'url("data:image/svg+xml,{quote(ICON.format(path))}")'
+        rules.append(f'.icon-{name}, [role=tab][data-tab-id="{name}"] {{ --icon: {picture}; }}')
+    return f"<style>{KEYFRAMES} :is({scope}, #switchboard) {{ {''.join(rules)} }}</style>"
 
 
 def seen(result: Result) -> str:
@@ -125,5 +148,5 @@ def _percent(share: float) -> str:
     return f"{min(share, 0.99) if share < 1 else 1:.0%}"
 
 
-def _moment(language: Language, moment: datetime, zone: ZoneInfo) -> str:
+def moment(language: Language, moment: datetime, zone: ZoneInfo) -> str:
     return format_datetime(moment, WORDS("moment", language), tzinfo=zone, locale=language)

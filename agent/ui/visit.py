@@ -1,64 +1,75 @@
-"""What the page's routes share: who sent the request, how to word the reply, and how to send it."""
+"""What every event's handler is given: who is asking, and how to word the reply."""
 
 import asyncio
-import json
-from collections.abc import AsyncIterator
-from contextlib import ExitStack
-from dataclasses import dataclass
-from tempfile import TemporaryFile
-from typing import Annotated, Any, BinaryIO
+from typing import Annotated, cast
 from zoneinfo import ZoneInfo
 
-from fastapi import Body, Depends, Request
+import gradio as gr
 from pydantic import Field
-from sse_starlette import EventSourceResponse
-from starlette.background import BackgroundTask
 
 from agent.assistant import Assistant
 from agent.errors import StoreError
 from agent.models.connection import Connectable
+from agent.records import Turn
 from agent.router.toolset import Toolset
 from agent.text import Language
-from agent.threads import in_thread
-from agent.ui.callers import Caller, Refused
+from agent.ui.callers import Caller
+from agent.ui.inbox import Inbox, SentFile
 from agent.ui.view import WORDS, View
 from knowledge.errors import Unavailable
-from knowledge.phrases import worded
 from knowledge.reading import MEGABYTE
-from knowledge.scopes import MAX_NAMES
 from knowledge.status import Busy
 
-FAULTS: dict[type[Exception], int] = {ValueError: 400, Busy: 429, StoreError: 503, Unavailable: 503, OSError: 507}
-"""The errors whose words are meant for the user, each with its HTTP status."""
+FAULTS = (ValueError, Busy, StoreError, Unavailable, OSError)
+"""The errors whose words are meant for the user."""
 MAX_ID = 200
-MAX_NAME = 500
-
-Reply = dict[str, Any]
-"""For the scripts: `fill` maps element ids to their new content, `file` is a download, and `error` a sentence."""
-Id = Annotated[str, Body(embed=True, min_length=1, max_length=MAX_ID)]
-OptionalId = Annotated[str | None, Body(embed=True, max_length=MAX_ID)]
-Text = Annotated[str, Body(embed=True)]
-Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME)]] | None, Body(embed=True, max_length=MAX_NAMES)]
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID)]
+Short = Annotated[str | None, Field(max_length=2000)]
+"""The value of a field that may be empty."""
 
 
-@dataclass(frozen=True)
 class Visit:
-    assistant: Assistant
-    view: View
-    caller: Caller
-    language: Language
-    zone: ZoneInfo
-    loop: asyncio.AbstractEventLoop
-    """The server's, which the turns run on."""
-
-    @property
-    def user(self) -> str:
-        return self.caller.user
+    def __init__(self, assistant: Assistant, view: View, request: gr.Request) -> None:
+        self.assistant, self.view, self.request = assistant, view, request
+        self.caller: Caller = request.state.caller
+        self.user, self.inbox = self.caller.user, cast(Inbox, request.app.state.inbox)
+        self.language: Language = "zh" if request.headers.get("x-language", "").lower().startswith("zh") else "en"
+        self.loop = asyncio.get_running_loop()
+        try:
+            self.zone = ZoneInfo(request.headers.get("x-timezone", ""))
+        except (KeyError, ValueError, OSError):  # A browser may name a zone that is not in the database.
+            self.zone = ZoneInfo("UTC")
 
     @property
     def tools(self) -> Toolset:
         """With the user's routes, as they were last read."""
         return self.assistant.routes.known(self.user).cascade.tools
+
+    @property
+    def connection(self) -> Connectable | None:
+        """Only the local user may connect a model."""
+        model = self.assistant.model  # `gradio app.py` imports its class anew, so `isinstance` would not know it.
+        return cast(Connectable, model) if hasattr(model, "connect") and not self.caller.is_visitor else None
+
+    def turns(self, conversation: str, last: int | None = None) -> list[Turn]:
+        """As they were asked. 0.1.0 stored them in the order in which they ended."""
+        return sorted(self.assistant.store.turns(self.user, conversation, last), key=lambda turn: turn.created)
+
+    def scopes(self) -> list[tuple[str, str]]:
+        """The collections and the files, as a list's choices."""
+        self.assistant.knowledge.wait_briefly()
+        documents = self.assistant.knowledge.documents(user=self.user)
+        collections = sorted({each.collection for each in documents if each.collection}, key=str.casefold)
+        files = sorted({each.name for each in documents})
+        return [*((f"📁 {name}", name) for name in collections), *zip(files, files, strict=True)]
+
+    def read(self, sent: SentFile, limit: int) -> bytes:
+        if not (file := self.inbox.take(self.user, sent)):
+            raise ValueError(self.say("send_again", name=sent.orig_name))
+        with file:
+            if max(sent.size, len(content := file.read(limit + 1))) > limit:
+                raise ValueError(self.say("too_large", name=sent.orig_name, limit=limit // MEGABYTE))
+        return content
 
     def admit(self, kind: str = "messages", times: int = 1) -> None:
         try:
@@ -70,58 +81,5 @@ class Visit:
         return WORDS(key, self.language, **values)
 
     def render(self, template: str, **values: object) -> str:
-        model = self.assistant.model
-        values["offers_model"] = isinstance(model, Connectable) and not (model.is_server or self.caller.is_visitor)
-        return self.view.render(template, self.language, self.tools, zone=self.zone, caller=self.caller, **values)
-
-
-def page_language(request: Request) -> Language:
-    return "zh" if request.headers.get("x-language", "").lower().startswith("zh") else "en"
-
-
-async def _visit(request: Request) -> Visit:
-    caller: Caller = request.state.caller
-    language = page_language(request)
-    if not caller.is_known:
-        raise Refused(401, WORDS("unknown_visitor", language))
-    try:
-        zone = ZoneInfo(request.headers.get("x-timezone", ""))
-    except (KeyError, ValueError, OSError):  # A browser may name a zone that is not in the database.
-        zone = ZoneInfo("UTC")
-    state = request.app.state
-    return Visit(state.assistant, state.view, caller, language, zone, asyncio.get_running_loop())
-
-
-Visiting = Annotated[Visit, Depends(_visit)]
-
-
-def streamed(
-    visit: Visit, replies: AsyncIterator[Reply], afterwards: BackgroundTask | None = None
-) -> EventSourceResponse:
-    """Send each reply as it comes. `afterwards` runs even if the browser leaves before the first."""
-
-    async def events() -> AsyncIterator[str]:
-        try:
-            async for reply in replies:
-                yield json.dumps(reply)
-        except tuple(FAULTS) as fault:
-            yield json.dumps({"error": worded(fault, visit.language)})
-
-    return EventSourceResponse(events(), background=afterwards)
-
-
-async def received(request: Request, visit: Visit, name: str, limit: int) -> BinaryIO:
-    """The request's body, for the caller to close. The file has no name, so not even a crash leaves it behind."""
-    with ExitStack() as on_failure:
-        file = on_failure.enter_context(await in_thread(_nameless_file))
-        async for chunk in request.stream():
-            if file.tell() + len(chunk) > limit:
-                raise Refused(413, visit.say("too_large", name=name, limit=limit // MEGABYTE))
-            await in_thread(file.write, chunk)
-        on_failure.pop_all()
-    file.seek(0)
-    return file
-
-
-def _nameless_file() -> BinaryIO:
-    return TemporaryFile(prefix="switchboard-")
+        values |= {"zone": self.zone, "caller": self.caller, "connection": self.connection}
+        return self.view.render(template, self.language, self.tools, **values)

@@ -1,0 +1,37 @@
+"""The routing panel, as a component for any Gradio app."""
+
+import re
+from html import unescape
+from typing import Any
+
+import gradio as gr
+
+from agent.assistant import Assistant
+from agent.progress import Progress
+from agent.records import Turn
+from agent.text import language_of
+from agent.ui.view import View, styles
+
+RECORD = re.compile(r'<pre class="turn-record"[^>]*>(.*?)</pre>', re.DOTALL)
+
+
+class RoutingPanel(gr.HTML):
+    """Shows why a `Turn` went where it did. With the `assistant`, it also has the tools' icons and the graph."""
+
+    def __init__(self, value: Any = None, *, assistant: Assistant | None = None, **options: Any) -> None:
+        self._view = View(assistant)
+        look = {"head": styles(".routing-panel", "base", "panel"), "elem_classes": "routing-panel"}
+        super().__init__(value, **{"apply_default_css": False, "elem_id": "routing-panel"} | look | options)
+
+    def preprocess(self, payload: str | None) -> Any:
+        record = RECORD.search(payload or "")
+        return Turn.model_validate_json(unescape(record[1])) if record else None
+
+    def postprocess(self, value: Any) -> str:
+        """The page draws its own, in the user's language and with their routes, and passes that as HTML."""
+        if isinstance(value, str):
+            return value
+        if value is None:
+            return self._view.render("no_decision", "en")
+        turn = Turn.model_validate(value)
+        return self._view.render_alone("panel", language_of(turn.query), turn, progress=Progress(turn, done=True))
