@@ -5,8 +5,9 @@ import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from dotenv import load_dotenv
 
@@ -16,18 +17,22 @@ from agent.evaluation import evaluate, printed
 from agent.labelled import read_labelled
 from agent.text import language_of, plain, say
 from agent.ui import serve
-from agent.web import keep_loopback_direct
+from agent.web import keep_loopback_direct, without_proxies
 from knowledge.errors import Unavailable
 from knowledge.files import files_in
 from knowledge.status import Busy
 
 INTERRUPTED = 130
+FAULTS = (ValueError, OSError, Busy, StoreError, Unavailable)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Exit with 0 on success, 1 where the work was done and fell short, and 2 where it could not be done."""
-    options = _parser().parse_args(arguments)
-    status = _run(options)
+def main(arguments: Sequence[str] | None = None, *, assistant: Assistant | None = None, demo: Any = None) -> int:
+    """Exit with 0 on success, 1 where the work was done and fell short, and 2 where it could not be done.
+
+    app.py passes its own assistant, and the page that it has built.
+    """
+    options = _parser().parse_args(arguments, argparse.Namespace(demo=demo))
+    status = _run(options, assistant)
     if arguments is None and (status == INTERRUPTED or options.run is _serve):
         _leave(status)
     return status
@@ -40,16 +45,40 @@ def _leave(status: int) -> NoReturn:
     os._exit(status)
 
 
-def _run(options: argparse.Namespace) -> int:
+def environment_for_gradio() -> AbstractContextManager[None]:
+    """Gradio reads its settings as it is imported, and makes a client that some kinds of proxy would break."""
+    _read_environment()
+    return without_proxies()
+
+
+def open_assistant() -> Assistant:
+    try:
+        return Assistant()
+    except FAULTS as error:
+        sys.exit(_refuse(error))
+
+
+def _read_environment() -> None:
     load_dotenv(".env")  # Gradio's and Langfuse's settings too, which they read from the environment.
     keep_loopback_direct()
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    # Gradio sums up its last 10,000 events with pandas after each one, for a dashboard that is switched off.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
+    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
+
+
+def _refuse(error: Exception) -> int:
+    print(f"switchboard: {error}", file=sys.stderr)
+    return 2
+
+
+def _run(options: argparse.Namespace, given: Assistant | None) -> int:
+    _read_environment()
     try:
-        with Assistant() as assistant:
+        with given or Assistant() as assistant:
             return int(options.run(assistant, options))
-    except (ValueError, OSError, Busy, StoreError, Unavailable) as error:
-        print(f"switchboard: {error}", file=sys.stderr)
-        return 2
+    except FAULTS as error:
+        return _refuse(error)
     except KeyboardInterrupt:
         return INTERRUPTED
 
@@ -93,10 +122,7 @@ def _share(text: str) -> float:
 def _serve(assistant: Assistant, options: argparse.Namespace) -> int:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("agent").setLevel(logging.INFO)
-    # Gradio sums up its last 10,000 events with pandas after each one, for a dashboard that is switched off.
-    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
-    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "100")
-    serve(assistant, open_browser=options.open)
+    serve(assistant, open_browser=options.open, demo=options.demo)
     return 0
 
 

@@ -133,11 +133,11 @@ class Routebook:
     def missing(self, user: str, routes: Sequence[Route]) -> dict[str, list[str]]:
         """For each route, the files and collections that it names and the user does not have."""
         found = defaultdict(list)
-        for route, name in ((route, name) for route in routes for name in route.scope):
+        for route, name in [(each.name, name) for each in routes for name in each.scope]:
             try:
                 self._services.knowledge.searched([name], user=user)
             except ValueError:
-                found[route.name].append(name)
+                found[route].append(name)
         return found
 
     def imported(self, user: str, data: bytes, name: str) -> tuple[list[str], list[Route]]:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from html import escape
 from typing import Any
@@ -14,6 +14,7 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from agent.assistant import Assistant
 from agent.records import File
+from agent.text import Language
 from agent.threads import in_thread
 from agent.ui.api import add_endpoints
 from agent.ui.uploads import Uploads
@@ -23,13 +24,15 @@ from knowledge.phrases import worded
 
 Changes = dict[Any, Any]
 """A handler's reply: the new value of each output that changes."""
+UNLISTED: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
-t = gr.I18n(
-    **{
-        locale: {key: texts["zh" if "zh" in locale else "en"] for key, texts in WORDS.table.items()}
-        for locale in ("en", "zh", "zh-CN", "zh-TW")
-    }
-)
+LOCALES: dict[str, Language] = {"en": "en", "zh": "zh", "zh-CN": "zh", "zh-TW": "zh"}
+I18N = gr.I18n(**{at: {f"page_{key}": texts[own] for key, texts in WORDS.table.items()} for at, own in LOCALES.items()})
+
+
+def t(key: str) -> Any:
+    """A word of words.toml, which the browser puts into its own language. The prefix keeps it apart from Gradio's."""
+    return I18N(f"page_{key}")
 
 
 class Page:
@@ -74,7 +77,11 @@ class Page:
         def bound(visit: Visit, event: gr.EventData, values: Sequence[Any]) -> Callable[[], Any]:
             if not visit.caller.is_known:
                 raise ValueError(visit.say("unknown_visitor"))
-            return partial(call, visit, *values, **{name: getattr(event, name) for name in keywords if hasattr(event, name)})
+            data = {}
+            for name in keywords:
+                with suppress(AttributeError, TypeError):  # The event has no such data, or none at all.
+                    data[name] = getattr(event, name)
+            return partial(call, visit, *values, **data)
 
         def reply(changes: Changes | None) -> Any:
             values = [({faults: ""} | (changes or {})).get(output, gr.skip()) for output in outputs]
@@ -97,23 +104,17 @@ class Page:
                     yield reply(changes)
 
         streams = inspect.isasyncgenfunction(handler)
-        usual = {"queue": streams, "trigger_mode": "multiple", "show_progress": "hidden", "show_progress_on": []}
-        return gr.on(
-            triggers,
-            stream if streams else answer,
-            list(inputs),
-            list(outputs),
-            api_name=handler.__qualname__.lower().replace(".", "_"),
-            api_visibility="private",
-            preprocess=False,
-            concurrency_limit=None,
-            **usual | options,
-        )
+        usual = {"queue": streams, "trigger_mode": "multiple", "show_progress_on": [], "concurrency_limit": None}
+        options, name = UNLISTED | usual | options, handler.__qualname__.lower().replace(".", "_")
+        for number, trigger in enumerate(triggers if isinstance(triggers, list) else [triggers]):
+            options |= {"api_name": f"{name}_{number}" if number else name, "preprocess": False}
+            event: Dependency = trigger(stream if streams else answer, list(inputs), list(outputs), **options)
+        return event
 
 
-def in_browser(triggers: Any, js: str, inputs: Any = None, outputs: Any = None) -> Dependency:
+def in_browser(trigger: Callable[..., Dependency], js: str, inputs: Any = None, outputs: Any = None) -> Dependency:
     """An event that needs no server."""
-    return gr.on(triggers, None, inputs, outputs, js=js, api_visibility="private", show_progress="hidden")
+    return trigger(None, inputs, outputs, js=js, **UNLISTED)
 
 
 @contextmanager

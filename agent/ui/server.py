@@ -19,7 +19,7 @@ from agent.threads import THREADS
 from agent.ui.api import Departures, OptionalArguments
 from agent.ui.callers import Authenticator, is_loopback_name
 from agent.ui.inbox import Inbox
-from agent.ui.page import t
+from agent.ui.page import I18N
 from agent.ui.tabs import standard_page
 from agent.web import environment
 from knowledge.reading import MAX_BYTES
@@ -99,7 +99,7 @@ def _options(assistant: Assistant, started: Callable[[], None], *, exposed: bool
             font=[gr.themes.LocalFont("IBM Plex Sans", WEIGHTS), *SANS],
             font_mono=[gr.themes.LocalFont("IBM Plex Mono", WEIGHTS), "ui-monospace", "monospace"],
         ).set(**toml_beside(__file__, "theme.toml")),
-        "i18n": t,
+        "i18n": I18N,
         "head": f"<script>{{ const MAX_BYTES = {MAX_BYTES}; {script} }}</script>",
         "app_kwargs": {
             "routes": [Route("/gradio_api/upload", inbox.receive, methods=["POST"])],

@@ -34,7 +34,9 @@ ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="#000" stroke-width="1.9" '
     'stroke-linecap="round" stroke-linejoin="round"><path d="{}"/></svg>'
 )
-KEYFRAMES = "@keyframes switchboard-spin { to { rotate: 1turn } } @keyframes switchboard-flow { to { stroke-dashoffset: -10 } }"
+KEYFRAMES = (
+    "@keyframes switchboard-spin { to { rotate: 1turn } } @keyframes switchboard-flow { to { stroke-dashoffset: -10 } }"
+)
 
 
 class ShownTools(Mapping[str, Tool]):

@@ -1,6 +1,8 @@
 """What every event's handler is given: who is asking, and how to word the reply."""
 
 import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, cast
 from zoneinfo import ZoneInfo
 
@@ -55,12 +57,13 @@ class Visit:
         """As they were asked. 0.1.0 stored them in the order in which they ended."""
         return sorted(self.assistant.store.turns(self.user, conversation, last), key=lambda turn: turn.created)
 
-    def scopes(self) -> list[tuple[str, str]]:
-        """The collections and the files, as a list's choices."""
-        self.assistant.knowledge.wait_briefly()
-        documents = self.assistant.knowledge.documents(user=self.user)
+    def scopes(self, chosen: Sequence[str]) -> list[tuple[str, str]]:
+        """The collections and the files as a list's choices, with those that are `chosen`. This never waits."""
+        documents, knowledge = [], self.assistant.knowledge
+        with suppress(Unavailable):
+            documents = knowledge.documents(user=self.user) if knowledge.status.state == "ready" else []
         collections = sorted({each.collection for each in documents if each.collection}, key=str.casefold)
-        files = sorted({each.name for each in documents})
+        files = sorted({each.name for each in documents}.union(chosen).difference(collections))
         return [*((f"📁 {name}", name) for name in collections), *zip(files, files, strict=True)]
 
     def read(self, sent: SentFile, limit: int) -> bytes:

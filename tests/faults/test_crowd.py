@@ -27,6 +27,10 @@ async def visit(http, number):
         seen.append(reply.raise_for_status().text)
         return reply
 
+    async def event(name, *inputs, **data):
+        body = {"data": inputs, "event_data": data, "session_hash": str(number)}
+        return await post(f"/gradio_api/run/{name}", json=body)
+
     async def ask(message, tool=""):
         return (await post("/gradio_api/run/ask", json={"data": [message, "same-id", "UTC", tool]})).json()["data"][0]
 
@@ -36,17 +40,16 @@ async def visit(http, number):
     assert mark in (await ask(f"Tell me a story about {mark}", picked))["answer"]
     if uploads := number % 20 == 0:
         locker = f"The combination of my locker is {mark}."
-        upload = (await post("/page/documents/add", params={"name": "locker.txt"}, content=locker)).json()["upload"]
-        while (await post("/page/documents/uploads", json={"ids": [upload]})).json()["uploads"][upload][
-            "state"
-        ] == "working":
+        [path] = (await post("/gradio_api/upload", files={"files": ("locker.txt", locker)})).json()
+        await event("documents_add", [{"path": path, "orig_name": "locker.txt"}], "")
+        while "Added" not in (await event("uploadlist_follow", "library")).text:
             await asyncio.sleep(1)
     if number % 10 == 0:  # Each costs a reranking.
         assert (mark in (await ask("What is the combination of my locker?", "rag"))["results"][0]["text"]) == uploads
     if number % 2:
-        await post("/page/correct", json={"ticket": "t", "turn": (await ask(LUNCH))["id"], "tool": "time"})
+        await event("chat_correct", "same-id", turn=(await ask(LUNCH))["id"], tool="time")
     assert ((await ask(LUNCH))["decision"]["stage"] == "correction") == bool(number % 2)
-    await post("/page/conversations/list", json={})
+    await event("history_show", "same-id")
     return set(re.findall(r"mark\d+x", " ".join(seen)))
 
 

@@ -1,10 +1,12 @@
+import asyncio
 import json
+from io import BytesIO
 from uuid import uuid4
 
 import pytest
 
 from agent.routes import inspection
-from agent.routes.files import examples_in, routes_in, written
+from agent.routes.files import routes_in, sheet_in, written
 from agent.routes.route import VISITOR, Register, Route
 from tests.support.model_server import ModelServer
 from tests.support.servers import Redis
@@ -20,6 +22,11 @@ def owner(shared_assistant):
 
 def went(assistant, message, user="local"):
     return assistant.route(message, user=user).calls[0].tool
+
+
+def examples_in(data, name, route, register):
+    sheet = sheet_in(data, name)
+    return sheet.examples(sheet.column, route, register)
 
 
 def as_file(*routes):
@@ -136,6 +143,8 @@ def test_an_exported_file_reads_back_the_same(encoding):
         '"open late, or not?"\r\n\r\n周末开门吗\r\n'.encode("utf-8-sig"),
         "Our questions;\nRoute;Example\nHours;open late, or not?\nother;no\nhours;周末开门吗\n".encode(),
         "id\ttext\n1\topen late, or not?\n2\t周末开门吗\n".encode("utf-16"),
+        'Name,Question\nAnn,"open late, or not?"\nBo,周末开门吗\n'.encode(),
+        'id,Customer message\n1,"open late, or not?"\n2,周末开门吗\n'.encode(),
     ],
 )
 def test_examples_are_read_as_spreadsheets_save_them(data):
@@ -150,3 +159,71 @@ def test_an_example_that_another_route_has_is_refused_by_its_row():
 def test_a_follow_up_to_a_fixed_reply_is_routed_afresh(shared_assistant, owner):
     shared_assistant.ask(PARAPHRASE, conversation="c", user=owner)
     assert shared_assistant.ask("what about returns?", conversation="c", user=owner).answer != HOURS["reply"]
+
+
+@pytest.mark.parametrize("name", ["list.txt", "list.csv"])
+def test_a_plain_list_is_not_cut_at_its_commas(name):
+    lines = ["hello, are you open?", '"Sunday" hours, please', "sorry, one question"]
+    assert examples_in("\n".join(lines).encode(), name, "hours", Register([])) == lines
+    assert examples_in("\n".join(lines[::2]).encode(), name, "hours", Register([])) == lines[::2]
+
+
+def test_rows_that_are_all_for_other_routes_are_refused():
+    with pytest.raises(ValueError, match="no row is for the route “hours”"):
+        examples_in(b"intent,text\nrepairs,my chain broke\n", "a.csv", "hours", Register([]))
+
+
+def test_a_renamed_route_keeps_its_corrections(shared_assistant, owner):
+    shared_assistant.correct(shared_assistant.ask("12*12", user=owner).id, "repairs", user=owner)
+    shared_assistant.routes.save(owner, ["repairs"], [Route(**REPAIRS | {"name": "workshop"})])
+    assert went(shared_assistant, "12*12", owner) == "workshop"
+    shared_assistant.routes.undo(owner)
+    assert went(shared_assistant, "12*12", owner) == "repairs"
+
+
+@pytest.mark.parametrize("message", ["How many days of annual leave do I get?", "what time is it in Lima?"])
+def test_the_users_newest_word_on_a_message_wins(shared_assistant, owner, message):
+    turn = shared_assistant.ask(message, user=owner)
+    shared_assistant.correct(turn.id, "delivery", user=owner)
+    shared_assistant.routes.save(owner, [], [Route(name="staff", examples=[message], reply="Ask Kim.")])
+    assert went(shared_assistant, message.upper(), owner) == "staff"
+    shared_assistant.routes.undo(owner)
+    assert went(shared_assistant, message, owner) == "delivery"
+    shared_assistant.routes.label(owner, turn, "repairs")
+    assert went(shared_assistant, message, owner) == "repairs"
+    shared_assistant.correct(turn.id, "delivery", user=owner)
+    shared_assistant.routes.save(owner, ["opening-hours"], [])
+    assert went(shared_assistant, message, owner) == "delivery"
+
+
+def test_undo_takes_back_a_label_and_no_other_change(shared_assistant, owner):
+    shared_assistant.routes.label(owner, shared_assistant.ask("12*12", user=owner), "time")
+    assert went(shared_assistant, "12*12", owner) == "time"
+    shared_assistant.routes.undo(owner)
+    assert went(shared_assistant, "12*12", owner) == "calculator"
+    assert len(shared_assistant.routes.of(owner).own) == 3
+
+
+def test_a_follow_up_stays_with_a_routes_instructions_or_documents(shared_assistant, owner):
+    text = b"The warranty on a frame lasts ten years.\n\nThe warranty on batteries lasts two years."
+    shared_assistant.knowledge.add(BytesIO(text), name="cover.txt", user=owner)
+    gifts = Route(name="gifts", examples=["what could I give a keen cyclist?"], prompt="Suggest a gift.")
+    cover = Route(name="cover", examples=["how long is the warranty on a frame?"], documents=["cover.txt"])
+    shared_assistant.routes.save(owner, [], [gifts, cover])
+    said = [
+        gifts.examples[0],
+        "something cheaper?",
+        "who invented the bicycle?",
+        cover.examples[0],
+        "and for batteries?",
+    ]
+    turns = [shared_assistant.ask(message, user=owner, conversation="c") for message in [*said, "17*23"]]
+    assert [turn.results[0].tool for turn in turns] == ["gifts", "gifts", "llm", "cover", "cover", "calculator"]
+    assert "two years" in turns[4].answer
+
+
+def test_the_context_setting_holds_for_a_model_connected_on_the_page(make_assistant):
+    assistant = make_assistant(model_context=1024)
+    with ModelServer() as server:
+        asyncio.run(assistant.model.connect(server.url, "scripted", "", "en"))
+        assert "context of 1,024 tokens" in assistant.ask("word " * 3000, tool="llm").answer

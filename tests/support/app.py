@@ -6,6 +6,7 @@ with App(tmp_path, SWITCHBOARD_PUBLIC="1") as app:
 """
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -21,8 +22,9 @@ OWN_SETTINGS = ("SWITCHBOARD_", "OPENAI_", "LANGFUSE_", "GRADIO_", "SPACE_")
 class App:
     """It has no language model and no weather service, unless the environment given names them."""
 
-    def __init__(self, folder, *, script=ROOT / "app.py", **environment):
+    def __init__(self, folder, *, script=ROOT / "app.py", runner=(), **environment):
         self.folder, self.script, self.port = Path(folder), script, free_port()
+        self.runner = runner
         self.url = f"http://127.0.0.1:{self.port}"
         self.data = self.folder / "data"
         self.log = self.folder / f"app-{self.port}.log"
@@ -41,7 +43,11 @@ class App:
         """Returns once the page is served. The models may still be loading."""
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, self.script], cwd=self.folder, env=self.environment, stdout=log, stderr=log
+                [sys.executable, *self.runner, self.script],
+                cwd=self.folder,
+                env=self.environment,
+                stdout=log,
+                stderr=log,
             )
         try:
             eventually(self._is_serving, 120)
@@ -74,8 +80,15 @@ class App:
         """The turn that /ask gives."""
         return self.post("/gradio_api/run/ask", {"data": arguments}, **headers).raise_for_status().json()["data"][0]
 
+    def event(self, name, *inputs, data=None, **headers):
+        """Call one of the page's events directly, as anybody could. Of one that streams, this gives the first reply."""
+        return self.post(f"/gradio_api/run/{name}", {"data": inputs, "event_data": data}, **headers)
+
     def wait_until_loaded(self):
-        eventually(lambda: not self.post("/page/status", x_switchboard_token="s" * 20).json()["loading"], 600)
+        def status():
+            return self.event("header_status", x_switchboard_token="s" * 20).raise_for_status().json()["data"][0]
+
+        eventually(lambda: not re.search("state (loading|idle)", status()), 600)
 
     def _is_serving(self):
         assert self.process.poll() is None, self.log.read_text()

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 PATIENCE_MS = 150_000
+VIEWS = {"chat": "#chat", "documents": "#add", "routes": "#route-list", "insights": "#figures"}
 
 
 @contextmanager
@@ -16,7 +17,7 @@ def chromium():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         # Only loopback resolves, so that a page which asks another host for something is seen to, but reaches none.
-        options = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        options = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
         with playwright.chromium.launch(executable_path=CHROMIUM, args=options) as browser:
             yield browser
 
@@ -33,12 +34,17 @@ class Person:
         page.on("pageerror", lambda error: self.faults.append(error.message))
         page.on("request", self._note_request)
         self.box, self.chat = page.locator("#message textarea"), page.locator("#chat")
-        self.panel, self.notice = page.locator("#routing-panel"), page.locator("#notice")
-        self.turns = self.chat.locator("article")
+        self.panel, self.notice = page.locator("#routing-panel"), page.locator(".toast-body").first
+        self.turns, self.asked = self.chat.locator("article"), self.chat.locator(".asked")
         page.goto(url)
 
+    def arrive(self):
+        """Wait until the page has drawn its conversation."""
+        self.panel.locator(".decision, .no-decision").wait_for(state="attached")
+        return self
+
     def type(self, message):
-        self.box.fill(message)
+        self.arrive().box.fill(message)
         self.box.press("Enter")
 
     def ask(self, message):
@@ -46,32 +52,50 @@ class Person:
 
     def answer_to(self, act):
         """Do something that starts a turn, and give that turn once it has ended."""
-        self.box.wait_for()
-        turn = self.turns.nth(self.turns.count())
+        before = self.arrive().turns.evaluate_all("turns => turns.map(turn => turn.dataset.turn)")
+        new = self.chat.locator("article" + "".join(f':not([data-turn="{id}"])' for id in before)).first
         act()
-        expect(turn).to_have_attribute("aria-busy", "false")
-        return turn
+        expect(new).to_have_attribute("aria-busy", "false")
+        return self.chat.locator(f'article[data-turn="{new.get_attribute("data-turn")}"]')
 
     def correct(self, tool):
         return self.answer_to(self.panel.locator(f".overrule [data-tool={tool}]").click)
 
     def open(self, tab):
-        self.page.locator(f"#tab-{tab}").click()
-        return self.page.locator(f"#view-{tab}")
+        self.arrive().page.locator(f"[role=tab][data-tab-id={tab}]").click()
+        view = self.page.get_by_role("tabpanel").filter(has=self.page.locator(VIEWS[tab]))
+        view.wait_for()
+        return view
 
-    def upload(self, field, name, content):
+    def press(self, name, within=None):
+        (within or self.page).get_by_role("button", name=name, exact=True).click()
+
+    def pick(self, field, choice):
+        """From a list, which is named by a selector."""
+        self.arrive().page.locator(f"{field} input").click()
+        self.page.get_by_role("option", name=choice).first.click()
+
+    def upload(self, button, name, content):
         content = content.encode() if isinstance(content, str) else content
-        self.page.locator(field).set_input_files({"name": name, "mimeType": "", "buffer": content})
+        self.choose_files(button, {"name": name, "mimeType": "", "buffer": content})
+
+    def choose_files(self, button, files):
+        with self.arrive().page.expect_file_chooser() as chooser:
+            self.page.locator("#message .upload-button" if button == "#attach" else button).click()
+        chooser.value.set_files(files)
 
     def download(self, button):
         with self.page.expect_download() as download:
             button.click()
         return Path(download.value.path()).read_bytes().decode()
 
+    def stored(self, key):
+        return self.page.evaluate(f"localStorage['switchboard-{key}']")
+
     def wait_until_loaded(self):
         expect(self.page.locator("#status li .state").first).to_be_attached()
         expect(self.page.locator("#status").locator(".state.loading, .state.idle")).to_have_count(0, timeout=900_000)
 
     def _note_request(self, request):
-        if request.url.startswith("http") and urlsplit(request.url).hostname != "127.0.0.1":
+        if request.url.startswith("http") and urlsplit(request.url).hostname not in ("127.0.0.1", "localhost"):
             self.faults.append(request.url)

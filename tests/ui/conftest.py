@@ -27,7 +27,8 @@ def desk(tmp_path_factory):
 @pytest.fixture(scope="package")
 def public_app(tmp_path_factory, desk):
     space = {"SYSTEM": "spaces", "SPACE_ID": "someone/switchboard"}
-    with App(tmp_path_factory.mktemp("public"), **space, **desk.environment) as app:
+    folder = tmp_path_factory.mktemp("public")
+    with App(folder, GRADIO_TEMP_DIR=str(folder / "gradio"), **space, **desk.environment) as app:
         yield app
         app.kill()  # Quicker than unloading the models.
 

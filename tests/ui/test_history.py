@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from agent.labelled import read_labelled
+from tests.support.shop import HOURS
 
 
 def test_conversations_are_reopened_exported_and_deleted(visit, app):
@@ -27,7 +28,7 @@ def test_conversations_are_reopened_exported_and_deleted(visit, app):
     history.click()
     assert "333" in person.download(row.get_by_role("button", name="Export"))
     row.get_by_role("button", name="Delete").click()
-    row.get_by_text("Sure?").click()
+    row.locator(".sure").click()
     expect(row).to_have_count(0)
     expect(person.turns).to_have_count(0)
 
@@ -49,21 +50,29 @@ def test_insights_plot_and_export_the_turns_and_run_an_eval_file(visit, app):
     expect(insights.locator("#report")).to_contain_text("mine.csv: line 2 names the tool 'abacus'")
     person.upload("#evaluate", "mine.csv", "text,tool\n1+1,calculator\n2+2,calculator\n3+3,time")
     expect(insights.locator("#report")).to_contain_text("66.7%")
-    expect(insights.locator(".confusion td[style]")).to_have_text(["2", "0", "1", "0"])
+    counts = insights.locator("#confusion [data-row][data-col]")
+    expect(counts).to_contain_text(["calculator", "2", "0", "time", "1", "0"])
+    expect(insights.locator("#misses")).to_contain_text("3+3")
 
     insights.locator("#least-sure").get_by_text("6*7").click()
     expect(person.panel.locator(".wrote")).to_have_text("6*7")
     expect(person.panel).to_be_visible()
 
 
-def test_a_correction_teaches_the_router_outlives_a_restart_and_can_be_undone(person, app, tmp_path):
+def test_a_correction_and_a_route_outlive_a_restart_and_can_be_undone(person, app, tmp_path):
+    person.open("routes")
+    person.upload("#import-routes", "routes.json", json.dumps({"routes": [HOURS]}))
+    person.press("Save")
+    person.open("chat")
     person.ask("12*12")
-    expect(person.correct("time")).to_contain_text("Answered again")
+    person.correct("time")
+    expect(person.chat).to_contain_text("Answered again")
     expect(person.turns).to_have_count(2)
 
     app.kill()
-    app.start()
-    person.page.reload()
+    expect(person.page.locator("#status").get_by_text("cannot be reached")).to_be_visible()
+    with person.page.expect_navigation():
+        app.start()
     expect(person.turns).to_have_count(2)
     expect(person.panel.locator(".verdict .tool")).to_have_text("time")
     person.ask("12*12")
@@ -77,3 +86,8 @@ def test_a_correction_teaches_the_router_outlives_a_restart_and_can_be_undone(pe
     expect(corrections).to_contain_text("None yet")
     person.open("chat")
     expect(person.ask("12*12")).to_contain_text("144")
+    routes = person.open("routes")
+    expect(routes.locator(".route-list")).to_contain_text(HOURS["name"])
+    routes.locator("[data-event=remove]").click()
+    person.press("Save")
+    expect(routes).to_contain_text("No routes yet")

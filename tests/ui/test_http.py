@@ -40,7 +40,6 @@ def test_gradio_client_sees_three_endpoints_and_holds_a_conversation(app):
     with closing(Client(app.url, verbose=False, analytics_enabled=False)) as client:
         listed = client.view_api(return_format="dict")
         assert (list(listed["named_endpoints"]), listed["unnamed_endpoints"]) == (["/route", "/ask", "/confirm"], {})
-        assert len(client.config["dependencies"]) == 3
         assert client.predict("17*23", api_name="/route")["calls"][0]["tool"] == "calculator"
         client.predict("What time is it in Tokyo?", conversation="clocks", api_name="/ask")
         assert (

@@ -13,17 +13,17 @@ def test_an_offer_is_a_button_that_sends_it_and_the_panel_shows_a_value_that_was
     offer = person.ask("total catch on calm days").locator(".offers button").first
     message = offer.inner_text()
     turn = person.answer_to(offer.click)
-    expect(turn.locator(".asked")).to_have_text(message)
-    expect(turn.locator(".answer")).to_contain_text("50")
+    expect(person.asked.last).to_have_text(message)
+    expect(turn).to_contain_text("50")
     expect(person.ask("double that")).to_contain_text("100")
     expect(person.panel.locator(".taken")).to_contain_text(re.compile("50.*catch.csv", re.S))
 
 
 def test_an_answer_that_needs_a_model_leads_to_one_whose_figures_are_proved(person):
-    turn, form = person.ask("Why is the sky blue?"), person.page.locator("#connect")
+    turn, form = person.ask("Why is the sky blue?"), person.page.locator("#connect dialog")
     expect(turn).not_to_contain_text("OPENAI")
     turn.get_by_role("button", name="Connect a model").click()
-    form.get_by_role("button", name="LM Studio").click()
+    form.get_by_label("LM Studio").check()
     expect(form.get_by_label("Address")).to_have_value("http://127.0.0.1:1234/v1")
 
     def cite(asked):
@@ -33,17 +33,17 @@ def test_an_answer_that_needs_a_model_leads_to_one_whose_figures_are_proved(pers
     with ModelServer(default=cite) as server:
         form.get_by_label("Address").fill(server.url)
         form.get_by_role("button", name="List models").click()
-        expect(form.locator("option")).to_have_text(["scripted"])
+        expect(form.get_by_label("Model", exact=True)).to_have_value("scripted")
         form.get_by_role("button", name="Connect").click()
         expect(form).to_be_hidden()
         while not server.trials:
             person.page.wait_for_timeout(50)
-        person.page.locator("#picker").select_option("rag")
+        person.pick("#pick", "rag")
         turn = person.ask("How many days of annual leave do I get?")
         turn.get_by_role("button", name="27 days").click()
         expect(turn.locator(".proof")).to_be_visible()
         expect(turn.locator(".proof")).to_contain_text(re.compile("sample-handbook.md.*27 days", re.S))
         expect(person.panel.locator(".model-calls")).to_contain_text(re.compile("rag.*checked.*tokens", re.S))
-    person.page.locator("#status summary").click()
+    person.page.locator("#status .pill").click()
     person.page.get_by_role("button", name="Disconnect").click()
-    expect(person.page.locator("#status summary")).not_to_contain_text("scripted")
+    expect(person.page.locator("#status .pill")).not_to_contain_text("scripted")

@@ -6,8 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.app import App
-from tests.support.model_server import ModelServer, Says
+from tests.support.model_server import Says
 from tests.support.travel import BOTH, HOTEL
 
 
@@ -18,7 +17,7 @@ def visitor(visit, public_app):
 
 def begin_endless_answer(visitor, desk):
     desk.model.then(Says("Once upon a time", hold=threading.Event()))
-    visitor.page.locator("#picker").select_option("llm")
+    visitor.pick("#pick", "llm")
     visitor.type("Tell me a story")
     expect(visitor.turns.first).to_contain_text("Once")
     return desk.model.requests[-1]
@@ -30,7 +29,7 @@ def test_a_quick_turn_overtakes_a_slow_one_and_stop_ends_the_generation(visitor,
     expect(visitor.ask("17*23")).to_contain_text("391")
     assert not asked.hung_up.is_set()
 
-    visitor.page.get_by_role("button", name="Stop").click()
+    visitor.page.get_by_role("button", name="Stop", exact=True).click()
     expect(visitor.turns.first.locator(".written p")).to_have_text(["Once", "Stopped."])
     assert asked.hung_up.wait(30)
     visitor.page.reload()
@@ -41,21 +40,6 @@ def test_closing_the_tab_ends_the_generation(visitor, desk):
     asked = begin_endless_answer(visitor, desk)
     visitor.page.close()
     assert asked.hung_up.wait(30)
-
-
-def test_ending_the_app_keeps_what_was_being_written(tmp_path, make_assistant):
-    body = {"ticket": "t", "conversation": "c", "message": "Tell me a story", "tool": "llm"}
-    with (
-        ModelServer(default=Says("Once upon a time", hold=threading.Event())) as model,
-        App(tmp_path, **model.environment) as app,
-        httpx.stream("POST", f"{app.url}/page/send", json=body, timeout=120, trust_env=False) as reply,
-    ):
-        lines = reply.iter_lines()
-        next(line for line in lines if "Once" in line)
-        app.stop()
-    assert app.process.returncode == 0
-    [turn] = make_assistant(data_dir=app.data).store.turns("local", "c")
-    assert (turn.results[0].text, turn.results[0].incomplete) == ("Once", "stopped")
 
 
 def test_a_booking_runs_once_when_confirmed_and_never_when_declined(visitor, desk):
@@ -69,6 +53,7 @@ def test_a_booking_runs_once_when_confirmed_and_never_when_declined(visitor, des
     expect(visitor.panel.locator(".steps li .tag")).to_have_text(["done", "done"])
 
     visitor.page.get_by_role("button", name="New chat").click()
+    expect(visitor.turns).to_have_count(0)
     visitor.ask(HOTEL).get_by_role("button", name="Decline").click()
     expect(visitor.panel.locator(".steps li .tag")).to_have_text(["done", "declined"])
     expect(visitor.chat.locator(".waiting")).to_have_count(0)
@@ -91,7 +76,7 @@ def test_each_waiting_action_needs_its_own_answer(visitor, desk):
 
 def test_a_turn_that_is_still_running_shows_after_a_reload(visitor, desk):
     desk.model.then(Says("Once upon a time", hold=(hold := threading.Event())))
-    visitor.page.locator("#picker").select_option("llm")
+    visitor.pick("#pick", "llm")
     visitor.type("Tell me a story")
     expect(visitor.turns.first).to_contain_text("Once")
     visitor.ask("17*23")

@@ -2,15 +2,14 @@
 
 from datetime import timedelta
 from string import Formatter
-from zoneinfo import ZoneInfo
+from types import SimpleNamespace
 
 import pytest
 
 from agent.progress import Progress
 from agent.records import ModelCall, Proof, Refusal, Result, Source
 from agent.text import literal
-from agent.ui import conversations
-from agent.ui.callers import Caller
+from agent.ui import exports
 from agent.ui.prose import marked
 from agent.ui.view import WORDS, View
 from agent.ui.visit import Visit
@@ -28,7 +27,7 @@ def turn(shared_assistant):
 
 
 def shown(view, turn, **changes):
-    return view.render("turns", "en", turns=[Progress(turn.model_copy(update=changes), done=True)])
+    return view.render("answer", "en", progress=Progress(turn.model_copy(update=changes), done=True))
 
 
 def test_every_word_of_the_page_is_in_both_languages_with_the_same_blanks():
@@ -49,7 +48,7 @@ def test_the_panel_shows_what_the_guard_refused_and_the_raw_reply(view, turn, la
 def test_a_turn_in_a_models_queue_says_that_it_waits(view, turn):
     waiting = turn.model_copy(update={"results": (Result(tool="llm", ok=True, text=""),), "answer": ""})
     progress = Progress(waiting, running=frozenset({0}), queued=frozenset({0}))
-    assert "Waiting for the model" in view.render("turns", "en", turns=[progress])
+    assert "Waiting for the model" in view.render("answer", "en", progress=progress)
 
 
 def test_a_note_beyond_the_results_is_shown(view, turn):
@@ -59,7 +58,7 @@ def test_a_note_beyond_the_results_is_shown(view, turn):
 def test_only_a_number_that_has_a_source_becomes_a_citation(view, turn):
     text = f"Yes [1], not [2], `a[1]` or {literal('b[1]')}."
     result = Result(tool="rag", ok=True, text=text, sources=(Source(source="a.md", text="Yes."),))
-    assert shown(view, turn, results=(result,)).count('data-do="cite"') == 1
+    assert shown(view, turn, results=(result,)).count("data-cite=") == 1
 
 
 def test_a_turn_of_a_tool_that_is_gone_can_still_be_read(view, turn):
@@ -73,8 +72,8 @@ def test_a_slow_turn_is_exported_before_the_quick_one_that_overtook_it(shared_as
         created = turn.created + timedelta(seconds=seconds)
         changes = {"id": query, "query": query, "conversation": "race", "created": created}
         shared_assistant.store.save("racer", turn.model_copy(update=changes))
-    visit = Visit(shared_assistant, view, Caller("racer"), "en", ZoneInfo("UTC"), loop=None)
-    transcript = conversations.export(visit, "race")["file"].content
+    visit = SimpleNamespace(assistant=shared_assistant, user="racer")
+    transcript = exports.transcript(Visit.turns(visit, "race")).content
     assert transcript.index("> slow") < transcript.index("> quick")
 
 
@@ -84,7 +83,7 @@ def test_overlapping_marks_neither_repeat_nor_lose_text():
 
 def test_a_failure_is_told_before_what_is_still_loading(view):
     statuses = {"router": Status("classifier", "loading", progress=0.4), "model": Status("big", "failed", "Bad key.")}
-    pill, details = view.render("status", "en", statuses=statuses).split("</summary>")
+    pill, details = view.render("status", "en", statuses=statuses).split("</button>")
     assert "failed" in pill
     assert "Bad key." in details
     assert "40%" in details

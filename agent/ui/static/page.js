@@ -96,7 +96,7 @@ window.switchboard = {
     switchboard.attend();
     return [browser("conversation") || randomId(), { text: tab("draft") ?? "", files: [] }];
   },
-  opened: (conversation) => pins()[browser("conversation", conversation)] ?? "",
+  opened: (conversation) => [pins()[browser("conversation", conversation)] ?? "", randomId()],
   pinned: (conversation, name) => void browser("pins", JSON.stringify({ ...pins(), [conversation]: name || undefined })),
   take({ text, files }, ...others) {
     unsent.push(text);
@@ -159,7 +159,7 @@ window.switchboard = {
   },
 
   chat(element, trigger) {
-    let [pausing, chosen, atEnd] = [null, null, true];
+    let [pausing, chosen, atEnd] = [null, undefined, true];
     element.addEventListener("input", ({ target }) => {
       if (target !== box()) return;
       tab("draft", target.value);
@@ -197,7 +197,7 @@ window.switchboard = {
       const turns = Array.from(element.querySelectorAll("#chat article"));
       for (const turn of turns) turn.ariaCurrent = turn.dataset.turn === id ? "true" : null;
       const newest = turns.at(-1)?.dataset.turn;
-      if (id !== chosen) $("#routing-panel").scrollTop = 0;
+      if (id !== chosen) $("#routing-panel")?.scrollTo(0, 0);
       if (id !== chosen && id !== newest) $("#chat [aria-current]")?.scrollIntoView({ block: "nearest" });
       else if (log && (atEnd || newest !== log.dataset.newest)) log.scrollTop = log.scrollHeight;
       if (log) log.dataset.newest = newest;

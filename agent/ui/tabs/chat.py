@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 import gradio as gr
+from gradio.events import EventListener
 from pydantic import BaseModel, NonNegativeInt
 
 from agent.assistant import Context
@@ -69,8 +70,8 @@ class Chat:
         loaded = in_browser(page.demo.load, "switchboard.recall", outputs=[shown.id, self.box])
         on(loaded.then, self.greet, [], [self.samples, self.welcome, shown.redraw])
         on([loaded.then, page.routes_changed.change], self.list_tools, [], [self.picker])
-        on(page.documents_changed.change, self.list_documents, [], [self.pin])
-        in_browser(shown.id.change, "switchboard.opened", shown.id, self.pin)
+        opened = in_browser(shown.id.change, "switchboard.opened", shown.id, [self.pin, self.attached.changed])
+        on([opened.then, page.documents_changed.change], self.list_documents, [self.pin], [self.pin])
         in_browser(self.pin.input, "switchboard.pinned", [shown.id, self.pin])
         on(shown.redraw.change, shown.follow, [shown.id, shown.first, shown.chosen], shown.drawn)
 
@@ -79,7 +80,8 @@ class Chat:
         in_browser(sending.success, "switchboard.taken")
         in_browser(sending.failure, "switchboard.putBack")
         on(clicks.say, self.send, [*said, shown.first], sent)
-        attaching = on(self.box.upload, self.attach, [self.box, shown.id], [self.attached.changed])
+        uploaded = partial(EventListener("upload").listener, self.box)  # The box has this event, and Python no name.
+        attaching = on(uploaded, self.attach, [self.box, shown.id], [self.attached.changed])
         in_browser(attaching.then, "(box) => ({ text: box.text, files: [] })", self.box, self.box)
         pauses = [clicks.pause, self.picker.input, self.pin.input]
         on(pauses, self.hint, said, [self.hinted], trigger_mode="always_last")
@@ -100,8 +102,9 @@ class Chat:
         tools = [(f"{tool.icon} {name}", name) for name, tool in visit.assistant.tools_of(visit.user).items()]
         return {self.picker: gr.update(choices=[(visit.say("automatic"), ""), *tools])}
 
-    def list_documents(self, visit: Visit) -> Changes:
-        return {self.pin: gr.update(choices=[(visit.say("all_documents"), ""), *visit.scopes()])}
+    def list_documents(self, visit: Visit, pin: Short) -> Changes:
+        """A pin on something that is gone stays, and is refused by name: all documents in its place would mislead."""
+        return {self.pin: gr.update(choices=[(visit.say("all_documents"), ""), *visit.scopes([pin] if pin else [])])}
 
     def attach(self, visit: Visit, box: Typed, conversation: Id) -> Changes:
         self.page.uploads.add(visit, box.files, conversation)
@@ -175,7 +178,7 @@ class Chat:
 
 def _choice(label: str, usual: str) -> Any:
     look: dict[str, Any] = {"container": False, "filterable": False, "scale": 0, "min_width": 0}
-    return gr.Dropdown([(t(usual), "")], label=t(label), elem_id=label, allow_custom_value=label == "pin", **look)
+    return gr.Dropdown([(t(usual), "")], label=t(label), elem_id=label, **look)
 
 
 def _context(visit: Visit, conversation: str, pin: str | None, attached: list[str]) -> Context:

@@ -32,11 +32,15 @@ class Documents:
                 self.notes = html(elem_id="library-notes")
                 with gr.Row(elem_classes="fields", elem_id="chosen-file"):
                     self.file = gr.Dropdown([], value=None, label=t("file"), min_width=140)
-                    self.collection = gr.Dropdown([], value=None, label=t("collection"), allow_custom_value=True, min_width=100)
+                    self.collection = gr.Dropdown(
+                        [], value=None, label=t("collection"), allow_custom_value=True, min_width=100
+                    )
                     move, remove = button("move"), button("remove", "delete", elem_id="remove")
             with card("search"):
                 with gr.Row(elem_classes="fields"):
-                    query = gr.Textbox(label=t("search"), placeholder=t("search_placeholder"), container=False, max_lines=1)
+                    query = gr.Textbox(
+                        label=t("search"), placeholder=t("search_placeholder"), show_label=False, max_lines=1
+                    )
                     search = button("search", "search", "strong")
                 self.found = html(elem_id="found")
 

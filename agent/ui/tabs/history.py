@@ -43,4 +43,6 @@ class History:
         self.shown.runs.forget(visit.user, conversation)
         if not await in_thread(visit.assistant.turns.unsaved.delete_conversation, visit.user, conversation):
             raise ValueError(visit.say("no_conversation"))
-        return await in_thread(self.show, visit, current) | (self.shown.open(visit, current) if conversation == current else {})
+        return await in_thread(self.show, visit, current) | (
+            self.shown.open(visit, current) if conversation == current else {}
+        )

@@ -1,6 +1,5 @@
 """The dialogs that change routes. Every change is reviewed first, and what was typed stays until it is saved."""
 
-from contextlib import suppress
 from typing import Any, Literal
 from uuid import uuid4
 
@@ -14,7 +13,7 @@ from agent.routes.route import KINDS, Route, tidied
 from agent.ui.components import button, dialog, html, rows, table, upload_button
 from agent.ui.inbox import SentFile
 from agent.ui.page import Changes, Page, in_browser, t
-from agent.ui.visit import FAULTS, Id, Short, Visit
+from agent.ui.visit import Id, Short, Visit
 
 LEAST_EXAMPLES, ROWS_SHOWN = 3, 5
 PAST_TURNS, REPLAYED, REPLAYED_FOR_VISITORS = 1000, 150, 40
@@ -40,8 +39,12 @@ class RouteEditor:
                     with gr.Row(elem_classes="fields"):
                         self.column = gr.Dropdown([], value=None, label=t("column"))
                         take = button("add_these")
-                self.kind = gr.Radio([(t(f"kind_{kind}"), kind) for kind in KINDS], label=t("answer_by"), elem_id="kind")
-                self.reply, self.prompt = (_text(f"kind_{kind}", 3, show_label=False, elem_id=kind) for kind in KINDS[:2])
+                self.kind = gr.Radio(
+                    [(t(f"kind_{kind}"), kind) for kind in KINDS], label=t("answer_by"), elem_id="kind"
+                )
+                self.reply, self.prompt = (
+                    _text(f"kind_{kind}", 3, show_label=False, elem_id=kind) for kind in KINDS[:2]
+                )
                 self.documents = gr.Dropdown([], label=t("kind_documents"), multiselect=True, elem_id="documents")
                 faults = html()
                 with gr.Row(elem_classes="buttons"):
@@ -52,12 +55,33 @@ class RouteEditor:
                 with gr.Row(elem_classes="buttons"):
                     back, save = button("back", look="quiet"), button("save", look="strong")
 
-        fields = [self.was, self.name, self.description, self.examples, self.kind, self.reply, self.prompt, self.documents]
+        fields = [
+            self.was,
+            self.name,
+            self.description,
+            self.examples,
+            self.kind,
+            self.reply,
+            self.prompt,
+            self.documents,
+        ]
         self.form, self.faults = [*fields, self.editor, self.reading, faults], faults
         self.reviewed = [self.change, self.summary, self.moves, self.preview]
         waits = {"trigger_mode": "once", "js": "switchboard.working"}
-        on(from_csv.upload, self.read_sheet, [from_csv], [self.sheet, self.read, self.column, self.reading], faults=faults)
-        on(take.click, self.add_examples, [self.sheet, self.column, *fields[:2], self.examples], self.form[3:-1], faults=faults)
+        on(
+            from_csv.upload,
+            self.read_sheet,
+            [from_csv],
+            [self.sheet, self.read, self.column, self.reading],
+            faults=faults,
+        )
+        on(
+            take.click,
+            self.add_examples,
+            [self.sheet, self.column, *fields[:2], self.examples],
+            self.form[3:-1],
+            faults=faults,
+        )
         on(review.click, self.review, fields, self.reviewed, faults=faults, **waits)
         saved = [self.preview, self.editor, page.routes_changed, undone]
         saving = on(save.click, self.save, [self.change], saved, faults=refusals, **waits)
@@ -67,13 +91,15 @@ class RouteEditor:
 
     def open(self, visit: Visit, *, route: str = "", example: str = "") -> Changes:
         found = next((own for own in visit.assistant.routes.of(visit.user).own if own.name == route), None)
-        shown, scopes = found or Route(name="", examples=(" ".join(example.split()), "")), []
-        with suppress(*FAULTS):  # The other kinds of route need no documents.
-            scopes = visit.scopes()
-        scopes += [(name, name) for name in shown.scope if all(name != known for _, known in scopes)]
+        shown = found or Route(name="", examples=(" ".join(example.split()), ""))
         texts = (shown.name, shown.name, shown.description, "\n".join(shown.examples).lstrip())
         answers = (found.kind if found else KINDS[0], shown.reply or "", shown.prompt or "")
-        rest = (gr.update(choices=scopes, value=list(shown.scope)), True, gr.update(visible=False), "")
+        rest = (
+            gr.update(choices=visit.scopes(shown.scope), value=list(shown.scope)),
+            True,
+            gr.update(visible=False),
+            "",
+        )
         return dict(zip(self.form, (*texts, *answers, *rest), strict=True))
 
     def read_sheet(self, visit: Visit, file: SentFile) -> Changes:

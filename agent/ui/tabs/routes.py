@@ -40,16 +40,19 @@ class Routes:
             with gr.Column(elem_classes="stack"):
                 with card("map"):
                     with gr.Row(elem_classes="fields"):
-                        tried = gr.Textbox(label=t("try_message"), placeholder=t("try_message"), container=False, max_lines=1)
+                        tried = gr.Textbox(
+                            label=t("try_message"), placeholder=t("try_message"), show_label=False, max_lines=1
+                        )
                         place = button("place_it")
                     self.map = html(js="switchboard.map(element)", elem_id="route-map")
                 with card("label_these"):
                     self.unsure = html("labelled", js="switchboard.labels(element)", elem_id="route-unsure")
 
         signal = [page.routes_changed, self.undone]
-        shown = on([tab.select, page.routes_changed.change], self.show, [self.undone], [self.listed, self.undoes, self.redoes])
-        on(shown.then, self.least_sure, [], [self.unsure], trigger_mode="always_last")
-        on([shown.then, tried.submit, place.click], self.draw, [tried], [self.map], trigger_mode="always_last")
+        opens = [tab.select, page.routes_changed.change]
+        on(opens, self.show, [self.undone], [self.listed, self.undoes, self.redoes])
+        on(opens, self.least_sure, [], [self.unsure], trigger_mode="always_last")
+        on([*opens, tried.submit, place.click], self.draw, [tried], [self.map], trigger_mode="always_last")
         on(self.undoes.click, self.undo, [self.undone], signal, trigger_mode="once")
         on(self.redoes.click, self.redo, [self.undone], signal, trigger_mode="once")
         labelling = on(self.unsure.labelled, self.label, [], [*signal, self.unsure], trigger_mode="once")
@@ -63,7 +66,9 @@ class Routes:
         visit.admit("reports", 2)
         book, taught = visit.assistant.routes, visit.assistant.routes.of(visit.user)
         allowance, accuracies = VISITOR if visit.caller.is_visitor else OWNER, inspection.accuracies(taught.cascade)
-        listed = visit.render("route_list", shared=book.shared, taught=taught, accuracies=accuracies, allowance=allowance)
+        listed = visit.render(
+            "route_list", shared=book.shared, taught=taught, accuracies=accuracies, allowance=allowance
+        )
         can = {self.undoes: taught.can_undo, self.redoes: bool(undone)}
         return {self.listed: listed} | {control: gr.update(visible=is_shown) for control, is_shown in can.items()}
 

@@ -20,7 +20,7 @@ class UploadList:
     def __init__(self, page: Page, place: gr.Textbox, elem_id: str) -> None:
         self.page, self.changed = page, page.hidden()
         self.listed = html("settle", "forget", elem_id=elem_id)
-        page.on([self.changed.change, place.change], self.follow, [place], [self.listed, page.documents_changed])
+        page.on(self.changed.change, self.follow, [place], [self.listed, page.documents_changed])
         page.on(self.listed.settle, self.settle, [place], [self.changed])
         page.on(self.listed.forget, self.forget, [place], [self.changed, page.documents_changed])
 
