@@ -69,7 +69,7 @@ def named_rates(request: Request, values: Sequence[Value]) -> list[Value]:
 def _asks_as_usual(story: Story, plain: str, request: Request) -> bool:
     """Each word of the question is the story's own, or one in which the labelled stories ask the same."""
     question, usual = _question(plain), _usual_words()[story.told.asked]
-    if story.follows and not any(cue(name).search(plain) for name in ("operation", "amending", "adding")):
+    if story.follows and not any(cue(name).search(plain) for name in ("pointing", "amending", "addition")):
         before = _words(folded(" ".join(turn.query for turn in request.history[-RECENT:])))
         return subject_of(plain) <= before | usual | _usual_words()[AGAIN]  # or it has a subject of its own
     is_the_story = bool(quantities(question))
@@ -125,7 +125,7 @@ def _is_worded(role: str, quantity: Quantity | None, story: Story, plain: str) -
 
 
 def _misreads_a_list(said: Sequence[tuple[str, Quantity]], plain: str) -> bool:
-    """A bare number that is added, though it is listed with "6.75 hours"; or so many things, with a share off."""
+    """A bare number that is added, though it is listed with "6 hours"; or so many things, with a share off."""
     for (role, one), (other_role, other) in pairwise(said):
         is_listed = cue("listing").fullmatch(plain, one.span[1], other.span[0]) and not one.unit
         is_measured = other.kind not in ("money", "number", "%") or cue("listing").match(plain, other.span[1])
