@@ -63,11 +63,19 @@ async def throughput(app: App, empty: App) -> None:
 
 
 async def beside_slow_streams(app: App, model: ModelServer) -> None:
+    events = httpx.get(f"{app.url}/config", trust_env=False).json()["dependencies"]
+    ids = {event["api_name"]: event["id"] for event in events}
+
     async def watch(number: int) -> None:
-        body = {"ticket": str(number), "conversation": str(number), "message": "Tell me a story", "tool": "llm"}
-        async with client(app.url) as http, http.stream("POST", "/page/send", json=body) as reply:
-            async for _ in reply.aiter_raw():
-                pass
+        """As the page does: one event sends the message, and the next draws the answer as it grows."""
+        own = {"session_hash": str(number)}
+        sent = [{"text": "Tell me a story"}, "llm", "", str(number), ""]
+        async with client(app.url) as http:
+            for name, data in (("chat_send", sent), ("conversation_follow", [str(number), "", ""])):
+                await http.post("/gradio_api/queue/join", json=own | {"fn_index": ids[name], "data": data})
+                async with http.stream("GET", "/gradio_api/queue/data", params=own) as reply:
+                    async for _ in reply.aiter_raw():
+                        pass
 
     idle = await timed_apart(app.url)
     streams = [asyncio.create_task(watch(number)) for number in range(STREAMS)]

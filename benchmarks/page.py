@@ -19,6 +19,8 @@ from tests.ui.browser import Person, chromium
 
 RUNS = 15
 LONG = 200
+PAUSE_MS = 500
+"""Either page's chain of events goes on after the answer is shown."""
 FEW, MANY = 1_000, 10_000
 ECHO = """
 import gradio as gr
@@ -50,12 +52,14 @@ def on_screen(page: Page, message: str, wanted: dict[str, str]) -> float:
 
 def calculate(person: Person, number: int) -> float:
     message = f"{number}*3"
-    return on_screen(person.page, message, {"#chat .result": str(number * 3), "#routing-panel .wrote": message})
+    taken = on_screen(person.page, message, {"#chat .result": str(number * 3), "#routing-panel .wrote": message})
+    person.page.wait_for_timeout(PAUSE_MS)
+    return taken
 
 
 def echo(page: Page, number: int) -> float:
     taken = on_screen(page, f"{number}*3", {".message.bot": f"echo {number}*3"})
-    page.wait_for_timeout(500)  # Its chain of events goes on after the answer is shown.
+    page.wait_for_timeout(PAUSE_MS)
     return taken
 
 
@@ -70,18 +74,20 @@ def turns(browser: Browser, folder: Path) -> None:
     with App(folder) as app, App(folder, script=folder / "echo.py") as bare:
         fresh, long, echoing = Person(browser, app.url), Person(browser, app.url), Person(browser, bare.url)
         fresh.wait_until_loaded()
-        compare("turn on screen, beside an echo", lambda n: calculate(fresh, n), lambda n: echo(echoing.page, n), 2)
+        compare("turn on screen, beside an echo", lambda n: calculate(fresh, n), lambda n: echo(echoing.page, n), 1.3)
         echoing.context.close()
 
         def first_turn(number: int) -> float:
             fresh.page.get_by_role("button", name="New chat").click()
+            fresh.page.locator(".no-decision").wait_for()
+            fresh.page.wait_for_timeout(PAUSE_MS)
             return calculate(fresh, number)
 
-        conversation = long.page.evaluate("localStorage['switchboard-conversation']")
+        conversation = long.arrive().stored("conversation")
         for number in range(LONG - 1):
             app.post("/gradio_api/run/ask", {"data": [f"{number}*7", conversation]})
         long.page.reload()
-        long.turns.nth(LONG - 2).wait_for()
+        long.turns.first.wait_for()
         compare(f"turn {LONG}, beside the first", lambda n: calculate(long, n), first_turn, 1.5)
 
 

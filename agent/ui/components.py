@@ -50,6 +50,6 @@ def table(**options: Any) -> gr.Dataframe:
     return gr.Dataframe(interactive=False, wrap=True, buttons=[], visible=False, elem_classes="listing", **options)
 
 
-def rows(headers: list[str], data: list[list[Any]]) -> Any:
+def rows(headers: list[str], data: list[list[Any]], **metadata: Any) -> Any:
     """A table's new value. One with no rows is hidden."""
-    return gr.update(value={"headers": headers, "data": data}, visible=bool(data))
+    return gr.update(value={"headers": headers, "data": data, "metadata": metadata or None}, visible=bool(data))

@@ -82,7 +82,8 @@ class App:
 
     def event(self, name, *inputs, data=None, **headers):
         """Call one of the page's events directly, as anybody could. Of one that streams, this gives the first reply."""
-        return self.post(f"/gradio_api/run/{name}", {"data": inputs, "event_data": data}, **headers)
+        body = {"data": inputs, "event_data": data, "session_hash": "direct"}
+        return self.post(f"/gradio_api/run/{name}", body, **headers)
 
     def wait_until_loaded(self):
         def status():

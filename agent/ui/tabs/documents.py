@@ -28,7 +28,7 @@ class Documents:
                 self.formats = html()
                 self.into = gr.Dropdown([], value=None, label=t("into"), allow_custom_value=True, elem_id="into")
                 self.added = UploadList(page, place, "added")
-                self.library = table(elem_id="library", column_widths=["42%", "22%", "36%"])
+                self.library = table(elem_id="library", column_widths=["36%", "22%", "42%"])
                 self.notes = html(elem_id="library-notes")
                 with gr.Row(elem_classes="fields", elem_id="chosen-file"):
                     self.file = gr.Dropdown([], value=None, label=t("file"), min_width=140)

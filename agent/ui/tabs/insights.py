@@ -83,9 +83,17 @@ class Insights:
             visit.admit()
         report = evaluate(visit.assistant, labelled, user=visit.user)
         counts = [[wanted, *row.values()] for wanted, row in report.confusion.items() if any(row.values())]
+        shades = [
+            ["", *(_shade(row[0] == got, n) for got, n in zip(report.confusion, row[1:], strict=True))]
+            for row in counts
+        ]
         misses = [[miss.row.text, miss.row.tool, miss.got] for miss in report.misses]
         return {
             self.scores: visit.render("report", report=report, name=name),
-            self.confusion: rows([visit.say("wanted_got"), *report.confusion], counts),
+            self.confusion: rows([visit.say("wanted_got"), *report.confusion], counts, styling=shades),
             self.misses: rows([visit.say(key) for key in ("message", "wanted", "got")], misses),
         }
+
+
+def _shade(is_right: bool, count: object) -> str:
+    return f"background: color-mix(in srgb, var(--{'good' if is_right else 'warn'}) 22%, transparent)" if count else ""

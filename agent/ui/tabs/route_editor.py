@@ -51,7 +51,11 @@ class RouteEditor:
                     cancel, review = button("cancel", look="quiet"), button("review", look="strong")
             with dialog("route-change") as self.preview:
                 gr.Markdown("## " + t("what_changes"))
-                self.summary, self.moves, refusals = html(), table(elem_id="route-moves", max_height=300), html()
+                self.summary, self.moves, refusals = (
+                    html(),
+                    table(elem_id="route-moves", column_widths=["46%", "27%", "27%"]),
+                    html(),
+                )
                 with gr.Row(elem_classes="buttons"):
                     back, save = button("back", look="quiet"), button("save", look="strong")
 
