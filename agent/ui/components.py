@@ -6,6 +6,8 @@ import gradio as gr
 
 from agent.ui.page import t
 
+LOADING = '<p class="nothing working"></p>'
+
 
 def html(*events: str, js: str = "", **options: Any) -> Any:
     """A click on an element with `data-event` triggers the event of that name, with the element's other data."""

@@ -166,6 +166,7 @@ window.switchboard = {
       clearTimeout(pausing);
       pausing = setTimeout(() => trigger("pause"), HINT_DELAY_MS);
     });
+    element.addEventListener("keypress", (event) => event.isComposing && event.stopPropagation(), true);
     element.addEventListener("scroll", ({ target: log }) => {
       if (log.role === "log") atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < NEAR_END_PX;
     }, true);

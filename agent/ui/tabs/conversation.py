@@ -100,11 +100,10 @@ class Conversation:
         frame: Changes = {self.chatbot: [], self.first: ids[start] if ids else ""}
         for each in turns[start:]:
             frame[self.chatbot] += messages(visit, each, has_older=start > 0 and each is turns[start])
-        if not turns:
-            frame[self.panel] = visit.render("no_decision")
-        elif turns[at].turn.decision.evidence.attempts:  # Until the router has chosen, the last decision stays.
-            frame[self.panel] = visit.render("panel", progress=turns[at], corrects=True)
-        return frame
+        # Until the router has chosen, the decision before stays.
+        decided = [each for each in turns[: at + 1] if each.turn.decision.evidence.attempts]
+        panel = visit.render("panel", progress=decided[-1], corrects=True) if decided else visit.render("no_decision")
+        return frame | {self.panel: panel}
 
 
 def messages(visit: Visit, progress: Progress, *, has_older: bool = False) -> list[dict[str, str]]:

@@ -6,7 +6,7 @@ import gradio as gr
 from jinja2.filters import do_filesizeformat
 
 from agent.text import check_message
-from agent.ui.components import button, card, html, rows, table, upload_button
+from agent.ui.components import LOADING, button, card, html, rows, table, upload_button
 from agent.ui.inbox import SentFile
 from agent.ui.page import Changes, Page, in_browser, t
 from agent.ui.tabs.upload_list import LIBRARY, UploadList
@@ -29,7 +29,7 @@ class Documents:
                 self.into = gr.Dropdown([], value=None, label=t("into"), allow_custom_value=True, elem_id="into")
                 self.added = UploadList(page, place, "added")
                 self.library = table(elem_id="library", column_widths=["36%", "22%", "42%"])
-                self.notes = html(elem_id="library-notes")
+                self.notes = html(value=LOADING)
                 with gr.Row(elem_classes="fields", elem_id="chosen-file"):
                     self.file = gr.Dropdown([], value=None, label=t("file"), min_width=140)
                     self.collection = gr.Dropdown(

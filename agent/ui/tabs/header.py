@@ -27,8 +27,7 @@ class Header:
             if page.assistant.settings.logins:
                 in_browser(button("log_out", "leave", "square").click, "switchboard.signOut")
         with page.outside:
-            self.timer, indexed = gr.Timer(LOADING_SECONDS), page.hidden()
-            self.indexed = indexed
+            self.timer, self.indexed = gr.Timer(LOADING_SECONDS), page.hidden()
             with dialog("connect") as self.dialog:
                 heading("connect_model")
                 preset = gr.Radio(list(PRESETS.items()), label=t("preset"), show_label=False)
@@ -40,9 +39,9 @@ class Header:
                     cancel, listing, test = button("cancel", look="quiet"), button("list_models"), button("test")
                     connect = button("connect", look="strong")
 
-        on, fields, shown = page.on, [self.address, self.name, self.key], [self.pill, self.timer, indexed]
+        on, fields, shown = page.on, [self.address, self.name, self.key], [self.pill, self.timer, self.indexed]
         on([page.demo.load, self.timer.tick], self.status, [], shown, trigger_mode="once")
-        in_browser(indexed.change, "(state) => state", indexed, page.documents_changed)
+        in_browser(self.indexed.change, "(state) => state", self.indexed, page.documents_changed)
         in_browser(preset.input, "(address) => address", preset, self.address)
         in_browser(cancel.click, "() => false", outputs=self.dialog)
         self.connects_on(self.pill.connect)

@@ -8,7 +8,7 @@ from agent.evaluation import evaluate
 from agent.labelled import MAX_BYTES, labelled_in
 from agent.threads import in_thread
 from agent.ui import exports
-from agent.ui.components import button, card, heading, html, rows, table, upload_button
+from agent.ui.components import LOADING, button, card, heading, html, rows, table, upload_button
 from agent.ui.figures import figures_of
 from agent.ui.inbox import SentFile
 from agent.ui.page import Changes, Page, t
@@ -28,7 +28,7 @@ class Insights:
                 gr.Markdown("## " + t("insights"))
                 as_lines, as_table = button("json_lines", "download"), button("csv", "download")
             gr.Markdown(t("insights_more"), elem_classes="lead")
-            self.totals = html()
+            self.totals = html(value=LOADING)
         self.figures = html("find", "undo", "export", elem_id="figures")
         with card(elem_id="report"):
             heading("evaluate")

@@ -10,7 +10,7 @@ from agent.records import File
 from agent.router.examples import gist
 from agent.routes import files, inspection
 from agent.routes.route import LONGEST, OWNER, VISITOR, Route, tidied
-from agent.ui.components import button, card, html, upload_button
+from agent.ui.components import LOADING, button, card, html, upload_button
 from agent.ui.page import Changes, Page, in_browser, t
 from agent.ui.tabs.chat import Chat
 from agent.ui.tabs.route_editor import RouteEditor, draft, past
@@ -36,15 +36,19 @@ class Routes:
                     exporting = button("export_routes", "download", "quiet")
                     new = button("new_route", "plus", "strong", elem_id="new-route")
                 gr.Markdown(t("routes_more"), elem_classes="lead")
-                self.listed = html("edit_route", "remove")
+                self.listed = html("edit_route", "remove", value=LOADING)
             with gr.Column(elem_classes="stack"):
                 with card("map"):
                     with gr.Row(elem_classes="fields"):
                         tried = gr.Textbox(
-                            label=t("try_message"), placeholder=t("try_message"), show_label=False, max_lines=1
+                            label=t("try_message"),
+                            placeholder=t("try_message"),
+                            show_label=False,
+                            max_lines=1,
+                            max_length=LONGEST["example"],
                         )
                         place = button("place_it")
-                    self.map = html(js="switchboard.map(element)", elem_id="route-map")
+                    self.map = html(js="switchboard.map(element)", elem_id="route-map", value=LOADING)
                 with card("label_these"):
                     self.unsure = html("labelled", js="switchboard.labels(element)", elem_id="route-unsure")
 
