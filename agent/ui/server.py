@@ -18,6 +18,7 @@ from agent.text import toml_beside
 from agent.threads import THREADS
 from agent.ui.api import Departures, OptionalArguments
 from agent.ui.callers import Authenticator, is_loopback_name
+from agent.ui.completions import completions
 from agent.ui.inbox import Inbox
 from agent.ui.page import I18N
 from agent.ui.tabs import standard_page
@@ -102,7 +103,7 @@ def _options(assistant: Assistant, started: Callable[[], None], *, exposed: bool
         "i18n": I18N,
         "head": f"<script>{{ const MAX_BYTES = {MAX_BYTES}; {script} }}</script>",
         "app_kwargs": {
-            "routes": [Route("/gradio_api/upload", inbox.receive, methods=["POST"])],
+            "routes": [Route("/gradio_api/upload", inbox.receive, methods=["POST"]), completions(assistant)],
             "middleware": [
                 Middleware(Authenticator, public=public, logins=bool(settings.logins)),
                 Middleware(Departures),

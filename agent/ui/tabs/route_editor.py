@@ -45,6 +45,7 @@ class RouteEditor:
                 self.reply, self.prompt = (
                     _text(f"kind_{kind}", 3, show_label=False, elem_id=kind) for kind in KINDS[:2]
                 )
+                self.model = _text("route_model", 1, elem_id="model")
                 self.documents = gr.Dropdown([], label=t("kind_documents"), multiselect=True, elem_id="documents")
                 faults = html()
                 with gr.Row(elem_classes="buttons"):
@@ -67,6 +68,7 @@ class RouteEditor:
             self.kind,
             self.reply,
             self.prompt,
+            self.model,
             self.documents,
         ]
         self.form, self.faults = [*fields, self.editor, self.reading, faults], faults
@@ -97,7 +99,7 @@ class RouteEditor:
         found = next((own for own in visit.assistant.routes.of(visit.user).own if own.name == route), None)
         shown = found or Route(name="", examples=(" ".join(example.split()), ""))
         texts = (shown.name, shown.name, shown.description, "\n".join(shown.examples).lstrip())
-        answers = (found.kind if found else KINDS[0], shown.reply or "", shown.prompt or "")
+        answers = (found.kind if found else KINDS[0], shown.reply or "", shown.prompt or "", shown.model or "")
         rest = (
             gr.update(choices=visit.scopes(shown.scope), value=list(shown.scope)),
             True,
@@ -132,9 +134,11 @@ class RouteEditor:
         kind: Literal["reply", "prompt", "documents"],
         reply: str,
         prompt: str,
+        model: str,
         documents: list[str] | None,
     ) -> Changes:
         answer = {kind: {"reply": reply, "prompt": prompt, "documents": documents}[kind]}
+        answer |= {"model": model.strip() or None} if kind == "prompt" else {}
         route = Route.model_validate({"name": name, "description": description, "examples": _lines(examples)} | answer)
         if route.scope:
             visit.assistant.knowledge.searched(route.scope, user=visit.user)
