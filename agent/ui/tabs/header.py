@@ -49,7 +49,7 @@ class Header:
         on(listing.click, self.list_models, fields, [self.name], **waits)
         on(test.click, self.test, fields, **waits)
         on(connect.click, self.connect, fields, [*shown, self.dialog], **waits)
-        on(self.dialog.closed, self.give_up, [], [self.key, self.said])
+        on(self.dialog.closed, self.give_up, [], [self.key, self.said], js="switchboard.attend")
         on(self.pill.disconnect, self.disconnect, [], shown, js="switchboard.attend")
 
     def connects_on(self, trigger: Any) -> None:
