@@ -1,10 +1,12 @@
 """The routing panel, as a component for any Gradio app."""
 
 import re
+from abc import ABCMeta
 from html import unescape
 from typing import Any
 
 import gradio as gr
+from gradio.component_meta import ComponentMeta, updateable
 
 from agent.assistant import Assistant
 from agent.progress import Progress
@@ -15,9 +17,17 @@ from agent.ui.view import View, styles
 RECORD = re.compile(r'<pre class="turn-record"[^>]*>(.*?)</pre>', re.DOTALL)
 
 
-class RoutingPanel(gr.HTML):
+class WithoutStub(ComponentMeta):
+    """Gradio's own metaclass writes a .pyi file into the package, each time that a component's class is defined."""
+
+    def __new__(cls, *definition: Any) -> Any:
+        return ABCMeta.__new__(cls, *definition)
+
+
+class RoutingPanel(gr.HTML, metaclass=WithoutStub):
     """Shows why a `Turn` went where it did. With the `assistant`, it also has the tools' icons and the graph."""
 
+    @updateable  # type: ignore[untyped-decorator]
     def __init__(self, value: Any = None, *, assistant: Assistant | None = None, **options: Any) -> None:
         self._view = View(assistant)
         look = {"head": styles(".routing-panel", "base", "panel"), "elem_classes": "routing-panel"}

@@ -71,8 +71,9 @@ def test_a_correction_and_a_route_outlive_a_restart_and_can_be_undone(person, ap
 
     app.kill()
     expect(person.page.locator("#status").get_by_text("cannot be reached")).to_be_visible()
-    with person.page.expect_navigation():
-        app.start()
+    person.page.evaluate("window.isOld = true")
+    app.start()
+    person.page.wait_for_function("!window.isOld")  # Gradio reloads the page once the server is back.
     expect(person.turns).to_have_count(2)
     expect(person.panel.locator(".verdict .tool")).to_have_text("time")
     person.ask("12*12")
