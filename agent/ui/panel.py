@@ -30,8 +30,9 @@ class RoutingPanel(gr.HTML, metaclass=WithoutStub):
     @updateable  # type: ignore[untyped-decorator]
     def __init__(self, value: Any = None, *, assistant: Assistant | None = None, **options: Any) -> None:
         self._view = View(assistant)
-        look = {"head": styles(".routing-panel", "base", "panel"), "elem_classes": "routing-panel"}
-        super().__init__(value, **{"apply_default_css": False, "elem_id": "routing-panel"} | look | options)
+        look: dict[str, Any] = {"head": styles(".routing-panel", "base", "panel"), "elem_classes": "routing-panel"}
+        look |= {"apply_default_css": False, "elem_id": "routing-panel"}
+        super().__init__(value, **look | options)
 
     def preprocess(self, payload: str | None) -> Any:
         record = RECORD.search(payload or "")

@@ -62,7 +62,7 @@ class Chat:
                         self.picker, self.pin = _choice("pick", "automatic"), _choice("pin", "all_documents")
                         self.hinted = html(elem_id="hint")
                         stop = button("stop", "stop", elem_id="stop")
-            shown.panel.render()
+            shown.panel.render()  # type: ignore[no-untyped-call]
         with page.outside:
             self.pictures = html(js="switchboard.pictures(props, watch)", html_template="")
 
@@ -182,5 +182,7 @@ def _choice(label: str, usual: str) -> Any:
 
 
 def _context(visit: Visit, conversation: str, pin: str | None, attached: list[str]) -> Context:
-    where: Context = {"conversation": conversation, "documents": [pin] if pin else None, "attached": attached}
-    return where | {"user": visit.user, "timezone": visit.zone.key, "waits": False}
+    documents, zone = [pin] if pin else None, visit.zone.key
+    return Context(
+        conversation=conversation, documents=documents, attached=attached, user=visit.user, timezone=zone, waits=False
+    )

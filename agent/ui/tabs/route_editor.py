@@ -137,7 +137,7 @@ class RouteEditor:
         model: str,
         documents: list[str] | None,
     ) -> Changes:
-        answer = {kind: {"reply": reply, "prompt": prompt, "documents": documents}[kind]}
+        answer: dict[str, object] = {kind: {"reply": reply, "prompt": prompt, "documents": documents}[kind]}
         answer |= {"model": model.strip() or None} if kind == "prompt" else {}
         route = Route.model_validate({"name": name, "description": description, "examples": _lines(examples)} | answer)
         if route.scope:
