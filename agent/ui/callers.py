@@ -21,7 +21,7 @@ NOBODY = "nobody"
 NOT_PUBLIC = "Open Switchboard as localhost, or set SWITCHBOARD_PUBLIC=1 to serve it behind a proxy or by another name."
 VISITORS_PER_ADDRESS = 10
 ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error", 503: "server_error"}
-UNUSED = ("/gradio_api/upload", "/gradio_api/file", "/gradio_api/proxy", "/gradio_api/process_recording")
+UNUSED = ("/gradio_api/deep_link", "/gradio_api/file", "/gradio_api/proxy", "/gradio_api/process_recording")
 """Gradio's file routes, which would let anybody store a file and anybody else fetch it."""
 
 
@@ -83,8 +83,6 @@ class Authenticator:
                 headers = MutableHeaders(scope=message)
                 framing = "" if request.state.caller.is_visitor else "; frame-ancestors 'self'"
                 headers.append("content-security-policy", f"img-src 'self' data:; media-src 'self'{framing}")
-                if "/page/" in scope["path"]:
-                    headers.setdefault("cache-control", "no-cache")
             await send(message)
 
         return await self._app(scope, receive, send_with_policy)
