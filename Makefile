@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: run travel test lint
+.PHONY: run travel test test-all lint
 
 run: .venv/.runtime
 	$(BIN)/python app.py --open
@@ -10,7 +11,10 @@ travel:
 	SWITCHBOARD_SPECIALISTS=examples/travel_desk/specialists.json $(MAKE) run
 
 test: .venv/.development
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+	$(PYTEST) -m "not heavy"
+
+test-all: .venv/.development
+	$(PYTEST)
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -21,35 +21,35 @@ from agent.contract import Request
 from agent.errors import StoreError
 from agent.graph import OWN_NODES, build_graph
 from agent.language.negation import consent
-from agent.limits import Limits
-from agent.messages import Transcript, as_messages, as_text
-from agent.models.connection import Connectable
+from agent.models.connection import ConnectableModel
 from agent.records import Decision, Turn
-from agent.router.arrays import Cache
 from agent.router.cascade import Cascade
-from agent.router.classifier import ToolClassifier
-from agent.router.corrections import CorrectionCache
-from agent.router.followup import without_thanks
+from agent.router.classify.arrays import Cache
+from agent.router.classify.tool_scores import ToolClassifier
 from agent.router.guard import guarded
-from agent.router.model import ModelStage
+from agent.router.stages.corrections import CorrectionCache
+from agent.router.stages.follow_ups import without_thanks
+from agent.router.stages.model import ModelStage
 from agent.router.toolset import Toolset
 from agent.routes.book import Routebook
-from agent.run import Event, Run
+from agent.runtime.limits import Limits
+from agent.runtime.messages import Transcript, as_messages, as_text
+from agent.runtime.run import Event, Run
+from agent.runtime.threads import LoopThread, in_thread
+from agent.runtime.tracing import Tracing
+from agent.runtime.turns import Answers, Turns
 from agent.settings import Settings
 from agent.state import TurnState
 from agent.store import open_store
 from agent.text import check_message, say
-from agent.threads import LoopThread, in_thread
 from agent.tools.prefit import PREFITTED
-from agent.tools.registry import Listed, Services, background, build_tools, default_tools
-from agent.tracing import Tracing
-from agent.turns import Answers, Turns
+from agent.tools.registry import Listed, Services, build_tools, default_tools, default_training_data
 from knowledge import Knowledge
-from knowledge.encoder import Encoder
-from knowledge.errors import Unavailable
-from knowledge.networks import ONE_AT_A_TIME
-from knowledge.status import Status
-from knowledge.users import LOCAL
+from knowledge.common.errors import Unavailable
+from knowledge.common.status import Status
+from knowledge.common.users import LOCAL
+from knowledge.models.encoder import Encoder
+from knowledge.models.loading import ONE_AT_A_TIME
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -97,7 +97,7 @@ class Assistant:
         self.limits = Limits(settings, self.store, self.clock)
         self.model = models.choose(settings, self.limits.permit_model_call, model)
         if model is None and not (settings.public or settings.logins):
-            self.model = Connectable(self.model, settings, self.limits.permit_model_call)
+            self.model = ConnectableModel(self.model, settings, self.limits.permit_model_call)
         self.encoder = Encoder()
         self.knowledge = Knowledge(
             settings.data_dir / "documents",
@@ -111,7 +111,7 @@ class Assistant:
         self.tools = Toolset(build_tools(default_tools() if tools is None else tools, services))
         self.router = Cascade(
             self.tools,
-            ToolClassifier(self.tools, background(), self.encoder, Cache([PREFITTED, settings.cache_dir])),
+            ToolClassifier(self.tools, default_training_data(), self.encoder, Cache([PREFITTED, settings.cache_dir])),
             CorrectionCache(self.store, self.encoder),
             ModelStage(self.model, self.tools),
             settings.router,
@@ -266,7 +266,7 @@ class Assistant:
     def statuses(self) -> dict[str, Status]:
         """How far the language model, the router, the documents and the models that search them have loaded."""
         parts = {"model": self.model.status, "router": self.router.status, "documents": self.knowledge.status}
-        rerankers = {f"reranker_{reranker.kind}": reranker.status for reranker in self.knowledge.finder.rerankers}
+        rerankers = {f"reranker_{reranker.kind}": reranker.status for reranker in self.knowledge.retriever.rerankers}
         return parts | {"encoder": self.encoder.status} | rerankers
 
     def start(self) -> None:

@@ -15,13 +15,13 @@ from agent.assistant import Assistant
 from agent.errors import StoreError
 from agent.evaluation import evaluate, printed
 from agent.labelled import read_labelled
-from agent.space import Upload
+from agent.runtime.web import keep_loopback_direct, without_proxies
+from agent.space import SpaceUpload
 from agent.text import language_of, plain, say
 from agent.ui import serve
-from agent.web import keep_loopback_direct, without_proxies
-from knowledge.errors import Unavailable
-from knowledge.files import files_in
-from knowledge.status import Busy
+from knowledge.common.errors import Unavailable
+from knowledge.common.status import Busy
+from knowledge.ingest.files import files_in
 
 INTERRUPTED = 130
 FAULTS = (ValueError, OSError, Busy, StoreError, Unavailable)
@@ -161,7 +161,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
 
 
 def _space(_: Assistant, options: argparse.Namespace) -> int:
-    upload = Upload(options.space, options.documents, options.others)
+    upload = SpaceUpload(options.space, options.documents, options.others)
     print(upload, flush=True)
     if not (options.yes or _agrees()):
         print("Nothing was uploaded.")

@@ -16,9 +16,9 @@ from pydantic import BaseModel, Field, PlainSerializer, PositiveFloat, SkipValid
 from agent.language.spoken_of import only_one
 from agent.models.base import ignore
 from agent.records import ModelCall, Result, Source, Span, Turn, Value
+from agent.runtime.threads import on_loop
 from agent.text import Language, language_of
-from agent.threads import on_loop
-from knowledge.users import LOCAL
+from knowledge.common.users import LOCAL
 
 RECENT = 3
 """How many turns back "there" and "then" may point at the user's own words, and an offer may take a value."""
@@ -130,7 +130,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Reading:
-    """A parser's word that it has read the whole of a request."""
+    """A complete parse of a request."""
 
     summary: str
     """How it was read, in a few words of plain text, for the panel."""
@@ -168,7 +168,7 @@ class Relevance:
     is_possible: bool = False
     """It may be this tool's though the words do not match, and a model could tell."""
     is_weak: bool = False
-    """It takes the message from the fallback alone."""
+    """It overrides only the fallback tool."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.probability <= 1:
@@ -191,11 +191,13 @@ class WrongType(TypeError):
     """A tool returned something of this type."""
 
 
-class Overdue(TimeoutError):
+class ToolTimeout(TimeoutError):
     """A tool did not answer within so many seconds."""
 
 
 class Arguments(BaseModel):
+    """What LangChain passes to any of our tools."""
+
     input: str = Field(description="The user's message, unchanged; for the calculator, the expression.")
     request: Annotated[Any, InjectedToolArg, PlainSerializer(ignore)] = None
     """LangChain dumps the arguments at each call, only to learn their names, and would copy the whole history."""
@@ -262,7 +264,7 @@ class Tool(BaseTool):
                 given = await on_loop(self._loop, self._answer(replace(request or Request(input), input=input)))
         except TimeoutError:
             if limit.expired():
-                raise Overdue(f"{self.timeout:g}") from None
+                raise ToolTimeout(f"{self.timeout:g}") from None
             raise
         return self._named(given) if not isinstance(given, list | tuple) else list(map(self._named, given))
 
@@ -279,8 +281,8 @@ class Tool(BaseTool):
         return result if result.tool else result.model_copy(update={"tool": self.name})
 
 
-def examples_beside(module: str) -> list[str]:
-    """The lines of the `examples.*.txt` files in a tool's package, given its `__file__`."""
-    files = sorted(Path(module).parent.glob("examples.*.txt"))
+def examples_in(folder: Path) -> list[str]:
+    """The lines of the `examples.*.txt` files in a tool's package."""
+    files = sorted(folder.glob("examples.*.txt"))
     lines = (line for file in files for line in file.read_text(encoding="utf-8").splitlines())
     return [line for line in lines if line.strip() and not line.startswith("#")]

@@ -2,17 +2,17 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypedDict, Unpack, cast, overload
 
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel
 
-from agent.contract import Offer, Reading, Relevance, Request, Tool
+from agent.contract import InputCheck, Offer, Reading, Relevance, Request, Tool
 from agent.router.examples import examples_of
-from agent.text import language_of
-from agent.threads import in_daemon_thread
+from agent.runtime.threads import in_daemon_thread
+from agent.text import Language, language_of
 from agent.typed import calling
 from agent.typed.parameters import model_of, parameters_of
 
@@ -45,6 +45,12 @@ class Options(TypedDict, total=False):
     restating: str
     holdings: Callable[[Request], str]
     refines: str
+    reads_history: bool
+    takes_any_text: bool
+    input_check: InputCheck
+    showcase: dict[Language, str]
+    prepare: Callable[[], object]
+    close: Callable[[], Awaitable[None]]
 
 
 @overload
@@ -71,10 +77,8 @@ def tool(function: Function | None = None, /, **options: Unpack[Options]) -> Too
     )
     typed = {"input_check": called.input_check, "restating": called.restating, "replays": True} if model else {}
     showcase = {language_of(example): example for example in reversed(examples)}
-    fields = {"description": description or name, "timeout": TIMEOUT, **typed, **options}
-    return Tool.model_validate(
-        fields | {"name": name, "examples": examples, "answer": called.answer, "showcase": showcase}
-    )
+    fields = {"description": description or name, "timeout": TIMEOUT, "showcase": showcase, **typed, **options}
+    return Tool.model_validate(fields | {"name": name, "examples": examples, "answer": called.answer})
 
 
 def _of_function(function: Callable[..., Any], name: str) -> tuple[str, type[BaseModel] | None, calling.Run]:

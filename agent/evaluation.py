@@ -10,7 +10,7 @@ import numpy as np
 from agent.assistant import Assistant
 from agent.labelled import Labelled
 from agent.records import Record
-from knowledge.users import LOCAL
+from knowledge.common.users import LOCAL
 
 BINS = 10
 

@@ -14,18 +14,18 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
-from agent import chain
-from agent.answers import compose_answer, failure
 from agent.contract import Request, Tool
-from agent.progress import Monitor
 from agent.records import Result
 from agent.router.cascade import Cascade
 from agent.router.guard import guarded, guarded_step
-from agent.router.rules import is_proved
+from agent.router.stages.rules import is_proved
+from agent.runtime import chain
+from agent.runtime.answers import compose_answer, failure
+from agent.runtime.progress import Monitor
+from agent.runtime.threads import in_thread
 from agent.state import TurnState
 from agent.text import say
-from agent.threads import in_thread
-from knowledge.errors import Unavailable
+from knowledge.common.errors import Unavailable
 
 Graph = CompiledStateGraph[TurnState, Monitor, TurnState, TurnState]
 Update = dict[str, Any]
@@ -34,7 +34,7 @@ ROUTES = "your_routes"
 OWN_NODES = ("route", "guard", "compose", ROUTES)
 
 
-class Job(TypedDict):
+class PendingCall(TypedDict):
     """One of the decision's calls, on its way to its tool."""
 
     index: int
@@ -67,15 +67,18 @@ def build_graph(cascade_of: Callable[[str], Cascade], tools: Mapping[str, Tool])
 
     async def dispatch(state: TurnState) -> list[Send]:
         assert state.decision
-        calls = [(index, state.decision.calls[index]) for index in state.ready]
-        jobs = [Job(index=i, tool=call.tool, input=call.input, request=state.request_for(i)) for i, call in calls]
-        return [Send(job["tool"] if job["tool"] in tools else ROUTES, job) for job in jobs] or [Send("compose", state)]
+        sends = []
+        for index in state.ready:
+            call = state.decision.calls[index]
+            pending = PendingCall(index=index, tool=call.tool, input=call.input, request=state.request_for(index))
+            sends.append(Send(call.tool if call.tool in tools else ROUTES, pending))
+        return sends or [Send("compose", state)]
 
-    async def call(job: Job, request: Request) -> Any:
-        tool = tools.get(job["tool"]) or (await in_thread(cascade_of, request.user)).tools.get(job["tool"])
+    async def call(pending: PendingCall, request: Request) -> Any:
+        tool = tools.get(pending["tool"]) or (await in_thread(cascade_of, request.user)).tools.get(pending["tool"])
         if not tool:
-            raise Unavailable(say.both("route_gone", name=job["tool"]))
-        return await tool.ainvoke({"input": job["input"], "request": request})
+            raise Unavailable(say.both("route_gone", name=pending["tool"]))
+        return await tool.ainvoke({"input": pending["input"], "request": request})
 
     async def compose(state: TurnState) -> Update:
         began = perf_counter()
@@ -94,18 +97,18 @@ def build_graph(cascade_of: Callable[[str], Cascade], tools: Mapping[str, Tool])
     graph.add_conditional_edges("guard", dispatch, [*tools, ROUTES])
     graph.add_conditional_edges("compose", onward, ["guard", END])
     for name in (*tools, ROUTES):
-        graph.add_node(name, _node_for(call), input_schema=Job).add_edge(name, "compose")
+        graph.add_node(name, _node_for(call), input_schema=PendingCall).add_edge(name, "compose")
     return graph.compile(name="turn", checkpointer=False)  # Inside a host's graph, it would inherit the host's.
 
 
-def _node_for(call: Callable[[Job, Request], Awaitable[Any]]) -> Callable[..., Awaitable[Update]]:
-    async def run(job: Job, runtime: Runtime[Monitor]) -> Update:
-        monitor, index, began = runtime.context, job["index"], perf_counter()
-        request = replace(job["request"], emit=partial(monitor.write, index), queued=partial(monitor.queue, index))
+def _node_for(call: Callable[[PendingCall, Request], Awaitable[Any]]) -> Callable[..., Awaitable[Update]]:
+    async def run(pending: PendingCall, runtime: Runtime[Monitor]) -> Update:
+        monitor, index, began = runtime.context, pending["index"], perf_counter()
+        request = replace(pending["request"], emit=partial(monitor.write, index), queued=partial(monitor.queue, index))
         try:
-            outcome = await call(job, request)
+            outcome = await call(pending, request)
         except Exception as error:
-            outcome = failure(job["tool"], error, request.language)
+            outcome = failure(pending["tool"], error, request.language)
         elapsed_ms = _since(began)
         results = [
             result.model_copy(update={"call": index, "elapsed_ms": result.elapsed_ms or elapsed_ms})

@@ -14,7 +14,7 @@ from agent.language.quantities import quantities
 from agent.language.units import units
 from agent.proposals import TURNS, Refused, say
 from agent.records import Proof, Span
-from knowledge.sentences import sentences
+from knowledge.quoting.sentences import sentences
 
 NO_FIGURE = re.compile(r"(?m)^\s*\d{1,2}[.)、](?!\d)|(?<=[A-Za-z_\]])\\?\[\d+\\?\]")
 """The number of a list's item, and a subscript."""
@@ -25,7 +25,7 @@ FEW = 12
 
 
 @dataclass(frozen=True)
-class Ground:
+class TrustedText:
     """Words that a figure may come from."""
 
     text: str
@@ -46,7 +46,7 @@ class Figure:
         return is_alike and not self.meanings.isdisjoint(other.meanings)
 
 
-def proofs_of(text: str, grounds: Iterable[Ground], request: Request) -> list[Proof]:
+def proofs_of(text: str, grounds: Iterable[TrustedText], request: Request) -> list[Proof]:
     """A proof for each figure, from the first of the grounds, or else the conversation, that has it.
 
     Raises `Refused` where there is none. Its message leaves the figure out, since the user must not see that.
@@ -124,11 +124,11 @@ def _days_meant(words: str, request: Request) -> Iterator[Figure]:
                 yield Figure(span, frozenset({("day", day.month, day.day)}), str(day.year))
 
 
-def _conversation(request: Request) -> list[Ground]:
+def _conversation(request: Request) -> list[TrustedText]:
     """The user's words, and what tools have given. A model's earlier text proves nothing."""
     turns = request.history[-TURNS:][::-1]
     results = [*request.steps, *(result for turn in turns for result in turn.results)]
     given = [result.value for result in results if result.ok and result.value and result.values]
     given += [step.output for result in results for step in result.steps if step.status == "done"]
     said = [request.message, *(turn.query for turn in turns)]
-    return [*(Ground(text, "message") for text in said), *(Ground(text, "result") for text in given)]
+    return [*(TrustedText(text, "message") for text in said), *(TrustedText(text, "result") for text in given)]

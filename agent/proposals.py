@@ -17,7 +17,7 @@ from agent.models.base import Model, ModelError, OnlyThought, Reply
 from agent.models.history import shortened, tokens
 from agent.records import ModelCall, Result
 from agent.text import Phrases, plain
-from knowledge.status import Busy
+from knowledge.common.status import Busy
 
 T = TypeVar("T")
 say = Phrases(Path(__file__).with_name("proposals.toml"))

@@ -7,7 +7,7 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import RepositoryNotFoundError
 
-from knowledge.files import files_in
+from knowledge.ingest.files import files_in
 
 ROOT = Path(__file__).resolve().parents[1]
 APP = ("app.py", "requirements.txt", "README.md", "LICENSE", "assets", "agent", "knowledge")
@@ -18,7 +18,7 @@ PLACEHOLDER = f"{DOCUMENTS}.gitkeep"
 """The app needs the folder, also with no documents."""
 
 
-class Upload:
+class SpaceUpload:
     """Making one sends no file. It prints as the list of what `send` would do."""
 
     def __init__(self, space: str, documents: Sequence[Path], others: Sequence[Path]) -> None:

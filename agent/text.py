@@ -9,8 +9,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from knowledge.phrases import Language, Phrases, in_both
-from knowledge.words import simplifier
+from knowledge.common.phrases import Language, Phrases, in_both
+from knowledge.search.terms import simplifier
 
 __all__ = ["Language", "Phrases"]
 

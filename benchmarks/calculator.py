@@ -4,9 +4,9 @@ from collections.abc import Callable
 from itertools import count
 
 from agent.contract import Request
-from agent.tools.calculator.replies import parse, prepare, reply
+from agent.tools.calculator.answering import parse, prepare, reply
 from benchmarks.measure import medians, report
-from knowledge.encoder import Encoder
+from knowledge.models.encoder import Encoder
 
 # Each run puts a new number in, so that nothing is answered from a cache.
 TYPICAL = [

@@ -14,7 +14,7 @@ from agent import Assistant
 from agent.contract import Request, Tool
 from agent.language import places
 from agent.settings import Settings
-from agent.tools.time.replies import reply
+from agent.tools.time.answering import reply
 from benchmarks.measure import medians, report
 
 NOW = datetime(2026, 3, 7, 15, 30, tzinfo=UTC)

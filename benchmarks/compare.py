@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from agent import Assistant, Router, Settings
 from agent.evaluation import evaluate
 from agent.labelled import Labelled, read_labelled
-from knowledge.encoder import Encoder
+from knowledge.models.encoder import Encoder
 
 RIVAL = Path(__file__).parent / "baselines" / "with_semantic_router.py"
 STYLES = (("#4f46e5", (0, -22), "center"), ("#64748b", (12, 0), "left"), ("#64748b", (-12, 0), "right"))

@@ -22,9 +22,9 @@ from agent import Assistant, Settings
 from benchmarks.measure import medians, report
 from knowledge import Knowledge
 from knowledge.calibration.material import written_libraries
-from knowledge.encoder import DEFAULT, Encoder, Vectors, unit
+from knowledge.ingest.splitting import split
+from knowledge.models.encoder import DEFAULT, Encoder, Vectors, unit
 from knowledge.reading import read
-from knowledge.splitting import split
 
 FILE_PASSAGES = 100
 REAL_FILES = 3

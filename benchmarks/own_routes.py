@@ -5,14 +5,14 @@ from pathlib import Path
 
 from agent import Assistant, Settings
 from agent.routes.route import Route
-from agent.tools.registry import background
+from agent.tools.registry import default_training_data
 from benchmarks.measure import medians, report
-from knowledge.users import LOCAL
+from knowledge.common.users import LOCAL
 
 ROUTES, EXAMPLES = 50, 10
 
 if __name__ == "__main__":
-    talk = background().examples["llm"]
+    talk = default_training_data().examples["llm"]
     with tempfile.TemporaryDirectory() as folder, Assistant(Settings(data_dir=Path(folder), model="none")) as assistant:
         encoder = assistant.encoder
         assistant.ask("Why is the sky blue?")
@@ -31,7 +31,7 @@ if __name__ == "__main__":
             "ms",
             at_most=1,
         )
-        messages = [text for text, _ in background().validation]
+        messages = [text for text, _ in default_training_data().validation]
         for name, texts in {"all kinds of message": messages[::5], "sums": [f"{n}*23" for n in range(200)]}.items():
             # The endings differ, so that neither finds the other's embedding.
             with_routes, without = medians(

@@ -13,7 +13,7 @@ from agent.settings import Settings
 from agent.ui.figures import figures_of
 from agent.ui.view import View
 from benchmarks.measure import medians, report
-from knowledge.users import LOCAL
+from knowledge.common.users import LOCAL
 from tests.support.app import App
 from tests.ui.browser import Person, chromium
 

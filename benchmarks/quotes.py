@@ -23,37 +23,37 @@ import chromadb
 from chromadb.config import Settings as ChromaSettings
 
 from agent import Assistant, Settings
-from knowledge.calibration.material import Asked
-from knowledge.encoder import Encoder
-from knowledge.finder import Finder
+from knowledge.calibration.material import LabelledQuestion
+from knowledge.ingest.splitting import split
+from knowledge.models.encoder import Encoder
+from knowledge.models.reranker import MODELS, Reranker
 from knowledge.reading import read
-from knowledge.reranker import MODELS, Reranker
-from knowledge.search import Effort
-from knowledge.splitting import split
-from knowledge.words import is_chinese
+from knowledge.search.pipeline import Effort
+from knowledge.search.retriever import Retriever
+from knowledge.search.terms import is_chinese
 
 MORE = Effort(candidates=12, characters=4500)
 
-Quoter = Callable[[Asked], tuple[str, list[str]]]
+Quoter = Callable[[LabelledQuestion], tuple[str, list[str]]]
 """Gives the quote, and the passages that come with it or in its place."""
 
 
-def finders(encoder: Encoder) -> dict[str, Finder]:
-    def finder(effort: Effort | None = None, *, eight_bit: bool = False) -> Finder:
-        return Finder(encoder, *(Reranker(kind, eight_bit=eight_bit) for kind in MODELS), effort=effort)
+def retrievers(encoder: Encoder) -> dict[str, Retriever]:
+    def retriever(effort: Effort | None = None, *, eight_bit: bool = False) -> Retriever:
+        return Retriever(encoder, *(Reranker(kind, eight_bit=eight_bit) for kind in MODELS), effort=effort)
 
     return {
-        "Switchboard": finder(),
-        "12 candidates": finder(MORE),
-        "12, at 8 bits": finder(MORE, eight_bit=True),
-        "12, at 8 bits, with no early stop": finder(replace(MORE, sure=math.inf), eight_bit=True),
-        "6, at 8 bits": finder(replace(MORE, candidates=6), eight_bit=True),
-        "no reranker": Finder(encoder, None, None),
+        "Switchboard": retriever(),
+        "12 candidates": retriever(MORE),
+        "12, at 8 bits": retriever(MORE, eight_bit=True),
+        "12, at 8 bits, with no early stop": retriever(replace(MORE, sure=math.inf), eight_bit=True),
+        "6, at 8 bits": retriever(replace(MORE, candidates=6), eight_bit=True),
+        "no reranker": Retriever(encoder, None, None),
     }
 
 
-def our_quote(assistant: Assistant, finder: Finder, asked: Asked) -> tuple[str, list[str]]:
-    assistant.knowledge.finder, conversation = finder, uuid.uuid4().hex
+def our_quote(assistant: Assistant, retriever: Retriever, asked: LabelledQuestion) -> tuple[str, list[str]]:
+    assistant.knowledge.retriever, conversation = retriever, uuid.uuid4().hex
     *_, turn = (assistant.ask(message, conversation=conversation) for message in asked.say)
     quote = "\n".join(result.value for result in turn.results if result.tool == "rag" and result.value)
     return quote, [source.text for result in turn.results for source in result.sources]
@@ -67,14 +67,14 @@ def plain_chroma(paths: list[Path], encoder: Encoder) -> Quoter:
     for number, vector in enumerate(encoder.embed_all(texts)):
         passages.add(str(number), vector)
 
-    def nearest(asked: Asked) -> tuple[str, list[str]]:
+    def nearest(asked: LabelledQuestion) -> tuple[str, list[str]]:
         found = [texts[int(id)] for id in passages.query(encoder.embed(" ".join(asked.say)), n_results=3)["ids"][0]]
         return found[0], found
 
     return nearest
 
 
-def tally(quote_for: Quoter, questions: list[Asked], figures: dict[str, list[float]]) -> None:
+def tally(quote_for: Quoter, questions: list[LabelledQuestion], figures: dict[str, list[float]]) -> None:
     for asked in questions:
         began = time.perf_counter()
         quote, shown = quote_for(asked)
@@ -94,9 +94,9 @@ def main() -> None:
     parser.add_argument("libraries", type=Path)
     parser.add_argument("--economies", action="store_true", help="also with more and less effort")
     options = parser.parse_args()
-    sets: dict[str, list[Asked]] = defaultdict(list)
+    sets: dict[str, list[LabelledQuestion]] = defaultdict(list)
     for row in map(json.loads, options.questions.read_text(encoding="utf-8").splitlines()):
-        sets[row["set"]].append(Asked(row["say"], row.get("kind", "answerable"), row["answers"]))
+        sets[row["set"]].append(LabelledQuestion(row["say"], row.get("kind", "answerable"), row["answers"]))
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for name, questions in sets.items():
         paths = sorted((options.libraries / name).iterdir())
@@ -104,9 +104,11 @@ def main() -> None:
             for path in paths:
                 assistant.knowledge.add(path)
             tally(plain_chroma(paths, assistant.encoder), questions, figures["plain Chroma"])
-            for method, finder in list(finders(assistant.encoder).items())[: None if options.economies else 1]:
-                our_quote(assistant, finder, Asked([f"{questions[0].say[0]}!"], "answerable"))  # loads the models
-                tally(partial(our_quote, assistant, finder), questions, figures[method])
+            for method, retriever in list(retrievers(assistant.encoder).items())[: None if options.economies else 1]:
+                our_quote(
+                    assistant, retriever, LabelledQuestion([f"{questions[0].say[0]}!"], "answerable")
+                )  # loads the models
+                tally(partial(our_quote, assistant, retriever), questions, figures[method])
     for method, means in figures.items():
         print(f"{method}:", ", ".join(f"{name} {statistics.fmean(values):.1f}" for name, values in means.items()))
 

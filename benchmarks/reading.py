@@ -10,9 +10,10 @@ from pathlib import Path
 
 from benchmarks.documents import Prose
 from benchmarks.measure import medians, report
-from knowledge.reading import ocr, read
-from knowledge.reading.pdf import picture
-from knowledge.worker import PRIVATE
+from knowledge.ingest.reader_process import PRIVATE
+from knowledge.reading import read
+from knowledge.reading.printed import ocr
+from knowledge.reading.printed.pdf import picture
 from tests.support.files import docx, pdf, photo, saved_as, typed, workbook
 
 TIMED = """

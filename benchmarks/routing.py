@@ -13,7 +13,7 @@ from agent.labelled import read_labelled
 from agent.records import Correction
 from benchmarks.baselines.empty_graph import empty_graph
 from benchmarks.measure import medians, report
-from knowledge.encoder import STAND_IN
+from knowledge.models.encoder import STAND_IN
 
 LABELLED = Path(__file__).parents[1] / "tests" / "data" / "routing.jsonl"
 PAGE = "The committee met again on the 3rd to discuss the harbour, and nothing of note was decided. "

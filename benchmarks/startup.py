@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measure import report
-from knowledge.encoder import DEFAULT
-from knowledge.reranker import MODELS
+from knowledge.models.encoder import DEFAULT
+from knowledge.models.reranker import MODELS
 from tests.support.app import App
 
 BARE = Path(__file__).parent / "baselines" / "bare_gradio.py"

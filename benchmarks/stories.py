@@ -12,7 +12,7 @@ from benchmarks.measure import medians, report
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, Assistant(Settings(data_dir=Path(folder), model="none")) as assistant:
         for name, package in {"sum": solving, "date": stories}.items():
-            texts = [text for asked, text, _ in map(unlabelled, package.lessons()[:2000:10]) if asked != NONE]
+            texts = [text for asked, text, _ in map(unlabelled, package.training_examples()[:2000:10]) if asked != NONE]
             read = [text for text in texts if assistant.route(text).stage == "rule"]
             turn, embedding = medians(read, lambda text: assistant.ask(f"{text} "), assistant.encoder.embed)
             report(

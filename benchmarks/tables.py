@@ -43,7 +43,7 @@ def measure(assistant: Assistant, path: Path, rows: int) -> tuple[float, float]:
         turn, embedding, query = medians(
             [(CITIES[number % 6], rows % 97 + number) for number in range(40)],
             lambda asked: assistant.ask("total amount of sales in {} over {}".format(*asked), conversation=str(asked)),
-            lambda asked: assistant.knowledge.finder.encoder.embed("sum of the sales in {} above {}".format(*asked)),
+            lambda asked: assistant.knowledge.retriever.encoder.embed("sum of the sales in {} above {}".format(*asked)),
             lambda asked: bare.execute(SQL, asked).fetchall(),
         )
     if rows == 1000:

@@ -1,6 +1,6 @@
 """Users' documents: reading, splitting, the Chroma index and search."""
 
-from knowledge.errors import Unavailable
+from knowledge.common.errors import Unavailable
 from knowledge.library import Knowledge
 from knowledge.records import Coverage, Document, Findings, Passage, Quote
 

@@ -12,33 +12,33 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from knowledge import finder, pages
-from knowledge.candidates import Located, Scope
-from knowledge.catalogue import Catalogue
 from knowledge.clauses import Outline
-from knowledge.copies import copies_of
-from knowledge.encoder import Encoder
-from knowledge.entries import FOLDER, Entry, key_of
-from knowledge.errors import Emptied, NameTaken, Unavailable
-from knowledge.files import SourceFile, named, upload_name
-from knowledge.finder import Finder
-from knowledge.indexing import Indexer
-from knowledge.overview import overview
-from knowledge.pages import MarkedPage
-from knowledge.phrases import in_both, lines, refusal
-from knowledge.question import Question
-from knowledge.rarity import frequencies
+from knowledge.common.errors import NameTaken, StoreEmptied, Unavailable
+from knowledge.common.phrases import in_both, lines, refusal
+from knowledge.common.status import Busy, Status
+from knowledge.common.users import LOCAL
+from knowledge.ingest.files import SourceFile, named, upload_name
+from knowledge.ingest.indexing import Indexer
+from knowledge.ingest.reader_process import ReaderProcess
+from knowledge.ingest.upkeep import Upkeep
+from knowledge.models.encoder import Encoder
+from knowledge.quoting import pages
+from knowledge.quoting.overview import overview
+from knowledge.quoting.pages import MarkedPage
+from knowledge.quoting.sections import section
 from knowledge.reading import page_picture
 from knowledge.records import Coverage, Document, Findings, Passage, Quote
-from knowledge.scopes import collection_name, in_scope
-from knowledge.search import Search
-from knowledge.sections import section
-from knowledge.status import Busy, Status
-from knowledge.tables import Outcome, Plan, Rows, Schema, Select
-from knowledge.tables.shelf import Shelf
-from knowledge.upkeep import Upkeep
-from knowledge.users import LOCAL
-from knowledge.worker import Worker
+from knowledge.search.candidates import LocatedPassage, Scope
+from knowledge.search.copies import copies_of
+from knowledge.search.pipeline import Search
+from knowledge.search.question import Question
+from knowledge.search.rarity import frequencies
+from knowledge.search.retriever import Retriever, coverage, findings, passages
+from knowledge.search.scopes import collection_name, in_scope
+from knowledge.storage.catalogue import Catalogue
+from knowledge.storage.entries import FOLDER, Entry, key_of
+from knowledge.tables import Outcome, QueryPlan, Rows, Schema, Select
+from knowledge.tables.cache import TableCache
 
 ABSENT_REMEMBERED = 1024
 PATIENCE = 15
@@ -62,11 +62,11 @@ class Knowledge:
         chroma_url: str | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         visitor_days: float = 7,
-        finder: Finder | None = None,
+        retriever: Retriever | None = None,
     ) -> None:
         self._folder = Path(folder)
         self._encoder = encoder
-        self.finder = finder or Finder.default(encoder)
+        self.retriever = retriever or Retriever.default(encoder)
         self._documents_dir = Path(documents_dir).resolve()
         self._chroma_url = chroma_url
         self._clock = clock
@@ -75,8 +75,8 @@ class Knowledge:
         self._catalogue: Catalogue | None = None
         self._opening, self._loading = threading.Lock(), threading.Lock()
         self._absent: OrderedDict[tuple[str, str], str] = OrderedDict()
-        self._indexer, self._drawer = Indexer(encoder), Worker()
-        self._shelf = Shelf()
+        self._indexer, self._drawer = Indexer(encoder), ReaderProcess()
+        self._table_cache = TableCache()
         self._indexing_since = 0.0
         self._closed = False
 
@@ -90,7 +90,7 @@ class Knowledge:
         def load() -> None:
             with suppress(Unavailable):  # `status` tells of it, and so will the next call
                 self._ready()
-                for reranker in self.finder.rerankers:
+                for reranker in self.retriever.rerankers:
                     with self._loading:
                         self._check_open()
                         reranker.load()
@@ -114,7 +114,7 @@ class Knowledge:
         self._closed = True
         self._indexer.close()
         self._drawer.close()
-        self._shelf.close()
+        self._table_cache.close()
         with self._opening, self._loading:
             if self._catalogue:
                 self._catalogue.close()
@@ -170,7 +170,7 @@ class Knowledge:
         record = named(str(name_or_path), catalogue.snapshot.visible(user), self._documents_dir, user)
         catalogue.remove(record, remember=record.id.startswith(FOLDER))
         self._note_absent(user, record.name)
-        self._shelf.schemas(catalogue, [])  # which lets go of its tables
+        self._table_cache.schemas(catalogue, [])  # which lets go of its tables
 
     def move(self, name_or_path: Path | str, collection: str | None, *, user: str = LOCAL) -> Document:
         """Put one of the user's own documents in a collection, or in none."""
@@ -198,21 +198,21 @@ class Knowledge:
         if k < 1:
             raise ValueError(f"k must be at least 1, and is {k}")
         searches = self.searches(query, least=k, documents=documents, user=user)
-        return finder.passages(searches)[:k] if searches else []
+        return passages(searches)[:k] if searches else []
 
     def coverage(
         self, question: str, *, rerank: bool = True, documents: Sequence[str] | None = None, user: str = LOCAL
     ) -> Coverage:
         """How likely it is that the documents answer a question, or plainly are its subject."""
         searches = self.searches(question, documents=documents, user=user)
-        return finder.coverage(searches, rerank=rerank) if searches else Coverage(0, None)
+        return coverage(searches, rerank=rerank) if searches else Coverage(0, None)
 
     def find(
         self, question: str, *, earlier: str = "", documents: Sequence[str] | None = None, user: str = LOCAL
     ) -> Findings:
         """The words that answer a question, which may follow an `earlier` one, and how likely it is that they do."""
         searches = self.searches(question, earlier=earlier, documents=documents, user=user)
-        return finder.findings(searches) if searches else Findings()
+        return findings(searches) if searches else Findings()
 
     def searches(
         self, text: str, *, earlier: str = "", least: int = 0, documents: Sequence[str] | None = None, user: str = LOCAL
@@ -224,7 +224,7 @@ class Knowledge:
             if not (records := in_scope(documents, snapshot.visible(user), self._documents_dir, user)):
                 return []
             scope = Scope(snapshot, {record.version: record for record in records})
-            searches = self.finder.searches(Question.of(text, self._encoder, earlier), scope, catalogue.store, least)
+            searches = self.retriever.searches(Question.of(text, self._encoder, earlier), scope, catalogue.store, least)
             if scope.records.keys() <= catalogue.snapshot.chunks.keys():  # or one was replaced while Chroma was asked
                 return searches
 
@@ -241,7 +241,7 @@ class Knowledge:
         """The section around a passage, and whether it is whole; None if its document has changed or gone."""
         snapshot, (version, _, number) = self._for(user).snapshot, address.partition(":")
         record = snapshot.of_version(version, user)
-        return section(Located(record, snapshot.chunks[version], int(number))) if record else None
+        return section(LocatedPassage(record, snapshot.chunks[version], int(number))) if record else None
 
     def outlines(self, documents: Sequence[Document], *, user: str = LOCAL) -> dict[Document, Outline]:
         """The numbered clauses of some documents."""
@@ -263,22 +263,22 @@ class Knowledge:
         """Those of the spreadsheets that a question would be put to, newest first."""
         catalogue = self._for(user)
         records = in_scope(documents, catalogue.snapshot.visible(user), self._documents_dir, user)
-        return self._shelf.schemas(catalogue, sorted(records, key=lambda record: record.version, reverse=True))
+        return self._table_cache.schemas(catalogue, sorted(records, key=lambda record: record.version, reverse=True))
 
-    def query(self, table: Schema, plan: Plan, *, user: str = LOCAL) -> Outcome:
+    def query(self, table: Schema, plan: QueryPlan, *, user: str = LOCAL) -> Outcome:
         """Raises ValueError if the plan does not fit the table."""
         catalogue = self._for(user)
-        return self._shelf.query(catalogue, catalogue.snapshot.visible(user), table, plan)
+        return self._table_cache.query(catalogue, catalogue.snapshot.visible(user), table, plan)
 
     def cells(self, table: Schema, column: int, words: Sequence[str], *, user: str = LOCAL) -> list[list[str]]:
         """For each word, in lower case and without accents, cells of that column that hold it."""
         catalogue = self._for(user)
-        return self._shelf.cells(catalogue, catalogue.snapshot.visible(user), table, column, words)
+        return self._table_cache.cells(catalogue, catalogue.snapshot.visible(user), table, column, words)
 
     def select(self, query: Select, *, user: str = LOCAL) -> Rows:
         """Runs a SELECT that `tables.sql` has checked. Raises BadQuery if it fails."""
         catalogue = self._for(user)
-        return self._shelf.select(catalogue, catalogue.snapshot.visible(user), query)
+        return self._table_cache.select(catalogue, catalogue.snapshot.visible(user), query)
 
     def copies(self, document: Document, among: Sequence[Document], *, user: str = LOCAL) -> list[Document]:
         """Those that are other versions of a document."""
@@ -315,7 +315,7 @@ class Knowledge:
             catalogue = self._catalogue or self._open()
             try:
                 catalogue.refresh()
-            except Emptied:
+            except StoreEmptied:
                 catalogue = self._open(instead_of=catalogue)
         except Unavailable as error:
             if not self._closed:
@@ -326,9 +326,9 @@ class Knowledge:
         return catalogue
 
     def _open(self, instead_of: Catalogue | None = None) -> Catalogue:
-        from knowledge.chroma import ChromaServer, Folder
-        from knowledge.migration import migrate
-        from knowledge.store import DocumentStore
+        from knowledge.storage.chroma import ChromaServer, Folder
+        from knowledge.storage.migration import migrate
+        from knowledge.storage.store import DocumentStore
 
         self._check_open()
         self._encoder.load()

@@ -9,17 +9,17 @@ import numpy as np
 
 from agent.language.quantities import quantities
 from agent.language.roles.tagger import fingerprint, train
-from agent.router import arrays
-from agent.router.arrays import Arrays, Cache
-from agent.router.fitting import Fitter
+from agent.router.classify import arrays
+from agent.router.classify.arrays import Arrays, Cache
+from agent.router.classify.fitting import Fitter
 from agent.router.router import Router
 from agent.tools.calculator.stories import solving
 from agent.tools.prefit import PREFITTED, roles_file, trained_roles
-from agent.tools.registry import background
+from agent.tools.registry import default_training_data
 from agent.tools.time import stories
-from knowledge.encoder import DEFAULT, Encoder
+from knowledge.models.encoder import DEFAULT, Encoder
 
-TAGGERS = {"calculator": (solving.lessons, quantities), "time": (stories.lessons, stories.mentions)}
+TAGGERS = {"calculator": (solving.training_examples, quantities), "time": (stories.training_examples, stories.mentions)}
 used = {roles_file(tool).name for tool in TAGGERS}
 
 
@@ -33,18 +33,23 @@ class NotingCache(Cache):
 
 def is_stale(tool: str) -> bool:
     """Only its own stories count. The other tools' examples are a sample of other talk, and any such sample will do."""
-    lessons, _ = TAGGERS[tool]
-    return not roles_file(tool).exists() or str(trained_roles(tool)["fingerprint"]) != fingerprint(lessons())
+    training_examples, _ = TAGGERS[tool]
+    return not roles_file(tool).exists() or str(trained_roles(tool)["fingerprint"]) != fingerprint(training_examples())
 
 
 def train_roles(tool: str) -> None:
-    lessons, find = TAGGERS[tool]
-    others = [text for name, texts in sorted(background().examples.items()) if name != tool for text in texts]
-    arrays.write(roles_file(tool), train(lessons(others), find) | {"fingerprint": np.array(fingerprint(lessons()))})
+    training_examples, find = TAGGERS[tool]
+    others = [
+        text for name, texts in sorted(default_training_data().examples.items()) if name != tool for text in texts
+    ]
+    arrays.write(
+        roles_file(tool),
+        train(training_examples(others), find) | {"fingerprint": np.array(fingerprint(training_examples()))},
+    )
 
 
 if __name__ == "__main__":
-    Router.lazy(Fitter(background(), Encoder(DEFAULT), NotingCache([PREFITTED]))).prepare()
+    Router.lazy(Fitter(default_training_data(), Encoder(DEFAULT), NotingCache([PREFITTED]))).prepare()
     for tool in filter(is_stale, TAGGERS):
         train_roles(tool)
     for unused in (path for path in PREFITTED.iterdir() if path.name not in used):

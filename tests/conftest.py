@@ -17,16 +17,18 @@ settings.load_profile("seeded")
 
 NOW = datetime(2026, 5, 12, 9, 0, tzinfo=UTC)
 SLOW = ("ui", "privacy", "faults", "knowledge", "models", "router", "specialists")
+HEAVY = ("test_crowd", "test_crashes", "test_machine", "test_real_models")
 
 
 def pytest_xdist_setupnodes():
     """Download the models and fit the classifier before the workers all would; then give each one core."""
     program = "from agent import Assistant, Settings; assistant = Assistant(Settings(_env_file=None))\n"
-    program += "assistant.router.prepare(); [reranker.load() for reranker in assistant.knowledge.finder.rerankers]"
+    program += "assistant.router.prepare(); [reranker.load() for reranker in assistant.knowledge.retriever.rerankers]"
     subprocess.run([sys.executable, "-c", program], check=True)
     os.environ["OMP_NUM_THREADS"] = "1"
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The slow go first. A worker takes a file whole, and all the page's tests, so that their apps start only once."""
     ranks = {folder: rank for rank, folder in enumerate(SLOW)}
@@ -34,6 +36,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         folder = item.path.parent.name
         item.add_marker(pytest.mark.xdist_group(folder if folder == "ui" else f"{folder}/{item.path.stem}"))
+        if item.path.stem in HEAVY:
+            item.add_marker(pytest.mark.heavy)
 
 
 @pytest.fixture(scope="session")

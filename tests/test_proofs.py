@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from agent.contract import Request
-from agent.proofs import Ground, proofs_of
+from agent.proofs import TrustedText, proofs_of
 from agent.proposals import Refused
 
 ASKED = Request("is there a room tomorrow for 3 of us?", datetime(2027, 3, 7, 9, tzinfo=UTC))
@@ -27,7 +27,7 @@ ASKED = Request("is there a room tomorrow for 3 of us?", datetime(2027, 3, 7, 9,
     ],
 )
 def test_a_figure_is_proved_however_it_is_written(written, source):
-    assert proofs_of(written, [Ground(source, "passage", 1)], ASKED)
+    assert proofs_of(written, [TrustedText(source, "passage", 1)], ASKED)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_figure_is_proved_however_it_is_written(written, source):
 )
 def test_any_other_figure_is_refused_without_being_told(written, source):
     with pytest.raises(Refused, match=r"^\D+$"):
-        proofs_of(written, [Ground(source, "passage", 1)], ASKED)
+        proofs_of(written, [TrustedText(source, "passage", 1)], ASKED)
 
 
 def test_a_list_and_a_count_of_its_items_need_no_proof():

@@ -46,13 +46,13 @@ def folded(text: str) -> str:
     return same.replace("’", "'")
 
 
-class Unread:
-    """A message in which what has been read is blotted out. Patterns see it folded; titles come from it as typed."""
+class MaskedText:
+    """A message in which what has been read is masked. Patterns see it folded; titles come from it as typed."""
 
     def __init__(self, text: str) -> None:
         self.typed, self.folded = text, folded(text)
 
-    def blot(self, span: Span) -> str:
+    def mask(self, span: Span) -> str:
         start, end = span
         taken = self.typed[start:end]
         self.typed, self.folded = (
@@ -63,13 +63,13 @@ class Unread:
     def blot_all(self, pattern: re.Pattern[str]) -> bool:
         spans = [found.span() for found in pattern.finditer(self.folded)]
         for span in spans:
-            self.blot(span)
+            self.mask(span)
         return bool(spans)
 
     def take(self, pattern: re.Pattern[str]) -> str:
-        """The group `it` of the first match, as typed. The whole match is blotted out."""
+        """The group `it` of the first match, as typed. The whole match is masked."""
         if not (found := pattern.search(self.folded)):
             return ""
         taken = self.typed[slice(*found.span("it"))]
-        self.blot(found.span())
+        self.mask(found.span())
         return taken.strip()

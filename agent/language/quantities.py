@@ -58,7 +58,7 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedUnit:
     unit: str = ""
     per: str = ""
     per_size: int = 1
@@ -237,9 +237,9 @@ class QuantityFinder:
     def _before(self, at: int) -> str:
         return self.plain[max(self.tokens[at].start() - 30, 0) : self.tokens[at].start()]
 
-    def _loose_units(self) -> Wanted:
+    def _loose_units(self) -> WantedUnit:
         """A unit with no number is the question's, or else says what its neighbour is per: 一斤32块, "monthly rent"."""
-        wanted, at = Wanted(), 0
+        wanted, at = WantedUnit(), 0
         openings = [0, *(stop.end() for stop in STOP.finditer(self.plain))]
         while self.words[at]:
             rate, unit, start = self._per(at), self._unit(at), self.tokens[at].start()

@@ -13,7 +13,7 @@ from agent.language.patterns import folded
 from agent.language.quantities import Quantity, cue, is_year, quantities
 from agent.language.units import units
 from agent.records import Span, Value
-from knowledge.sentences import sentences
+from knowledge.quoting.sentences import sentences
 
 MOST_VALUES, LONGEST_CONTEXT = 24, 400
 LIST_MARKER = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、）]|\d+(?:\.\d+)+(?= [a-z])|[(（]?[一二三四五六七八九十]+[、）)])")

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agent.models.absent import Absent
+from agent.models.absent import NoModel
 from agent.models.base import Model
-from agent.models.embedded import Embedded
+from agent.models.embedded.model import EmbeddedModel
 from agent.models.given import GivenModel
-from agent.models.server import ServerModel
+from agent.models.server.model import ServerModel
 from agent.settings import Settings
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def choose(
     if given is not None:
         return GivenModel(given, permit, settings.model_timeout)
     if settings.model == "none":
-        return Absent()
+        return NoModel()
     if settings.has_server:
         return ServerModel(settings, permit)
-    return Embedded(settings.model)
+    return EmbeddedModel(settings.model)

@@ -7,10 +7,10 @@ from langchain_core.messages import BaseMessage
 from agent.models.base import Model, Reply
 from agent.models.faults import Fault
 from agent.text import Language
-from knowledge.status import Status
+from knowledge.common.status import Status
 
 
-class Absent(Model):
+class NoModel(Model):
     """Answers every call by saying how to get a model."""
 
     @property

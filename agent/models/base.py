@@ -10,8 +10,8 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.tools import BaseTool
 
 from agent.text import Language
-from knowledge.status import Status
-from knowledge.users import LOCAL
+from knowledge.common.status import Status
+from knowledge.common.users import LOCAL
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -81,7 +81,8 @@ class Model(ABC):
     ) -> Reply:
         """Stream a reply to `emit`, once the model has loaded. Cancelling the call ends the generation.
 
-        A server takes `name` for another of its models. Raises `ModelError` where there is no text to keep, and `Busy` where too many calls are waiting.
+        A server takes `name` for another of its models. Raises `ModelError` where there is no text to keep,
+        and `Busy` where too many calls are waiting.
         """
 
     async def passes_trial(self, user: str = LOCAL, *, waits: bool = True) -> bool:

@@ -14,13 +14,13 @@ from pydantic import HttpUrl, SecretStr, ValidationError
 
 from agent.models.base import Model, ModelError, OnlyThought, Reply
 from agent.models.faults import say
-from agent.models.server import ServerModel
+from agent.models.server.model import ServerModel
+from agent.runtime.threads import in_thread
 from agent.settings import Settings
 from agent.text import HAN, Language
-from agent.threads import in_thread
-from knowledge.phrases import in_both
-from knowledge.status import Status
-from knowledge.users import LOCAL
+from knowledge.common.phrases import in_both
+from knowledge.common.status import Status
+from knowledge.common.users import LOCAL
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -39,7 +39,7 @@ FIELDS = {"OPENAI_BASE_URL": "field_address", "OPENAI_API_KEY": "field_key", "SW
 """The dialog's field for each setting that a fault may name."""
 
 
-class Connectable(Model):
+class ConnectableModel(Model):
     def __init__(self, usual: Model, settings: Settings, permit: Callable[[str], bool]) -> None:
         self._usual, self._settings, self._permit = usual, settings, permit
         self.timeout = settings.model_timeout
@@ -54,7 +54,7 @@ class Connectable(Model):
 
     def models(self, address: str, key: str) -> list[str]:
         """The names that a server lists. Raises ValueError, naming what went wrong."""
-        from agent.models.server_chat import Endpoint
+        from agent.models.server.chat import Endpoint
 
         endpoint = Endpoint(_checked(address), key.strip(), TEST_SECONDS)
         try:

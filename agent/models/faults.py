@@ -4,7 +4,7 @@ from pathlib import Path
 
 from agent.models.base import ModelError, OnlyThought, TooLong
 from agent.text import Language, Phrases
-from knowledge.phrases import Bilingual
+from knowledge.common.phrases import Bilingual
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 ERRORS = {"too_long": TooLong, "past_context": TooLong, "only_thought": OnlyThought}

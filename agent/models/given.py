@@ -8,9 +8,9 @@ from langchain_core.messages import AIMessageChunk
 
 from agent.models.faults import Fault
 from agent.models.queue import AsyncQueue
-from agent.models.server import RUNNING, WAITING
+from agent.models.server.model import RUNNING, WAITING
 from agent.models.streaming import StreamingModel
-from agent.threads import in_thread
+from agent.runtime.threads import in_thread
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

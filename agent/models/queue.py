@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from knowledge.status import Busy
+from knowledge.common.status import Busy
 
 
 class AsyncQueue:

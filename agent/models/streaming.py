@@ -19,10 +19,10 @@ from agent.models.buffer import ReplyBuffer
 from agent.models.faults import Fault, say
 from agent.models.queue import AsyncQueue
 from agent.models.trial import Trial
+from agent.runtime.threads import on_loop
 from agent.text import Language
-from agent.threads import on_loop
-from knowledge.status import Status
-from knowledge.users import LOCAL
+from knowledge.common.status import Status
+from knowledge.common.users import LOCAL
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

@@ -14,7 +14,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from agent.errors import StoreError
 from agent.models.base import ModelError, Reply
 from agent.text import toml_beside
-from knowledge.status import Busy
+from knowledge.common.status import Busy
 
 FILE = "model-trials.json"
 MOST_WRONG = 1

@@ -7,22 +7,23 @@ from typing import Any, Literal
 
 from agent.contract import Request, Tool
 from agent.records import Attempt, Call, Decision
-from agent.router import amendments, negation, rules
-from agent.router.classified import ClassifierStage
-from agent.router.classifier import ToolClassifier
-from agent.router.clauses import clauses, starts_a_list
-from agent.router.corrections import CorrectionCache, Corrections, context_of, wording
-from agent.router.followup import leans_back
-from agent.router.model import ModelStage
-from agent.router.parts import is_several
-from agent.router.taught import TaughtRoutes
+from agent.router import negation
+from agent.router.classify.taught import TaughtRoutes
+from agent.router.classify.tool_scores import ToolClassifier
+from agent.router.decisions import DecisionBuilder, with_attempt
+from agent.router.stages import amendments, rules
+from agent.router.stages.classification import ClassifierStage
+from agent.router.stages.clauses import clauses, starts_a_list
+from agent.router.stages.corrections import CorrectionCache, Corrections, context_of, wording
+from agent.router.stages.follow_ups import leans_back
+from agent.router.stages.model import ModelStage
+from agent.router.stages.parts import is_several
 from agent.router.toolset import NO_TOOL, Toolset
-from agent.router.trail import Trail, with_attempt
-from agent.router.words import is_courtesy
-from agent.threads import in_thread
-from knowledge.encoder import Vectors
-from knowledge.errors import Unavailable
-from knowledge.status import Busy, Status
+from agent.router.vocabulary import is_courtesy
+from agent.runtime.threads import in_thread
+from knowledge.common.errors import Unavailable
+from knowledge.common.status import Busy, Status
+from knowledge.models.encoder import Vectors
 
 UNSURE = 0.7
 """Below this confidence a model server is asked, if there is one."""
@@ -86,23 +87,23 @@ class Cascade:
     def guess(self, request: Request, *, by_rule: bool = False) -> list[str]:
         """The local stages' tools; while they are loading, those of the rule stage, if any."""
         is_ready = not by_rule and self._mode != "model" and self.status.state == "ready"
-        decision = self.locally(request) if is_ready else self._by_rule(request, Trail(self.tools))
+        decision = self.locally(request) if is_ready else self._by_rule(request, DecisionBuilder(self.tools))
         return [call.tool for call in self._final(decision).calls] if decision else []
 
     def locally(self, request: Request, forced: str | None = None) -> Decision:
         """Every stage but the model."""
-        trail = Trail(self.tools)
+        builder = DecisionBuilder(self.tools)
         if forced:
-            return trail.decides("user", "picked", forced, [self._call_to(forced, request)], 1.0)
+            return builder.decides("user", "picked", forced, [self._call_to(forced, request)], 1.0)
         corrections = self._corrections.of(request.user, self.tools)
         if same := corrections.same(request.message, context_of(request, self.tools)):
-            return trail.decides("correction", "corrected", same.text, [self._call_to(same.tool, request)], 1.0)
+            return builder.decides("correction", "corrected", same.text, [self._call_to(same.tool, request)], 1.0)
         if self.taught and (route := self.taught.owners.get(wording(request.message))):
-            return trail.decides("rule", "own_example", route, [Call(tool=route, input=request.message)], 1.0)
+            return builder.decides("rule", "own_example", route, [Call(tool=route, input=request.message)], 1.0)
         if self._mode == "model":
             decision = self._last_resort(request)
         else:
-            decision = self._by_rule(request, trail) or self._with_route(request, trail)
+            decision = self._by_rule(request, builder) or self._with_route(request, builder)
         if corrected := self._by_paraphrase(request, corrections, decision):
             return corrected
         decision = self._refined(request, negation.without_declined(decision, request, self.tools, self._classifier))
@@ -121,9 +122,9 @@ class Cascade:
         *passed, last = local.evidence.attempts
         if doubt := self._doubt(request, local):
             passed.append(last.model_copy(update={"decided": False, "reason": doubt, "detail": local.calls[0].tool}))
-        trail = Trail(self.tools, passed)
+        builder = DecisionBuilder(self.tools, passed)
         return self._refined(
-            request, await self._model_stage.decide(request, local, trail, always=self._mode == "model")
+            request, await self._model_stage.decide(request, local, builder, always=self._mode == "model")
         )
 
     def _final(self, decision: Decision) -> Decision:
@@ -134,32 +135,32 @@ class Cascade:
         attempt = Attempt(stage="fallback", decided=False, reason="no_tool", detail=", ".join(self.tools))
         return with_attempt(decision.model_copy(update={"calls": calls}), attempt)
 
-    def _by_rule(self, request: Request, trail: Trail) -> Decision | None:
+    def _by_rule(self, request: Request, builder: DecisionBuilder) -> Decision | None:
         claims = [] if starts_a_list(request.message) else rules.claims(self.tools.values(), request)
         if not claims and (part := amendments.new_part(request)):
             request, claims = part, rules.claims(self.tools.values(), part)
         if not claims or is_several(clauses(request.message), request, self.tools[claims[0].tool]):
-            trail.passes("rule", "unread")
+            builder.passes("rule", "unread")
             return None
         calls, reading = [claim.call(request) for claim in claims], claims[0].reading
         if reading.follows:
-            return trail.decides("follow-up", "continues", reading.summary, calls, reading.confidence)
-        return trail.decides(
+            return builder.decides("follow-up", "continues", reading.summary, calls, reading.confidence)
+        return builder.decides(
             "rule", "read" if reading.is_proved else "likely", reading.summary, calls, reading.confidence
         )
 
-    def _with_route(self, request: Request, trail: Trail) -> Decision:
+    def _with_route(self, request: Request, builder: DecisionBuilder) -> Decision:
         """The classifier's choice; but a follow-up that no exact tool or other route takes stays with its route."""
-        decision = self._classifier_stage.decide(request, trail)
+        decision = self._classifier_stage.decide(request, builder)
         last = [call.tool for turn in request.history[-1:] for call in turn.decision.calls[-1:]]
         if not (self.taught and last and last[0] in self.taught.names and self.tools[last[0]].reads_history):
             return decision
         is_open = all(call.tool in (last[0], *self.tools.open) for call in decision.calls)
         if request.attached or not (is_open and leans_back(request, self.tools)):
             return decision
-        trail.retract()
+        builder.retract()
         call = Call(tool=last[0], input=request.message, follows=True)
-        return trail.decides("follow-up", "stays_with_route", last[0], [call], decision.confidence)
+        return builder.decides("follow-up", "stays_with_route", last[0], [call], decision.confidence)
 
     def _by_paraphrase(self, request: Request, corrections: Corrections, decision: Decision) -> Decision | None:
         """A paraphrase is routed much as the corrected message was, so most messages need no embedding for this."""
@@ -168,19 +169,19 @@ class Cascade:
             self.tools.open if chosen in self.tools.open else [chosen]
         ):
             return None
-        trail = Trail(self.tools)
+        builder = DecisionBuilder(self.tools)
         with suppress(Unavailable, Busy):
             if close := corrections.close(request.message, context_of(request, self.tools)):
                 correction, cosine = close
                 call = self._call_to(correction.tool, request)
-                corrected = trail.decides("correction", "corrected", correction.text, [call], cosine)
+                corrected = builder.decides("correction", "corrected", correction.text, [call], cosine)
                 return corrected.model_copy(update={"elapsed_ms": corrected.elapsed_ms + decision.elapsed_ms})
         return None
 
     def _last_resort(self, request: Request) -> Decision:
         """What stands if the model, always asked, gives nothing."""
         call, even = Call(tool=self.tools.fallback, input=request.message), 1 / len(self.tools)
-        return Trail(self.tools).decides(
+        return DecisionBuilder(self.tools).decides(
             "fallback", "fell_back", self.tools.fallback, [call], even, dict.fromkeys(self.tools, even)
         )
 

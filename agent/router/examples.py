@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from agent.text import check_message
 
 MAX_ROUTES = 200
-MAX_EXAMPLES = 5000
+MAX_EXAMPLES = 10_000
 
 
 def checked(routes: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 from agent.contract import Request, Tool
 from agent.records import Call, Decision, Refusal
-from agent.router.rules import extraction
+from agent.router.stages.rules import extraction
 
 MAX_CALLS = 6
 
 
 def guarded(decision: Decision, request: Request, tools: Mapping[str, Tool]) -> Decision:
-    """The decision with each call's input made lawful, and a record of whatever was refused."""
+    """The decision with each call's input validated, and a record of whatever was refused."""
     calls, refusals = [], list(decision.evidence.refusals)
     for call in decision.calls[:MAX_CALLS]:
         tool = tools.get(call.tool)  # None for a user's own route

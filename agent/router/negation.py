@@ -5,10 +5,10 @@ from dataclasses import replace
 from agent.contract import Request, Tool
 from agent.language.negation import without_refusals
 from agent.records import Attempt, Call, Decision
-from agent.router.classifier import ToolClassifier
-from agent.router.rules import claim_of
+from agent.router.classify.tool_scores import ToolClassifier
+from agent.router.decisions import with_attempt
+from agent.router.stages.rules import claim_of
 from agent.router.toolset import Toolset
-from agent.router.trail import with_attempt
 
 
 def without_declined(decision: Decision, request: Request, tools: Toolset, classifier: ToolClassifier) -> Decision:

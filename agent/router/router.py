@@ -10,17 +10,17 @@ import numpy as np
 from langchain_core.runnables import Runnable, RunnableConfig
 
 from agent.records import Call, Decision, Word
-from agent.router import arrays
-from agent.router.arrays import Arrays, Cache
-from agent.router.calibration import probabilities
+from agent.router.classify import arrays
+from agent.router.classify.arrays import Arrays, Cache
+from agent.router.classify.calibration import probabilities
+from agent.router.classify.fitting import Dataset, Fitter
+from agent.router.classify.ngrams import abridged, ngrams
+from agent.router.classify.prediction import Prediction, heaviest_words
+from agent.router.decisions import DecisionBuilder
 from agent.router.examples import checked
-from agent.router.fitting import Dataset, Fitter
-from agent.router.ngrams import abridged, ngrams
-from agent.router.prediction import Prediction, heaviest_words
-from agent.router.trail import Trail
+from agent.runtime.threads import in_thread
 from agent.text import check_message
-from agent.threads import in_thread
-from knowledge.encoder import Encoder, Vectors
+from knowledge.models.encoder import Encoder, Vectors
 
 FORMAT = 1
 
@@ -60,15 +60,15 @@ class Router(Runnable[str, Decision]):
     def route(self, message: str) -> Decision:
         """The decision has one call, or none if no route fits. Its `scores` rank all routes either way."""
         check_message(message)
-        trail, text = Trail(self.fitter.routes), abridged(message)
+        builder, text = DecisionBuilder(self.fitter.routes), abridged(message)
         prediction = self.predict(self.predict_from_ngrams(text), self.fitter.encoder.embed(text))
         route, fit, scores = prediction.route, prediction.fit, prediction.scores
         evidence = {"example": self.nearest_example(prediction, route), "fit": fit}
         if fit < self.threshold:
-            return trail.decides("classifier", "no_route", route, [], 1 - fit, scores, **evidence)
+            return builder.decides("classifier", "no_route", route, [], 1 - fit, scores, **evidence)
         words = self.heaviest_words(prediction, route, text) if text == message else ()
         call = Call(tool=route, input=message)
-        return trail.decides("classifier", "embedding", route, [call], scores[route], scores, words=words, **evidence)
+        return builder.decides("classifier", "embedding", route, [call], scores[route], scores, words=words, **evidence)
 
     async def aroute(self, message: str) -> Decision:
         return await in_thread(self.route, message)
@@ -118,12 +118,12 @@ class Router(Runnable[str, Decision]):
     def predict(self, from_ngrams: Prediction, vector: Vectors) -> Prediction:
         """By the n-grams and the embedding together."""
         classifier, grams = self.fitter.embedding, from_ngrams.grams
-        likenesses = classifier.likenesses(vector)
-        margins = classifier.margins(likenesses)
+        similarities = classifier.similarities(vector)
+        margins = classifier.margins(similarities)
         scores = self._scores(classifier.arrays, self.fitter.ngram.margins(grams), margins)
-        by_route = {route: likenesses[rows] for route, rows in self._rows.items()}
+        by_route = {route: similarities[rows] for route, rows in self._rows.items()}
         # The fit is smoothed over a route's examples, but one of those very examples is never declined.
-        fit = 1.0 if likenesses.max() > 0.99 else float(np.clip(margins.max(), 0, 1))
+        fit = 1.0 if similarities.max() > 0.99 else float(np.clip(margins.max(), 0, 1))
         return Prediction(scores, grams, by_route, fit)
 
     def heaviest_words(self, prediction: Prediction, route: str, text: str, offset: int = 0) -> tuple[Word, ...]:
@@ -132,8 +132,8 @@ class Router(Runnable[str, Decision]):
 
     def nearest_example(self, prediction: Prediction, route: str) -> str:
         examples = self.fitter.dataset.examples[route]
-        if prediction.likenesses:
-            return examples[int(prediction.likenesses[route].argmax())]
+        if prediction.similarities:
+            return examples[int(prediction.similarities[route].argmax())]
         return examples[self.fitter.ngram.nearest(prediction.grams, self.fitter.routes.index(route))]
 
     @classmethod

@@ -6,8 +6,8 @@ from functools import partial
 from agent.contract import Request, Tool
 from agent.records import Result, Turn
 from agent.routes.route import Route, say
+from agent.runtime.threads import in_thread
 from agent.text import literal
-from agent.threads import in_thread
 from agent.tools import llm, rag
 from agent.tools.registry import Services
 

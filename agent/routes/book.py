@@ -14,15 +14,15 @@ import numpy as np
 from agent.errors import StoreError
 from agent.records import Correction, Turn
 from agent.router.cascade import Cascade
-from agent.router.corrections import wording
 from agent.router.examples import gist
+from agent.router.stages.corrections import wording
 from agent.routes.answering import tool_of
 from agent.routes.files import routes_in, written
 from agent.routes.route import OWNER, VISITOR, Register, Route, check_allowance, say, tidied
 from agent.store import Store
 from agent.tools.registry import Services
-from knowledge.encoder import Encoder, Vectors
-from knowledge.users import LOCAL
+from knowledge.common.users import LOCAL
+from knowledge.models.encoder import Encoder, Vectors
 
 USERS_IN_MEMORY = 256
 VECTORS_IN_MEMORY = 20_000
@@ -50,7 +50,7 @@ class Routebook:
         self._cascade, self._store, self._services, self._clock = cascade, store, services, clock
         self._reserved, path = [*reserved, *cascade.tools], services.settings.routes
         self.shared = routes_in(path.read_bytes(), path.name, Register(self._reserved)) if path else []
-        self.embed = KeptVectors(services.knowledge.finder.encoder)
+        self.embed = KeptVectors(services.knowledge.retriever.encoder)
         self.cascade_with = lru_cache(USERS_IN_MEMORY)(self._build)
         self._known: OrderedDict[str, Taught] = OrderedDict()
         self._changing, self._noting = threading.RLock(), threading.Lock()

@@ -10,10 +10,10 @@ import numpy as np
 from agent.contract import Request
 from agent.records import Turn
 from agent.router.cascade import Cascade
-from agent.router.classifiers import Floats
+from agent.router.classify.linear_models import Floats
 from agent.router.examples import gist
 from agent.routes.route import LONGEST
-from knowledge.encoder import Vectors
+from knowledge.models.encoder import Vectors
 
 MOST_POINTS, OF_A_TOOL, NEIGHBOURS = 400, 6, 3
 OFFERED, CHOICES = 6, 3
@@ -44,7 +44,7 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Unsure:
+class UnsureTurn:
     turn: Turn
     choices: Sequence[tuple[str, float]]
 
@@ -85,9 +85,9 @@ class Map:
 
     def place(self, route: str, text: str, vector: Vectors) -> Point:
         """A message lies among the examples that are most like it."""
-        likenesses = np.vecdot(self._vectors, vector)
-        nearest = likenesses.argsort()[-NEIGHBOURS:]
-        return Point(route, text, *np.average(self._places[nearest], 0, np.exp(40 * likenesses[nearest])).tolist())
+        similarities = np.vecdot(self._vectors, vector)
+        nearest = similarities.argsort()[-NEIGHBOURS:]
+        return Point(route, text, *np.average(self._places[nearest], 0, np.exp(40 * similarities[nearest])).tolist())
 
 
 map_of = lru_cache(16)(Map)
@@ -105,7 +105,7 @@ def moves(turns: Sequence[Turn], draft: Request, before: Cascade, after: Cascade
     return [move for move in found if move.before != move.after]
 
 
-def least_sure(turns: Sequence[Turn], draft: Request, cascade: Cascade, labelled: Collection[str]) -> list[Unsure]:
+def least_sure(turns: Sequence[Turn], draft: Request, cascade: Cascade, labelled: Collection[str]) -> list[UnsureTurn]:
     """Of the messages that the router doubted at the time, those that it doubts most now. A route is always offered."""
     open_ = [turn for turn in turns if turn.decision.stage in ("classifier", "model", "fallback")]
     doubted = sorted((turn for turn in open_ if gist(turn.query) not in labelled), key=lambda t: t.decision.confidence)
@@ -114,7 +114,7 @@ def least_sure(turns: Sequence[Turn], draft: Request, cascade: Cascade, labelled
         scores = cascade.scores(replace(draft, message=turn.query))
         ranked = sorted(scores.items(), key=lambda each: -each[1])
         nearest = [each for each in ranked if cascade.taught and each[0] in cascade.taught.names][:1]
-        found.append(Unsure(turn, list(dict.fromkeys([*ranked[: CHOICES - 1], *nearest, *ranked]))[:CHOICES]))
+        found.append(UnsureTurn(turn, list(dict.fromkeys([*ranked[: CHOICES - 1], *nearest, *ranked]))[:CHOICES]))
     return sorted(found, key=lambda each: each.choices[0][1])[:OFFERED]
 
 

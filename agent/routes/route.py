@@ -16,13 +16,13 @@ LONGEST = {"name": 60, "description": 300, "reply": 4000, "prompt": 4000, "model
 
 
 @dataclass(frozen=True)
-class Allowance:
+class RouteLimits:
     routes: int
     examples: int
     """In all of them together."""
 
 
-OWNER, VISITOR = Allowance(200, 4000), Allowance(30, 500)
+OWNER, VISITOR = RouteLimits(200, 4000), RouteLimits(30, 500)
 
 
 class Route(Record):
@@ -87,6 +87,6 @@ class Register:
             raise ValueError(say.both("example_taken", example=example, name=owner))
 
 
-def check_allowance(routes: Sequence[Route], allowance: Allowance) -> None:
+def check_allowance(routes: Sequence[Route], allowance: RouteLimits) -> None:
     if len(routes) > allowance.routes or sum(len(route.examples) for route in routes) > allowance.examples:
         raise ValueError(say.both("too_many", routes=allowance.routes, examples=allowance.examples))

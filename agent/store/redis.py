@@ -16,7 +16,7 @@ from agent.errors import StoreError
 from agent.records import Conversation, Correction, Turn
 from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, VERSIONS, Store, check_format
 from agent.text import say
-from knowledge.users import LOCAL
+from knowledge.common.users import LOCAL
 
 TIMEOUT = 2
 REST = 2

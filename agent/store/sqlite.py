@@ -14,7 +14,7 @@ from agent.errors import StoreError, StoreLocked
 from agent.records import Conversation, Correction, Turn
 from agent.store.base import BATCH, FORMAT, TITLE_LENGTH, VERSIONS, Store, check_format
 from agent.text import say
-from knowledge.users import LOCAL
+from knowledge.common.users import LOCAL
 
 ADVICE = {
     sqlite3.SQLITE_FULL: "history_full",

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agent.router.arrays import Arrays, read
+from agent.router.classify.arrays import Arrays, read
 
 PREFITTED = Path(__file__).with_name("prefitted")
 

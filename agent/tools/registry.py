@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from agent.contract import Tool, examples_beside
+from agent.contract import Tool, examples_in
 from agent.models.base import Model
-from agent.router.fitting import Dataset
+from agent.router.classify.fitting import Dataset
 from agent.settings import Settings
 from agent.tools import calculator, llm, meeting, rag, table, time, translate, weather, workflows
 from knowledge import Knowledge
@@ -68,10 +68,10 @@ def build_tools(listed: Iterable[Listed], services: Services) -> list[Tool]:
 
 
 @cache
-def background() -> Dataset:
+def default_training_data() -> Dataset:
     """The default tools' examples, and model-written, model-labelled messages that were written apart from them."""
-    packages = (rag, calculator, time, weather, meeting, translate, llm)
-    examples = {package.__name__.rpartition(".")[2]: examples_beside(str(package.__file__)) for package in packages}
+    folders = (Path(__file__).with_name(entry.name) for entry in default_tools())
+    examples = {folder.name: texts for folder in folders if (texts := examples_in(folder))}
     lines = Path(__file__).with_name("validation.jsonl").read_text(encoding="utf-8").splitlines()
     return Dataset(examples, [(row["text"], row["tool"]) for row in map(json.loads, lines)], fallback="llm")
 

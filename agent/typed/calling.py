@@ -14,8 +14,8 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 from agent.contract import InputCheck, Reading, Request, WrongType
 from agent.language.negation import is_inquiry, without_refusals
 from agent.records import Action, Result, Value
+from agent.runtime.threads import in_thread
 from agent.text import Language, Phrases, code, literal
-from agent.threads import in_thread
 from agent.typed import checking
 from agent.typed.filling import Arguments, filled
 from agent.typed.parameters import Parameter
@@ -60,7 +60,7 @@ class Function:
         is_proved = is_whole and not self._missing(found)
         return Reading(self.name, json.dumps(found, ensure_ascii=False), is_proved=is_proved)
 
-    async def answer(self, request: Request) -> Result:
+    async def answer(self, request: Request) -> Result | list[Result]:
         language = request.language
         if request.resume:
             arguments = json.loads(request.resume.paused)
@@ -79,7 +79,7 @@ class Function:
             if not (parameter := self.extracted.get(str(next(iter(wrong["loc"]), "")))):
                 return Result(ok=False, text=literal(wrong["msg"]))
             return self._question(parameter, arguments | {parameter.name: None}, language, wrong["msg"])
-        if request.is_replay:
+        if request.is_replay and (self.model or self.confirm):
             return Result(text="")
         if not self.confirm:
             return await self._called(request, whole)
@@ -114,10 +114,12 @@ class Function:
         )
         return "\n".join([f"- {code(self.name)}", *lines])
 
-    async def _called(self, request: Request, arguments: Arguments) -> Result:
+    async def _called(self, request: Request, arguments: Arguments) -> Result | list[Result]:
         given = await self.run(request, dict(self.model.model_validate(arguments)) if self.model else {})
+        if isinstance(given, list) and given and all(isinstance(each, Result) for each in given):
+            return given
         result = _as_result(given, request.language, is_typed=self.model is not None)
-        if result.values or not NUMBER.fullmatch(result.value or ""):
+        if isinstance(given, Result) or result.values or not NUMBER.fullmatch(result.value or ""):
             return result
         return result.model_copy(update={"values": (Value(kind="amount", value=str(result.value), origin=self.name),)})
 

@@ -22,7 +22,7 @@ Arguments = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Mention:
+class ArgumentMention:
     """A number, a date or a piece of text, and the value that each parameter which it fits would get."""
 
     span: Span
@@ -49,7 +49,7 @@ def filled(parameters: Sequence[Parameter], text: str, now: datetime, asked: str
     return found | placed, is_whole
 
 
-def _placed(parameters: Sequence[Parameter], mentions: Sequence[Mention], plain: str) -> tuple[Arguments, bool]:
+def _placed(parameters: Sequence[Parameter], mentions: Sequence[ArgumentMention], plain: str) -> tuple[Arguments, bool]:
     """Each named value goes to its parameter. The rest go where they fit, if there is one way to place them all."""
     found: Arguments = {}
     rest = [mention for mention in mentions if len(mention.named) != 1]
@@ -72,14 +72,14 @@ def _placed(parameters: Sequence[Parameter], mentions: Sequence[Mention], plain:
     return found | {name: None for mention in rest for name in mention.fits if name not in found}, False
 
 
-def _is_in_order(way: Sequence[Parameter], mentions: Sequence[Mention]) -> bool:
+def _is_in_order(way: Sequence[Parameter], mentions: Sequence[ArgumentMention]) -> bool:
     """Of two dates, the start is the earlier."""
     days = [(p, mention.fits[p.name]) for p, mention in zip(way, mentions, strict=True) if p.kind.startswith("date")]
     starts = [day for parameter, day in days if words["start_name"].search(parameter.label)]
     return len(starts) != 1 or starts[0] == min(day for _, day in days)
 
 
-def _mentions(parameters: Sequence[Parameter], text: str, now: datetime, asked: str) -> Iterator[Mention]:
+def _mentions(parameters: Sequence[Parameter], text: str, now: datetime, asked: str) -> Iterator[ArgumentMention]:
     plain, found = folded(text), list[tuple[Span, dict[str, Any]]]()
 
     def note(span: Span, fits: dict[str, Any]) -> None:
@@ -106,7 +106,7 @@ def _mentions(parameters: Sequence[Parameter], text: str, now: datetime, asked: 
             note(quantity.span, fits)
     for span, fits in sorted(found, key=lambda each: each[0]):
         named = (each.name for each in parameters if each.name in fits and _is_named(each, plain, span))
-        yield Mention(span, fits, tuple(named))
+        yield ArgumentMention(span, fits, tuple(named))
 
 
 def _day(said: dates.When, parameter: Parameter, now: datetime) -> str | None:

@@ -13,7 +13,7 @@ from agent.contract import Request
 from agent.language.patterns import Patterns
 
 Kind = Literal["integer", "number", "boolean", "date", "date-time", "choice", "string"]
-words = Patterns(Path(__file__).with_name("words.toml"))
+words = Patterns(Path(__file__).with_name("vocabulary.toml"))
 
 
 @dataclass(frozen=True)

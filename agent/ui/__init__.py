@@ -9,7 +9,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from agent.assistant import Assistant
-from agent.web import without_proxies
+from agent.runtime.web import without_proxies
 
 if TYPE_CHECKING:
     import gradio as gr

@@ -14,11 +14,11 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
-from agent.limits import Limits
-from agent.threads import in_thread
-from knowledge.files import VISITOR_BYTES
+from agent.runtime.limits import Limits
+from agent.runtime.threads import in_thread
+from knowledge.common.status import Busy
+from knowledge.ingest.files import VISITOR_BYTES
 from knowledge.reading import MEGABYTE
-from knowledge.status import Busy
 
 HELD_SECONDS = 60
 """The event that reads a file follows its upload at once."""

@@ -14,13 +14,13 @@ from pydantic import ConfigDict, ValidationError, validate_call
 
 from agent.assistant import Assistant
 from agent.records import File
+from agent.runtime.threads import in_thread
 from agent.text import Language
-from agent.threads import in_thread
-from agent.ui.api import add_endpoints
+from agent.ui.http.api import add_endpoints
 from agent.ui.uploads import Uploads
 from agent.ui.view import WORDS, View, styles
 from agent.ui.visit import FAULTS, Visit
-from knowledge.phrases import worded
+from knowledge.common.phrases import worded
 
 Changes = dict[Any, Any]
 """A handler's reply: the new value of each output that changes."""

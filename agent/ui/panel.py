@@ -9,8 +9,8 @@ import gradio as gr
 from gradio.component_meta import ComponentMeta, updateable
 
 from agent.assistant import Assistant
-from agent.progress import Progress
 from agent.records import Turn
+from agent.runtime.progress import Progress
 from agent.text import language_of
 from agent.ui.view import View, styles
 

@@ -9,11 +9,11 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from agent.answers import as_written
 from agent.models.faults import say as model_words
 from agent.records import Result, Source, Span, Turn
+from agent.runtime.answers import as_written
 from agent.text import language_of, literal
-from agent.tools.rag.quoting import origin
+from agent.tools.rag.wording import origin
 from knowledge import Passage
 
 CITATION = re.compile(r"\[(\d{1,3})\](?!\()")

@@ -3,10 +3,10 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from agent.answers import compose_answer, failure
-from agent.progress import Progress
 from agent.records import Decision, Turn
-from agent.run import Run
+from agent.runtime.answers import compose_answer, failure
+from agent.runtime.progress import Progress
+from agent.runtime.run import Run
 from agent.text import say
 
 GRACE_SECONDS = 10
@@ -16,7 +16,7 @@ UNDECIDED = Decision(calls=(), stage="fallback", confidence=0, scores={})
 
 
 @dataclass(eq=False)
-class Watched:
+class WatchedTurn:
     user: str
     conversation: str
     run: Run
@@ -49,17 +49,17 @@ class Runs:
     """Used on the server's loop alone."""
 
     def __init__(self) -> None:
-        self.running: list[Watched] = []
-        self._unsaved: list[Watched] = []
+        self.running: list[WatchedTurn] = []
+        self._unsaved: list[WatchedTurn] = []
 
-    def add(self, user: str, conversation: str, run: Run) -> Watched:
-        self.running.append(watched := Watched(user, conversation, run, asyncio.wrap_future(run.task.future)))
+    def add(self, user: str, conversation: str, run: Run) -> WatchedTurn:
+        self.running.append(watched := WatchedTurn(user, conversation, run, asyncio.wrap_future(run.task.future)))
         self._unsaved = [each for each in self._unsaved if each.id != watched.id]
         watched.keep_alive()
         watched.ended.add_done_callback(lambda _: self._ended(watched))
         return watched
 
-    def of(self, user: str, conversation: str) -> list[Watched]:
+    def of(self, user: str, conversation: str) -> list[WatchedTurn]:
         return [each for each in self._unsaved + self.running if (each.user, each.conversation) == (user, conversation)]
 
     def stop(self, user: str, conversation: str) -> None:
@@ -70,7 +70,7 @@ class Runs:
         for watched in self.of(user, conversation):
             (self.running if watched in self.running else self._unsaved).remove(watched)
 
-    def _ended(self, watched: Watched) -> None:
+    def _ended(self, watched: WatchedTurn) -> None:
         """An answer that says more than its results do, such as that it was not saved, stays on the screen."""
         if watched in self.running:
             self.running.remove(watched)

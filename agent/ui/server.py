@@ -13,16 +13,16 @@ from starlette.middleware import Middleware
 from starlette.routing import Route
 
 from agent.assistant import Assistant
+from agent.runtime.threads import THREADS
+from agent.runtime.web import environment
 from agent.settings import Settings
 from agent.text import toml_beside
-from agent.threads import THREADS
-from agent.ui.api import Departures, OptionalArguments
-from agent.ui.callers import Authenticator, is_loopback_name
-from agent.ui.completions import completions
+from agent.ui.http.api import DisconnectMiddleware, OptionalArguments
+from agent.ui.http.callers import Authenticator, is_loopback_name
+from agent.ui.http.completions import completions
 from agent.ui.inbox import Inbox
 from agent.ui.page import I18N
 from agent.ui.tabs import standard_page
-from agent.web import environment
 from knowledge.reading import MAX_BYTES
 
 STATIC = Path(__file__).with_name("static")
@@ -106,7 +106,7 @@ def _options(assistant: Assistant, started: Callable[[], None], *, exposed: bool
             "routes": [Route("/gradio_api/upload", inbox.receive, methods=["POST"]), completions(assistant)],
             "middleware": [
                 Middleware(Authenticator, public=public, logins=bool(settings.logins)),
-                Middleware(Departures),
+                Middleware(DisconnectMiddleware),
                 Middleware(OptionalArguments),
             ],
             "lifespan": lifespan,

@@ -11,11 +11,11 @@ from uuid import uuid4
 from agent.ui.inbox import SentFile
 from agent.ui.visit import FAULTS, Visit
 from knowledge import Document, Knowledge
-from knowledge.copies import free_name
-from knowledge.errors import NameTaken
-from knowledge.files import upload_name
+from knowledge.common.errors import NameTaken
+from knowledge.common.users import LOCAL
+from knowledge.ingest.files import upload_name
 from knowledge.reading import MAX_BYTES, MEGABYTE
-from knowledge.users import LOCAL
+from knowledge.search.copies import free_name
 
 KEPT_SECONDS = 3600
 Choice = Literal["replace", "both"]

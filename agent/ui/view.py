@@ -20,11 +20,11 @@ from agent.assistant import Assistant
 from agent.contract import Tool
 from agent.graph import ROUTES
 from agent.records import Result, Turn
-from agent.router.trail import explain, why
+from agent.router.decisions import explain, why
 from agent.text import Language, Phrases, toml_beside
 from agent.ui.diagram import Diagram, lay_out
 from agent.ui.prose import Prose, excerpt, marked
-from knowledge.phrases import Bilingual, worded
+from knowledge.common.phrases import Bilingual, worded
 
 HERE = Path(__file__).parent
 WORDS = Phrases(HERE / "words.toml")

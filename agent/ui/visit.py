@@ -11,16 +11,16 @@ from pydantic import Field
 
 from agent.assistant import Assistant
 from agent.errors import StoreError
-from agent.models.connection import Connectable
+from agent.models.connection import ConnectableModel
 from agent.records import Turn
 from agent.router.toolset import Toolset
 from agent.text import Language
-from agent.ui.callers import Caller
+from agent.ui.http.callers import Caller
 from agent.ui.inbox import Inbox, SentFile
 from agent.ui.view import WORDS, View
-from knowledge.errors import Unavailable
+from knowledge.common.errors import Unavailable
+from knowledge.common.status import Busy
 from knowledge.reading import MEGABYTE
-from knowledge.status import Busy
 
 FAULTS = (ValueError, Busy, StoreError, Unavailable, OSError)
 """The errors whose words are meant for the user."""
@@ -48,10 +48,10 @@ class Visit:
         return self.assistant.routes.known(self.user).cascade.tools
 
     @property
-    def connection(self) -> Connectable | None:
+    def connection(self) -> ConnectableModel | None:
         """Only the local user may connect a model."""
         model = self.assistant.model  # `gradio app.py` imports its class anew, so `isinstance` would not know it.
-        return cast(Connectable, model) if hasattr(model, "connect") and not self.caller.is_visitor else None
+        return cast(ConnectableModel, model) if hasattr(model, "connect") and not self.caller.is_visitor else None
 
     def turns(self, conversation: str, last: int | None = None) -> list[Turn]:
         """As they were asked. 0.1.0 stored them in the order in which they ended."""

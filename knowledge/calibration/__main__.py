@@ -2,13 +2,13 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
-from knowledge import prior, weights
 from knowledge.calibration.fitting import fit, fit_prior, fit_proof
 from knowledge.calibration.material import cases, own_cases
-from knowledge.encoder import DEFAULT, STAND_IN, Encoder
-from knowledge.finder import Finder
-from knowledge.reranker import MODELS, Reranker
-from knowledge.search import Effort
+from knowledge.models.encoder import DEFAULT, STAND_IN, Encoder
+from knowledge.models.reranker import MODELS, Reranker
+from knowledge.search import prior, weights
+from knowledge.search.pipeline import Effort
+from knowledge.search.retriever import Retriever
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="*", help="small talk, one a line; with none, `proved` alone")
     if files := parser.parse_args().files:
         fit_search([line for path in files for line in path.read_text(encoding="utf-8").splitlines()])
-    weights.save({**weights.fitted(), "proved": fit_proof(own_cases(Finder.default(Encoder(DEFAULT))))})
+    weights.save({**weights.fitted(), "proved": fit_proof(own_cases(Retriever.default(Encoder(DEFAULT))))})
 
 
 def fit_search(lines: list[str]) -> None:
@@ -27,8 +27,8 @@ def fit_search(lines: list[str]) -> None:
         raise SystemExit(failed[0])
     everyday = [line for line in lines if line.strip() and not line.startswith("#")]
     prior.save({name: fit_prior(Encoder(name), everyday) for name in (DEFAULT, STAND_IN)})
-    finder = Finder(Encoder(DEFAULT), english, multilingual, defaultdict(lambda: defaultdict(float)), effort)
-    weights.save(fit(list(cases(finder, everyday))))
+    retriever = Retriever(Encoder(DEFAULT), english, multilingual, defaultdict(lambda: defaultdict(float)), effort)
+    weights.save(fit(list(cases(retriever, everyday))))
 
 
 if __name__ == "__main__":

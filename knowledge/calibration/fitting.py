@@ -11,11 +11,11 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from knowledge.calibration.material import Case, kinds
-from knowledge.encoder import Encoder
-from knowledge.question import Question
-from knowledge.search import PLAUSIBLE
-from knowledge.signals import Signals, of_ellipsis
-from knowledge.words import scaled
+from knowledge.models.encoder import Encoder
+from knowledge.search.pipeline import PLAUSIBLE
+from knowledge.search.question import Question
+from knowledge.search.signals import Signals, of_ellipsis
+from knowledge.search.terms import scaled
 
 SHRINKAGE = 0.003
 READ = 900

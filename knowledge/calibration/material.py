@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from knowledge.finder import Finder
 from knowledge.library import Knowledge
 from knowledge.reading import read
-from knowledge.search import Search
-from knowledge.words import is_chinese
+from knowledge.search.pipeline import Search
+from knowledge.search.retriever import Retriever
+from knowledge.search.terms import is_chinese
 
 HERE = Path(__file__).parent
 LANGUAGES = ("en", "zh")
@@ -29,7 +29,7 @@ Kind = Literal["answerable", "unanswerable", "general", "everyday", "elsewhere",
 
 
 @dataclass(frozen=True)
-class Asked:
+class LabelledQuestion:
     say: Sequence[str]
     kind: Kind
     answers: Sequence[str] = ()
@@ -41,7 +41,7 @@ class Asked:
 @dataclass(frozen=True)
 class Case:
     library: str
-    asked: Asked
+    asked: LabelledQuestion
     search: Search
     is_one_file: bool
 
@@ -50,21 +50,21 @@ class Case:
 class Library:
     name: str
     files: dict[str, str]
-    questions: Sequence[Asked]
+    questions: Sequence[LabelledQuestion]
 
     @property
     def is_chinese(self) -> bool:
         return is_chinese(self.questions[0].say[0])
 
 
-def cases(finder: Finder, everyday: Sequence[str]) -> Iterator[Case]:
+def cases(retriever: Retriever, everyday: Sequence[str]) -> Iterator[Case]:
     chance, libraries = random.Random(0), [*written_libraries(), *_articles(), *_samples()]
     others = _table("others")
     everyday = [*everyday, *(line for language in LANGUAGES for line in others[language]["uncovered"].splitlines())]
     for library in libraries:
-        chat = [Asked([text], "everyday") for text in everyday if is_chinese(text) == library.is_chinese]
+        chat = [LabelledQuestion([text], "everyday") for text in everyday if is_chinese(text) == library.is_chinese]
         strangers = [
-            Asked(asked.say, "elsewhere")
+            LabelledQuestion(asked.say, "elsewhere")
             for other in libraries
             if other.is_chinese == library.is_chinese and _family(other) != _family(library)
             for asked in other.questions
@@ -73,8 +73,8 @@ def cases(finder: Finder, everyday: Sequence[str]) -> Iterator[Case]:
         questions = [*library.questions, *chance.sample(chat, EVERYDAY), *chance.sample(strangers, ELSEWHERE)]
         firsts = [asked.say[0] for asked in library.questions if len(asked.say) > 1]
         shortest = sorted((asked.say[0] for asked in strangers), key=len)[: 8 * len(firsts) : 8]
-        digressions = [Asked(pair, "unanswerable") for pair in zip(firsts, shortest, strict=False)]
-        with indexed(library, finder) as (knowledge, texts):
+        digressions = [LabelledQuestion(pair, "unanswerable") for pair in zip(firsts, shortest, strict=False)]
+        with indexed(library, retriever) as (knowledge, texts):
             to_all = [(asked, None) for asked in (*questions, *digressions)]
             for asked, file in [*to_all, *_file_by_file(questions, texts, chance)]:
                 *earlier, text = asked.say
@@ -82,10 +82,10 @@ def cases(finder: Finder, everyday: Sequence[str]) -> Iterator[Case]:
                 yield Case(library.name, asked, max(searches, key=lambda s: len(s.candidates)), bool(file))
 
 
-def own_cases(finder: Finder) -> Iterator[Case]:
+def own_cases(retriever: Retriever) -> Iterator[Case]:
     """Each library that is asked about in readers' own words, with its own questions alone."""
     for library in (*written_libraries(), *_samples()):
-        with indexed(library, finder) as (knowledge, _):
+        with indexed(library, retriever) as (knowledge, _):
             for asked in (asked for asked in library.questions if asked.kind != "subject"):
                 *earlier, text = asked.say
                 yield Case(library.name, asked, knowledge.searches(text, earlier=" ".join(earlier))[0], False)
@@ -105,19 +105,24 @@ def written_libraries() -> Iterator[Library]:
         if pages := files.pop("pages.txt", ""):
             files = {f"{number}.txt": page for number, page in enumerate(pages.split("\n\n"))}
         rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
-        questions = [Asked(row["say"], "answerable" if row["answers"] else row["kind"], row["answers"]) for row in rows]
+        questions = [
+            LabelledQuestion(row["say"], "answerable" if row["answers"] else row["kind"], row["answers"])
+            for row in rows
+        ]
         yield Library(path.stem, files, questions)
 
 
 @contextmanager
-def indexed(library: Library, finder: Finder) -> Iterator[tuple[Knowledge, dict[str, str]]]:
+def indexed(library: Library, retriever: Retriever) -> Iterator[tuple[Knowledge, dict[str, str]]]:
     """With each file's text as it is read."""
     with TemporaryDirectory() as folder:
         paths = [Path(folder, "files", name) for name in library.files]
         paths[0].parent.mkdir()
         for path in paths:
             path.write_text(library.files[path.name], encoding="utf-8")
-        knowledge = Knowledge(Path(folder, "index"), finder.encoder, documents_dir=paths[0].parent, finder=finder)
+        knowledge = Knowledge(
+            Path(folder, "index"), retriever.encoder, documents_dir=paths[0].parent, retriever=retriever
+        )
         try:
             yield (
                 knowledge,
@@ -131,8 +136,8 @@ def indexed(library: Library, finder: Finder) -> Iterator[tuple[Knowledge, dict[
 
 
 def _file_by_file(
-    questions: Sequence[Asked], texts: dict[str, str], chance: random.Random
-) -> Iterator[tuple[Asked, str]]:
+    questions: Sequence[LabelledQuestion], texts: dict[str, str], chance: random.Random
+) -> Iterator[tuple[LabelledQuestion, str]]:
     """Many people have just one document, so every third question is put to one as well."""
     for asked in questions[::3]:
         holding = [name for name, text in texts.items() if asked.is_in(text)]
@@ -150,9 +155,9 @@ def _articles() -> Iterator[Library]:
             questions = []
             for name, entry in tables[language].items():
                 lines = zip(_lines(entry["questions"]), _lines(tables[written][name]["questions"]), strict=True)
-                own = [Asked([text], "answerable", [answer]) for (text, _), (_, answer) in lines]
-                own += [Asked([text], "subject") for text, _ in _lines(entry["requests"])]
-                questions += [Asked(asked.say, "elsewhere") for asked in own] if name in left_out else own
+                own = [LabelledQuestion([text], "answerable", [answer]) for (text, _), (_, answer) in lines]
+                own += [LabelledQuestion([text], "subject") for text, _ in _lines(entry["requests"])]
+                questions += [LabelledQuestion(asked.say, "elsewhere") for asked in own] if name in left_out else own
             yield Library(f"articles-{written}-{language}", files, questions)
 
 
@@ -160,7 +165,9 @@ def _samples() -> Iterator[Library]:
     for language, name in zip(LANGUAGES, ("sample-handbook.md", "示例员工手册.md"), strict=True):
         text = (HERE.with_name("documents") / name).read_text(encoding="utf-8")
         lines = _lines(_table("others")[language]["starter"])
-        questions = [Asked([asked], "answerable" if answer else "subject", [answer]) for asked, answer in lines]
+        questions = [
+            LabelledQuestion([asked], "answerable" if answer else "subject", [answer]) for asked, answer in lines
+        ]
         yield Library(f"staff-{language}", {name: text}, questions)
 
 

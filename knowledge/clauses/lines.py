@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from knowledge.clauses.labels import DOTTED, Marker, marker_of
-from knowledge.splitting import MAX_HEADING, Chunk
-from knowledge.words import scaled
+from knowledge.ingest.splitting import MAX_HEADING, Chunk
+from knowledge.search.terms import scaled
 
 RUN_ON = re.compile(
     rf"(?<=[.;:!?])\s+(?={DOTTED}\.?\s+[A-Z])|(?<=[。；：])(?={DOTTED}\.?\s*[\u3400-\u9fff]|第\w{{1,8}}条\s)"
@@ -19,7 +19,7 @@ CONTENTS = re.compile(r"(?:[.·…] ?){4} ?\d{1,4}$")
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class OutlineLine:
     chunk: int
     start: int
     end: int
@@ -29,7 +29,7 @@ class Line:
     """Of a heading, from 1."""
 
 
-def lines_of(chunks: Sequence[Chunk]) -> tuple[str, list[Line]]:
+def lines_of(chunks: Sequence[Chunk]) -> tuple[str, list[OutlineLine]]:
     written, lines, offset, above = [], [], 0, list[str]()
     for number, chunk in enumerate(chunks):
         path = _path(chunk, above)
@@ -40,7 +40,7 @@ def lines_of(chunks: Sequence[Chunk]) -> tuple[str, list[Line]]:
         for text, depth in (*headings, *((text, 0) for text in _cut(body))):
             if (line := text.rstrip()) and not CONTENTS.search(line[-12:]):
                 marker = marker_of(line, is_heading=bool(depth))
-                lines.append(Line(number, offset, offset + len(line), marker, depth))
+                lines.append(OutlineLine(number, offset, offset + len(line), marker, depth))
             written.append(text)
             offset += len(text)
         above = path
@@ -48,7 +48,7 @@ def lines_of(chunks: Sequence[Chunk]) -> tuple[str, list[Line]]:
     return whole, list(_with_bare_numbers(whole, lines))
 
 
-def _with_bare_numbers(text: str, lines: list[Line]) -> Iterator[Line]:
+def _with_bare_numbers(text: str, lines: list[OutlineLine]) -> Iterator[OutlineLine]:
     """A line such as "2 Pets" begins a clause only among dotted ones: before a 2.1, or after a 1.4."""
     tops = {int(line.marker.label.number[0]) for line in lines if line.marker and line.marker.dots}
     for line in lines:

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import zip_longest
 
 from knowledge.clauses.labels import DIVISIONS, PROVISIONS, WORDS, Label, Marker, Number
-from knowledge.clauses.lines import Line, lines_of
-from knowledge.entries import Entry
+from knowledge.clauses.lines import OutlineLine, lines_of
+from knowledge.ingest.splitting import Chunk, spanning
 from knowledge.records import Passage, Quote, Span
-from knowledge.splitting import Chunk, spanning
-from knowledge.words import scaled
+from knowledge.search.terms import scaled
+from knowledge.storage.entries import Entry
 
 MAX_CLAUSE = 6000
 """In characters of English."""
@@ -32,15 +32,15 @@ class Clause:
 
 
 @dataclass(slots=True)
-class Node:
+class OutlineNode:
     """A clause, or what stands under a heading with no number."""
 
-    line: Line
+    line: OutlineLine
     first: int
     last: int
     """The numbers of its first and last lines."""
-    parent: "Node | None"
-    lead: Line | None
+    parent: "OutlineNode | None"
+    lead: OutlineLine | None
 
     @property
     def label(self) -> Label:
@@ -50,7 +50,7 @@ class Node:
     def depth(self) -> int:
         return len(list(self.above()))
 
-    def above(self) -> Iterator["Node"]:
+    def above(self) -> Iterator["OutlineNode"]:
         """The clauses that it lies in, innermost first."""
         node = self.parent
         while node:
@@ -92,7 +92,7 @@ class Outline:
         told = [(fit, node) for fit, node in found if not self._is_only_a_title(node)] or found
         return [self._clause(node, fit) for fit, node in sorted(told, key=lambda pair: pair[0])[:MAX_FOUND]]
 
-    def _labelled(self, own: Label, labels: Sequence[Label], *, is_finest: bool) -> Iterator[tuple[int, Node]]:
+    def _labelled(self, own: Label, labels: Sequence[Label], *, is_finest: bool) -> Iterator[tuple[int, OutlineNode]]:
         """An article may lie in a section or a section in an article, so the larger kind counts if it is printed."""
         others = [label for label in labels if label is not own]
         for node in self._parsed[2].get(own.number[-1], ()):
@@ -101,20 +101,20 @@ class Outline:
                 yield NAMED if others else fit, node
 
     @cached_property
-    def _parsed(self) -> tuple[str, list[Line], dict[str, list[Node]]]:
+    def _parsed(self) -> tuple[str, list[OutlineLine], dict[str, list[OutlineNode]]]:
         """The text, its lines, and the clauses by the last part of their number."""
         text, lines = lines_of(self._chunks)
-        nodes: dict[str, list[Node]] = {}
+        nodes: dict[str, list[OutlineNode]] = {}
         for node in _nested(text, lines):
             nodes.setdefault(node.label.number[-1], []).append(node)
         return text, lines, nodes
 
-    def _is_only_a_title(self, node: Node) -> bool:
+    def _is_only_a_title(self, node: OutlineNode) -> bool:
         text, lines, _ = self._parsed
         own = (text[line.start + (line.marker.end if line.marker else 0) : line.end] for line in _of(node, lines))
         return not node.lead and all(len(words) < 60 and not re.search(r"\w[.。;；,，:：]", words) for words in own)
 
-    def _clause(self, node: Node, fit: int) -> Clause:
+    def _clause(self, node: OutlineNode, fit: int) -> Clause:
         text, lines, _ = self._parsed
         limit = node.line.start + scaled(MAX_CLAUSE, text[node.line.start : node.line.end])
         last = next((line for line in reversed(_of(node, lines)) if line.end <= limit), node.line)
@@ -133,13 +133,13 @@ class Outline:
         return Clause(quote, fit, last is lines[node.last])
 
 
-def _of(node: Node, lines: list[Line]) -> list[Line]:
+def _of(node: OutlineNode, lines: list[OutlineLine]) -> list[OutlineLine]:
     return lines[node.first : node.last + 1]
 
 
-def _nested(text: str, lines: list[Line]) -> Iterator[Node]:
+def _nested(text: str, lines: list[OutlineLine]) -> Iterator[OutlineNode]:
     """The clauses. Each one's end is set as the lines go by."""
-    stack: list[Node] = []
+    stack: list[OutlineNode] = []
     for number, line in enumerate(lines):
         before = lines[number - 1] if number else None
         # "ARTICLE II" may have its title in a heading of its own.
@@ -149,13 +149,13 @@ def _nested(text: str, lines: list[Line]) -> Iterator[Node]:
             lead = before if before and text[before.end - 1] in ":：—–" else None
             if stack[kept:] and line.marker and (sibling := stack[kept]).line.marker:
                 lead = sibling.lead if line.marker.is_like(sibling.line.marker) else None
-            stack[kept:] = [Node(line, number, number, stack[kept - 1] if kept else None, lead)]
+            stack[kept:] = [OutlineNode(line, number, number, stack[kept - 1] if kept else None, lead)]
             yield from stack[-1:] if line.marker else ()
         for node in stack:
             node.last = number
 
 
-def _staying(stack: list[Node], line: Line) -> int:
+def _staying(stack: list[OutlineNode], line: OutlineLine) -> int:
     """How many of the open clauses a line lies in."""
     marker, kept = line.marker, len(stack)
     if line.depth:
@@ -191,11 +191,11 @@ def _is_finer(other: Marker, marker: Marker) -> bool:
     return other.dots > marker.dots
 
 
-def _lies_in(node: Node, label: Label) -> bool:
+def _lies_in(node: OutlineNode, label: Label) -> bool:
     return any(_fit(outer, label, is_placed=label.kind in ("paragraph", "item")) is not None for outer in node.above())
 
 
-def _fit(node: Node, label: Label, *, is_placed: bool) -> int | None:
+def _fit(node: OutlineNode, label: Label, *, is_placed: bool) -> int | None:
     """5(b) is the (b) in a 5, and 2.2 may be the second item under a 2. `is_placed`: other labels say where it is."""
     number, outer = label.number, node.above()
     while _is_start_of(node.label.number[::-1], number[::-1]) and (parent := next(outer, None)):
@@ -206,7 +206,7 @@ def _fit(node: Node, label: Label, *, is_placed: bool) -> int | None:
     return max(fit, LISTED) if is_pieced else fit
 
 
-def _fit_of_kind(node: Node, wanted: str, *, is_placed: bool) -> int | None:
+def _fit_of_kind(node: OutlineNode, wanted: str, *, is_placed: bool) -> int | None:
     kind, around = node.label.kind, {each.label.kind for each in node.above()}
     if kind:
         is_alike = {kind, wanted or kind} <= set(PROVISIONS) and not (is_placed and wanted == "paragraph")

@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from knowledge.phrases import refusal, refused
-from knowledge.reading import delimited, markdown, ocr, pdf, rst, sheets, slides, text, web, word
-from knowledge.reading.sections import Block, Job, Layout, Section, Unreadable, sections
+from knowledge.common.phrases import refusal, refused
+from knowledge.reading import delimited, markdown, rst, text, web
+from knowledge.reading.office import sheets, slides, word
+from knowledge.reading.printed import ocr, pdf
+from knowledge.reading.sections import Block, Layout, ReadingJob, Section, Unreadable, sections
 from knowledge.reading.tables import Table
 
-__all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "MEGABYTE", "SUFFIXES", "Content", "Job", "Section", "read"]
+__all__ = ["MAX_BYTES", "MAX_UNPACKED_BYTES", "MEGABYTE", "SUFFIXES", "Content", "ReadingJob", "Section", "read"]
 
 VERSION = 4
 """Raise it when files come out otherwise. Documents that an earlier one read are then read again."""
@@ -26,7 +28,7 @@ MAX_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 250 * MEGABYTE
 """DOCX, PPTX and XLSX files are archives, and this limits what they hold."""
 
-PAGED: dict[str, Callable[[bytes, Job], Iterable[Block | Layout]]] = {
+PAGED: dict[str, Callable[[bytes, ReadingJob], Iterable[Block | Layout]]] = {
     ".pdf": pdf.read_pdf,
     **dict.fromkeys((".png", ".jpg", ".jpeg"), ocr.read_picture),
 }
@@ -64,7 +66,7 @@ class Content:
         return tuple(layout.page for layout in self.layouts if not layout.lines)
 
 
-def read(data: bytes, name: str, job: Job | None = None) -> Content:
+def read(data: bytes, name: str, job: ReadingJob | None = None) -> Content:
     """`name` gives the format. A file that cannot be read raises a ValueError with the name and the cause."""
     suffix = PurePath(name).suffix.lower()
     if suffix not in SUFFIXES:
@@ -74,7 +76,7 @@ def read(data: bytes, name: str, job: Job | None = None) -> Content:
     try:
         if suffix in ARCHIVES:
             _check_archive(data)
-        parts = list(PAGED[suffix](data, job or Job()) if suffix in PAGED else READERS[suffix](data))
+        parts = list(PAGED[suffix](data, job or ReadingJob()) if suffix in PAGED else READERS[suffix](data))
         layouts, tables = [p for p in parts if isinstance(p, Layout)], [p for p in parts if isinstance(p, Table)]
         content = Content(sections(_blocks(parts)), layouts, tables)
     except Unreadable as error:

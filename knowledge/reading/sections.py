@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
-from knowledge.phrases import refusal
+from knowledge.common.phrases import refusal
 from knowledge.reading.glyphs import as_seen
 
 BULLET = "•"
@@ -76,7 +76,7 @@ def unheard(done: int, pages: int) -> None:
 
 
 @dataclass(frozen=True)
-class Job:
+class ReadingJob:
     """What a reader of pages is told."""
 
     most_scanned: int = MAX_SCANNED

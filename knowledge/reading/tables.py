@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from knowledge.reading.formats import UNCALCULATED
+from knowledge.reading.office.number_formats import UNCALCULATED
 from knowledge.reading.sections import Block
 from knowledge.reading.text import joined
-from knowledge.words import vocabulary
+from knowledge.search.terms import vocabulary
 
 FIGURE = re.compile(
     r"[-+(]?(?:[A-Z]{0,2}[$€£¥￥₹]|[A-Z]{3} )?\s?-?\d[\d.,:/' \xa0-]*(?:[%€)元]|[eE][-+]\d+|[CD]R|(?<= )\w{1,3})?"
@@ -29,11 +29,11 @@ FORM_ROWS = 40
 Row = list[str]
 
 
-class Merged(str):
+class MergedAcross(str):
     """A further column of a merged cell. Equal cells are all kept, but a merged one is told once."""
 
 
-class Continued(str):
+class MergedDown(str):
     """A further row of a merged cell. As a label it holds for each row, but as an amount it counts once."""
 
 
@@ -108,7 +108,7 @@ def spread(lines: Iterable[Iterable[tuple[str, int, int]]]) -> list[Row]:
         for text, across, down in line:
             while left in grid[top]:
                 left += 1
-            covered = dict.fromkeys(range(left, left + min(across, MAX_SPAN)), Merged(text)) | {left: text}
+            covered = dict.fromkeys(range(left, left + min(across, MAX_SPAN)), MergedAcross(text)) | {left: text}
             for row in grid[top : top + min(max(down, 1), MAX_SPAN)]:
                 row.update(covered)
     return [[row.get(column, "") for column in range(max(row, default=-1) + 1)] for row in grid]
@@ -131,11 +131,19 @@ def _cleaned_row(row: Sequence[str]) -> Row:
 
 def _cleaned(cell: str) -> str:
     text = joined(cell.splitlines()) if "\n" in cell else cell.strip()
-    return text if type(cell) is str else cell if text == cell else Merged(text) if isinstance(cell, Merged) else text
+    return (
+        text
+        if type(cell) is str
+        else cell
+        if text == cell
+        else MergedAcross(text)
+        if isinstance(cell, MergedAcross)
+        else text
+    )
 
 
 def _once(row: Row) -> Row:
-    return [cell for cell in row if not isinstance(cell, Merged)]
+    return [cell for cell in row if not isinstance(cell, MergedAcross)]
 
 
 def _named(name: str, cell: str) -> str:
@@ -143,13 +151,13 @@ def _named(name: str, cell: str) -> str:
 
 
 def _line(header: Row, row: Row) -> str:
-    if header and len(row) > 2 and _width(row) == 1 and isinstance(row[-1], Merged):
+    if header and len(row) > 2 and _width(row) == 1 and isinstance(row[-1], MergedAcross):
         return row[0]  # a heading across the table
     cells = list(zip_longest(header, row, fillvalue=""))
     kept = (
         pair
         for before, pair in zip([("", ""), *cells], cells, strict=False)
-        if pair[1] and not (isinstance(pair[1], Merged) and pair[0] == before[0])
+        if pair[1] and not (isinstance(pair[1], MergedAcross) and pair[0] == before[0])
     )
     return "; ".join(_named(*pair) for pair in kept)
 
@@ -181,7 +189,7 @@ def _stacked(table: list[Row]) -> Iterator[list[Row]]:
         if not any(row):
             part += titles if part and not after_gap else []  # a last row with only one cell
             titles, after_gap = titles if after_gap or not part else [], True
-        elif row.count("") >= len(row) - 1 or (isinstance(row[1], Merged) and _width(row) == 1):
+        elif row.count("") >= len(row) - 1 or (isinstance(row[1], MergedAcross) and _width(row) == 1):
             titles.append(row)  # It belongs to the table below it, if one begins.
         else:
             may_begin = after_gap or (titles and row in part[:3])
@@ -227,7 +235,9 @@ def _groups(upper: Row, lower: Row, data: Row) -> bool:
     """Whether a row names groups of the columns that the next one names."""
     pairs = list(zip_longest(upper, lower, fillvalue=""))
     first = next((at for at, (above, _) in enumerate(pairs) if above), len(pairs))
-    is_merged = any(isinstance(above, Merged) and below and not isinstance(below, Merged) for above, below in pairs)
+    is_merged = any(
+        isinstance(above, MergedAcross) and below and not isinstance(below, MergedAcross) for above, below in pairs
+    )
     is_spaced = any(below and not above for above, below in pairs[first:])
     is_plain = not (upper[0] and lower[0]) or len(set(filter(None, lower))) < _width(lower)
     over_figures = [name for name, cell in zip(lower, data, strict=False) if FIGURE.fullmatch(cell)]

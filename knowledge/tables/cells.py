@@ -12,8 +12,8 @@ from unicodedata import normalize
 
 from dateutil import parser
 
-from knowledge.reading.formats import UNCALCULATED, Shown
-from knowledge.reading.tables import Continued, Merged, has_prose
+from knowledge.reading.office.number_formats import UNCALCULATED, FormattedNumber
+from knowledge.reading.tables import MergedAcross, MergedDown, has_prose
 from knowledge.tables.schema import Column, Kind
 
 MOST_LISTED, EXAMPLES = 500, 9
@@ -68,7 +68,11 @@ class Cells(NamedTuple):
 
 def decimal_mark(cells: Collection[str]) -> str:
     """The one that these cells show, if they show one and not the other."""
-    figures = [cell for cell in cells if not isinstance(cell, Shown) and NUMBER.fullmatch(cell) and not _is_date(cell)]
+    figures = [
+        cell
+        for cell in cells
+        if not isinstance(cell, FormattedNumber) and NUMBER.fullmatch(cell) and not _is_date(cell)
+    ]
     has_comma, has_point = (any(map(mark.search, figures)) for mark in (DECIMAL_COMMA, DECIMAL_POINT))
     return "" if has_comma == has_point else "," if has_comma else "."
 
@@ -121,17 +125,17 @@ def _values(cells: Sequence[str], values: Typed, column: Column) -> list[str | N
         return list(map(values.get, cells)) if values else []
     # A merged amount counts once, but a merged year holds for each row.
     is_years = column.is_whole and 1900 <= float(column.least) <= float(column.greatest) <= 2100
-    repeats = () if is_years else (Continued, Merged)
+    repeats = () if is_years else (MergedDown, MergedAcross)
     # Two cells that look alike may differ in the digits that their format hides.
     return [None if isinstance(cell, repeats) else _exact(cell) or values.get(cell) for cell in cells]
 
 
 def _exact(cell: str) -> str | None:
-    return f"{Decimal(f'{cell.number:.15g}'):f}" if isinstance(cell, Shown) else None
+    return f"{Decimal(f'{cell.number:.15g}'):f}" if isinstance(cell, FormattedNumber) else None
 
 
 def _is_number(cell: str) -> bool:
-    return isinstance(cell, Shown) or bool(NUMBER.fullmatch(SIDE.sub("", cell).translate(NARROW)))
+    return isinstance(cell, FormattedNumber) or bool(NUMBER.fullmatch(SIDE.sub("", cell).translate(NARROW)))
 
 
 def _numbers(cells: Collection[str], mark: str) -> tuple[Typed, str, str]:

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from decimal import Context, Decimal
 from typing import Any
 
-from knowledge.errors import Unavailable
-from knowledge.phrases import refusal
-from knowledge.queue import Queue
+from knowledge.common.errors import Unavailable
+from knowledge.common.phrases import refusal
+from knowledge.common.queue import Queue
 from knowledge.tables.packing import columns_in
 from knowledge.tables.plan import (
     ENTRY,
@@ -20,7 +20,7 @@ from knowledge.tables.plan import (
     BadQuery,
     Filter,
     Outcome,
-    Plan,
+    QueryPlan,
     Rows,
     Select,
 )
@@ -63,7 +63,7 @@ class Database:
         self._loaded: OrderedDict[str, tuple[str, int]] = OrderedDict()
         self._count = 0
 
-    def run(self, schema: Schema, plan: Plan, blob: Callable[[Schema], bytes]) -> Outcome:
+    def run(self, schema: Schema, plan: QueryPlan, blob: Callable[[Schema], bytes]) -> Outcome:
         """`blob` fetches a table that is not in memory."""
         plan.check(schema.columns)
         if plan.operation in ("columns", "width"):
@@ -100,7 +100,7 @@ class Database:
         """Loads the tables and gives their names, for one query at a time that is stopped at its bounds."""
         import duckdb
 
-        with self._turns.turn():
+        with self._turns.acquire():
             self._connection = self._connection or duckdb.connect(config=CONFIG)
             timer = threading.Timer(self._seconds, self._connection.interrupt)
             try:
@@ -114,12 +114,12 @@ class Database:
 
     def keep_only(self, versions: Collection[str]) -> None:
         if gone := [key for key in self._loaded.copy() if key.partition(":")[0] not in versions]:
-            with self._turns.turn():
+            with self._turns.acquire():
                 for key in gone:
                     self._drop(key)
 
     def close(self) -> None:
-        with self._turns.turn():
+        with self._turns.acquire():
             self._loaded.clear()
             if self._connection:
                 self._connection.close()
@@ -167,7 +167,7 @@ def _view(name: str, schema: Schema, table: str) -> str:
 
 
 class Query:
-    def __init__(self, schema: Schema, plan: Plan, table: str) -> None:
+    def __init__(self, schema: Schema, plan: QueryPlan, table: str) -> None:
         self._schema, self._plan = schema, plan
         self.values: list[object] = []
         flows = [at for at in (plan.column, plan.by) if at is not None and schema.columns[at].is_flow]

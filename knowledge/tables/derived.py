@@ -9,9 +9,9 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations_with_replacement, pairwise
 
+from knowledge.search.terms import is_chinese
 from knowledge.tables.cells import Cells
 from knowledge.tables.schema import Column, Role
-from knowledge.words import is_chinese
 
 SAMPLE_ROWS, MOST_COMPARED = 60, 8
 NEARLY_ALL = 0.8

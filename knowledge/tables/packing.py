@@ -9,12 +9,12 @@ from itertools import accumulate, groupby, pairwise, zip_longest
 
 from pydantic import TypeAdapter
 
+from knowledge.ingest.splitting import Chunk
 from knowledge.reading.tables import Row, Table
-from knowledge.splitting import Chunk
 from knowledge.tables.cells import EXAMPLES, SAMPLE, Cells, decimal_mark, typed
 from knowledge.tables.derived import with_derived
 from knowledge.tables.schema import Column, Schema
-from knowledge.tables.totals import Totals
+from knowledge.tables.totals import TotalFinder
 
 SCHEMAS, STORED = "tables", TypeAdapter(list[Schema])
 LISTED_LETTERS = 12_000
@@ -40,7 +40,7 @@ def packed(tables: Sequence[Table], name: str) -> dict[str, bytes]:
 def _data(table: Table) -> tuple[list[Cells], list[Row]]:
     """The columns of the rows that count, and the rows that do not."""
     columns = _columns(table, table.rows)
-    totals = Totals(table.rows, columns)
+    totals = TotalFinder(table.rows, columns)
     if totals.found:
         columns = _columns(table, [row for at, row in enumerate(table.rows) if at not in totals.found])
     if totals.is_open:

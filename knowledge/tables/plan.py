@@ -33,7 +33,7 @@ class Filter(BaseModel):
     negated: bool = False
 
 
-class Plan(BaseModel):
+class QueryPlan(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     operation: Operation

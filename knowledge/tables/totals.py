@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import median_high
 
-from knowledge.reading.formats import UNCALCULATED
-from knowledge.reading.tables import Merged, Row
+from knowledge.reading.office.number_formats import UNCALCULATED
+from knowledge.reading.tables import MergedAcross, Row
 from knowledge.tables.cells import Cells
 
 SUM = r"(?:grand |sub-? ?)?totals?|sum|合\s*计|总\s*计|小\s*计|总和|汇总"
@@ -18,7 +18,7 @@ LEAST_DIGITS, LEAST_SIZE = 3, 10
 CENT, NEARLY = 0.011, 0.1
 
 
-class Totals:
+class TotalFinder:
     def __init__(self, rows: Sequence[Row], columns: Sequence[Cells]) -> None:
         self._rows = rows
         self._numbers = [own.values for own in columns if own.column.kind == "number"]
@@ -101,7 +101,7 @@ def _naming_a_total(texts: Sequence[str | None]) -> Iterator[int]:
 
 
 def _is_heading(row: Row, width: int) -> bool:
-    is_alone = row.count("") >= len(row) - 1 or isinstance(row[-1], Merged)
+    is_alone = row.count("") >= len(row) - 1 or isinstance(row[-1], MergedAcross)
     return width > 2 and is_alone and len(set(row) - {""}) == 1
 
 

@@ -38,6 +38,6 @@ def test_each_kind_of_request_is_read_as_meant(kind):
     assert [said for said, wanted in cases if not is_right(said.split(" >> "), wanted)] == []
 
 
-@pytest.mark.parametrize("name", ["wordings.jsonl", "sealed.jsonl"])
+@pytest.mark.parametrize("name", ["wordings.jsonl", "regression.jsonl"])
 def test_another_writers_wordings_are_all_read(name):
     assert [turns for turns, wanted in wordings(name) if not is_right(turns, wanted)] == []

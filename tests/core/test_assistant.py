@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from agent.records import Decision, Turn
 from agent.text import code, literal, plain
-from knowledge.status import Busy
+from knowledge.common.status import Busy
 from tests.support.model_server import Error, ModelServer, Says
 from tests.support.servers import eventually
 

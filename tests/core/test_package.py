@@ -9,9 +9,9 @@ import pytest
 from packaging.requirements import Requirement
 
 from agent.language.roles.features import Features
-from agent.language.roles.lessons import Lesson
 from agent.language.roles.models import network
-from agent.models.download import download
+from agent.language.roles.training_examples import TrainingExample
+from agent.models.embedded.download import download
 from agent.models.history import tokens
 from tests.support.app import ROOT
 
@@ -19,8 +19,13 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 DECLARED = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"])
 RANGES = {each.name: each.specifier for each in DECLARED}
 PRIVATE = {
-    "chromadb": ("knowledge/chroma.py", "_identifier_to_system", "_server._session", "_validate_tenant_database"),
-    "langchain-openai": ("agent/models/server_chat.py", "_get_request_payload", "_convert_chunk_to_generation_chunk"),
+    "chromadb": (
+        "knowledge/storage/chroma.py",
+        "_identifier_to_system",
+        "_server._session",
+        "_validate_tenant_database",
+    ),
+    "langchain-openai": ("agent/models/server/chat.py", "_get_request_payload", "_convert_chunk_to_generation_chunk"),
 }
 
 
@@ -46,9 +51,11 @@ def test_the_licence_note_says_what_the_rerankers_were_trained_on():
 def test_fitting_is_repeatable_and_leaves_the_hosts_random_numbers_alone():
     import torch
 
-    lessons = [Lesson(Features(text, []), asked, ()) for text, asked in [("how many", "a"), ("how long", "b")] * 2]
+    examples = [
+        TrainingExample(Features(text, []), asked, ()) for text, asked in [("how many", "a"), ("how long", "b")] * 2
+    ]
     before = torch.get_rng_state()
-    first, second = (network("net", lessons, ["a", "b"], ["role"]) for _ in range(2))
+    first, second = (network("net", examples, ["a", "b"], ["role"]) for _ in range(2))
     assert torch.equal(torch.get_rng_state(), before)
     assert all((first[key] == second[key]).all() for key in first)
 
@@ -56,7 +63,7 @@ def test_fitting_is_repeatable_and_leaves_the_hosts_random_numbers_alone():
 def test_the_embedded_model_leaves_the_hosts_progress_bars_alone():
     from transformers.utils.logging import is_progress_bar_enabled
 
-    from agent.models.embedded_chat import EmbeddedChat
+    from agent.models.embedded.chat import EmbeddedChat
 
     before = is_progress_bar_enabled()
     EmbeddedChat.load(MODEL, download(MODEL, lambda done, total: None))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agent import Assistant, Settings
 from agent.text import plain
-from knowledge.errors import Unavailable
+from knowledge.common.errors import Unavailable
 
 disk, note = Path("disk"), Path("note.md")
 disk.mkdir()

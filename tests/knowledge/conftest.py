@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from knowledge import Knowledge
-from knowledge.encoder import Encoder
+from knowledge.models.encoder import Encoder
 from tests.support.chroma import Chroma
 
 

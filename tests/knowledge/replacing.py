@@ -15,9 +15,10 @@ from pathlib import Path
 import torch
 from chromadb import Collection
 
-from knowledge import Knowledge, store
-from knowledge.encoder import Encoder
-from knowledge.rarity import frequencies
+from knowledge import Knowledge
+from knowledge.models.encoder import Encoder
+from knowledge.search.rarity import frequencies
+from knowledge.storage import store
 
 PASSAGES = 12
 

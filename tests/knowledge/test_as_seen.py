@@ -11,9 +11,9 @@ import pytest
 from openpyxl.styles import Font
 from PIL import Image, ImageDraw, ImageFont
 
-from knowledge import pages
-from knowledge.reading import Job, page_picture, read
-from knowledge.reading.formats import shown
+from knowledge.quoting import pages
+from knowledge.reading import ReadingJob, page_picture, read
+from knowledge.reading.office.number_formats import shown
 from tests.support.app import ROOT
 from tests.support.files import docx, pdf, photo, saved_as, typed, workbook
 
@@ -277,10 +277,10 @@ def test_a_title_on_two_lines_is_one_heading():
 def test_a_scanned_page_that_cannot_be_read_is_named():
     turned = []
     scan = saved_as("PDF", photo("The gate code is 4821."), photo())
-    content = read(scan, "a.pdf", Job(turned=lambda *counts: turned.append(counts)))
+    content = read(scan, "a.pdf", ReadingJob(turned=lambda *counts: turned.append(counts)))
     assert ("4821" in content.sections[0].text, content.unread, turned[-2:]) == (True, (2,), [(1, 2), (2, 2)])
     with pytest.raises(ValueError, match=r"a\.pdf: .*limit of 1 scanned"):
-        read(scan, "a.pdf", Job(most_scanned=1))
+        read(scan, "a.pdf", ReadingJob(most_scanned=1))
 
 
 def test_a_picture_past_the_limit_is_refused():

@@ -7,10 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from knowledge import files, library, worker
-from knowledge.phrases import worded
+from knowledge import library
+from knowledge.common.phrases import worded
+from knowledge.ingest import files, reader_process
+from knowledge.ingest.reader_process import ReaderProcess
 from knowledge.reading import MEGABYTE, read
-from knowledge.worker import Worker
 from tests.support.files import photo, saved_as
 from tests.support.servers import eventually
 
@@ -21,21 +22,24 @@ from tests.support.servers import eventually
 )
 def test_a_file_past_a_bound_is_refused_by_name(bounds, cause):
     with pytest.raises(ValueError, match=f"long.md: .*{cause}"):
-        Worker(**bounds).run(read, b"* an item\n" * 500_000, "long.md")
+        ReaderProcess(**bounds).run(read, b"* an item\n" * 500_000, "long.md")
 
 
 def test_the_memory_of_a_reader_that_a_launcher_started_counts(monkeypatch):
     launcher = (sys.executable, "-S", "-c", "import subprocess, sys; subprocess.call(sys.argv[1:])")
-    monkeypatch.setattr(worker, "COMMAND", (*launcher, *worker.COMMAND))  # as in a Windows venv
+    monkeypatch.setattr(reader_process, "COMMAND", (*launcher, *reader_process.COMMAND))  # as in a Windows venv
     with pytest.raises(ValueError, match=r"long\.md: .*40 MB of memory"):
-        Worker(memory=40 * MEGABYTE).run(read, b"* an item\n" * 500_000, "long.md")
+        ReaderProcess(memory=40 * MEGABYTE).run(read, b"* an item\n" * 500_000, "long.md")
 
 
 @pytest.mark.parametrize("package", ["onnxruntime", "rapidocr"])
 def test_a_missing_package_is_named_and_the_file_not_blamed(package, monkeypatch):
-    *python, program = worker.COMMAND
-    monkeypatch.setattr(worker, "COMMAND", (*python, f"import sys; sys.modules['{package}'] = None; {program}"))
-    with closing(Worker()) as reader, pytest.raises(ValueError, match=f"a.png: reading it needs a package .*{package}"):
+    *python, program = reader_process.COMMAND
+    monkeypatch.setattr(reader_process, "COMMAND", (*python, f"import sys; sys.modules['{package}'] = None; {program}"))
+    with (
+        closing(ReaderProcess()) as reader,
+        pytest.raises(ValueError, match=f"a.png: reading it needs a package .*{package}"),
+    ):
         reader.run(read, saved_as("PNG", photo("Ring twice.")), "a.png")
 
 
@@ -44,13 +48,13 @@ def test_ocr_keeps_no_telemetry_and_leaves_the_hosts_environment_alone(tmp_path,
     for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
-    with closing(Worker()) as reader:
+    with closing(ReaderProcess()) as reader:
         assert reader.run(read, saved_as("PNG", photo("Ring twice.")), "a.png").sections[0].text == "Ring twice."
     assert not list(home.iterdir()) and "ORT_DISABLE_TELEMETRY" not in os.environ
 
 
 def test_a_refusal_is_worded_in_both_languages_and_spoils_no_other_file():
-    reader = Worker()
+    reader = ReaderProcess()
     with pytest.raises(ValueError, match="the file is damaged") as refusal:
         reader.run(read, b"not a PDF", "lease.pdf")
     assert worded(refusal.value, "zh").startswith("lease.pdf: 文件已损坏")

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from knowledge.clauses import Label, Outline
-from knowledge.entries import Entry
+from knowledge.ingest.splitting import split
 from knowledge.reading import read
 from knowledge.reading.numbering import counted, numeral
-from knowledge.splitting import split
+from knowledge.storage.entries import Entry
 from tests.support.files import pdf, typed
 
 

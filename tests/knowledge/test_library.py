@@ -6,9 +6,10 @@ from datetime import timedelta
 
 import pytest
 
-from knowledge import Unavailable, files, indexing
-from knowledge.status import Busy
-from knowledge.store import DocumentStore
+from knowledge import Unavailable
+from knowledge.common.status import Busy
+from knowledge.ingest import files, indexing
+from knowledge.storage.store import DocumentStore
 
 GATE = "The gate code is 4417."
 BOILER = "The boiler is serviced every October."

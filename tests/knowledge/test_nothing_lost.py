@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from knowledge import Unavailable
-from knowledge.chroma import ChromaServer, Folder
-from knowledge.encoder import Encoder
-from knowledge.store import CATALOGUE, PASSAGES, DocumentStore
+from knowledge.models.encoder import Encoder
+from knowledge.storage.chroma import ChromaServer, Folder
+from knowledge.storage.store import CATALOGUE, PASSAGES, DocumentStore
 from tests.knowledge import replacing
 from tests.support.chroma import Chroma
 from tests.support.servers import eventually
@@ -150,7 +150,7 @@ def test_a_catalogue_in_a_newer_format_is_refused_and_left_untouched(place):
 
 
 def test_a_second_process_is_told_what_holds_the_folder(embedded):
-    hold = "import sys, pathlib; from knowledge.chroma import Folder\n"
+    hold = "import sys, pathlib; from knowledge.storage.chroma import Folder\n"
     hold += "with Folder(pathlib.Path(sys.argv[1])).connect(): print(flush=True); sys.stdin.read()"
     command = [sys.executable, "-c", hold, str(embedded.data)]
     library = embedded.open()

@@ -7,7 +7,7 @@ import pytest
 from pptx.util import Inches
 
 from knowledge import reading
-from knowledge.files import SourceFile
+from knowledge.ingest.files import SourceFile
 from knowledge.reading import Section, read
 from tests.support.files import pdf, typed, workbook
 

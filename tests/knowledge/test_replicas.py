@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from knowledge import Unavailable, store
-from knowledge import chroma as connecting
-from knowledge.tables import Plan
+from knowledge import Unavailable
+from knowledge.storage import chroma as connecting
+from knowledge.storage import store
+from knowledge.tables import QueryPlan
 
 
 def best(library, query, user="local"):
@@ -117,7 +118,7 @@ def test_a_server_that_comes_back_empty_gets_the_folder_again(served, chroma):
 def test_a_table_is_answered_on_the_other_replica_until_it_is_removed(served):
     one, other = served.open(), served.open()
     one.add(served.file("catch.csv", "Boat,Catch\nTern,5\nSkua,10\n"))
-    [table], plan = other.tables(), Plan(operation="sum", column=1)
+    [table], plan = other.tables(), QueryPlan(operation="sum", column=1)
     assert other.query(table, plan).results == [(None, 15)]
     one.remove("catch.csv")
     assert other.tables() == []

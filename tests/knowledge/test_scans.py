@@ -8,9 +8,10 @@ import pypdfium2
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from knowledge import pages
-from knowledge.reading import Job, ocr, page_picture, read
-from knowledge.splitting import split
+from knowledge.ingest.splitting import split
+from knowledge.quoting import pages
+from knowledge.reading import ReadingJob, page_picture, read
+from knowledge.reading.printed import ocr
 from tests.support.files import pdf, photo, saved_as, typed
 
 PRICES = [("Ferry", "Fare"), ("Adult", "14.20"), ("Child", "6.75"), ("Bicycle", "3.10"), ("Dog", "2.40")]
@@ -69,7 +70,7 @@ def test_a_scan_is_read_under_a_typed_stamp_and_footer():
 
 def test_a_stamped_scan_that_is_not_read_is_named():
     scan = under_type(photo("The mooring costs 640 euros a year.").filter(ImageFilter.BLUR), STAMP)
-    content = read(scan, "a.pdf", Job(most_scanned=0))
+    content = read(scan, "a.pdf", ReadingJob(most_scanned=0))
     assert content.unread == (1,) and "Signed electronically" in content.sections[0].text
 
 

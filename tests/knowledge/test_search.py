@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knowledge import Knowledge
-from knowledge.encoder import DEFAULT, Encoder
-from knowledge.finder import Finder
+from knowledge.ingest.splitting import MAX_PASSAGE, split
+from knowledge.models.encoder import DEFAULT, Encoder
+from knowledge.models.reranker import Reranker
+from knowledge.quoting.sentences import sentences
 from knowledge.reading import Section
-from knowledge.reranker import Reranker
-from knowledge.sentences import sentences
-from knowledge.splitting import MAX_PASSAGE, split
+from knowledge.search.retriever import Retriever
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,9 @@ def test_a_visitor_finds_their_own_passage_among_many_nearer_ones_of_others(plac
 def test_where_a_model_cannot_be_loaded_search_works_without_it_and_the_status_says_so(embedded):
     absent = str(embedded.root / "absent")
     encoder, reranker = Encoder(absent, DEFAULT), Reranker("english", absent)
-    library = Knowledge(embedded.data, encoder, documents_dir=embedded.folder, finder=Finder(encoder, reranker, None))
+    library = Knowledge(
+        embedded.data, encoder, documents_dir=embedded.folder, retriever=Retriever(encoder, reranker, None)
+    )
     embedded.opened.callback(library.close)
     library.add(embedded.file("notes.md", "# Yard\n\nThe gate code is 4417.\n\n# Bins\n\nBins go out on Monday."))
     assert library.find("what is the code for the gate?").quotes[0].text == "The gate code is 4417."

@@ -6,7 +6,7 @@ from langchain_core.tools import tool
 
 from agent import models
 from agent.models.base import ModelError, TooLong
-from agent.models.quirks import Quirks
+from agent.models.server.quirks import Quirks
 from tests.support.model_server import Calls, Error, ModelServer, Says
 
 HELLO = [HumanMessage("hello")]

@@ -14,8 +14,9 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from agent.contract import Request
-from agent.models import choose, embedded
-from agent.models.download import download
+from agent.models import choose
+from agent.models.embedded import model as embedded
+from agent.models.embedded.download import download
 from agent.settings import Settings
 from agent.tools import llm, translate
 
@@ -36,7 +37,7 @@ def model(folder, tmp_path_factory):
     """The embedded model, where the first choice is a folder with no model in it."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(embedded, "DEFAULTS", (str(tmp_path_factory.mktemp("first-choice")), NAME))
-        return embedded.Embedded()
+        return embedded.EmbeddedModel()
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +117,7 @@ async def test_a_model_that_knows_only_english_says_so_and_writes_nothing(model,
 
 
 async def test_a_sum_that_reaches_the_embedded_model_is_marked_as_not_calculated(model, monkeypatch):
-    monkeypatch.setattr("agent.models.embedded.REPLY_TOKENS", 4)
+    monkeypatch.setattr("agent.models.embedded.model.REPLY_TOKENS", 4)
     ask = llm.tool(model).answer
     assert "not calculated" in (await ask(Request("4 painters take 6 days, how long would 3 take?"))).text
     assert "not calculated" not in (await ask(Request(QUESTION))).text
@@ -134,9 +135,9 @@ async def test_a_real_server_streams_a_reply_and_marks_one_that_hit_the_limit(se
 async def test_a_first_start_with_no_network_says_what_to_do(tmp_path, nowhere):
     script = """
 import asyncio
-from agent.models.embedded import Embedded
+from agent.models.embedded.model import EmbeddedModel
 from agent.tools import llm
-model = Embedded()
+model = EmbeddedModel()
 print(asyncio.run(llm.tool(model).ainvoke("hello")).text, model.status.state)
 """
     offline = {"HF_ENDPOINT": nowhere, "HF_HUB_CACHE": str(tmp_path), "PYTHONPATH": str(Path(__file__).parents[2])}

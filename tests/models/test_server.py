@@ -14,8 +14,8 @@ from langchain_core.messages import HumanMessage
 
 from agent.contract import Request
 from agent.models import choose
-from agent.models import server as server_module
 from agent.models.base import ModelError
+from agent.models.server import model as server_module
 from agent.settings import Settings
 from agent.tools import llm
 from tests.support.model_server import Error, ModelServer, Says, Silence

@@ -15,10 +15,10 @@ from agent.records import Decision, Turn
 from agent.routes.route import Route
 from agent.store import open_store
 from knowledge import Knowledge
-from knowledge.chroma import Folder
-from knowledge.encoder import Encoder, unit
-from knowledge.splitting import Chunk
-from knowledge.store import DocumentStore
+from knowledge.ingest.splitting import Chunk
+from knowledge.models.encoder import Encoder, unit
+from knowledge.storage.chroma import Folder
+from knowledge.storage.store import DocumentStore
 from tests.support.servers import eventually
 from tests.support.shop import HOURS, REPAIRS
 
@@ -124,7 +124,7 @@ def test_without_room_to_erase_the_documents_still_answer(start, tmp_path, monke
     library.add(written(tmp_path / "kept.md", KEPT))
     library.remove(library.add(written(tmp_path / "gone.md", SECRET)).name)
     with monkeypatch.context() as patch:
-        patch.setattr("knowledge.chroma.SPARE_BYTES", 2**60)
+        patch.setattr("knowledge.storage.chroma.SPARE_BYTES", 2**60)
         assert start().search("lighthouse")[0].text == KEPT
     assert "not erased yet" in caplog.text
     start()

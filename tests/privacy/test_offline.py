@@ -11,7 +11,7 @@ import pytest
 from huggingface_hub.constants import HF_HOME
 
 from agent import Settings
-from agent.models.download import download
+from agent.models.embedded.download import download
 from tests.support.app import ROOT
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -30,7 +30,7 @@ def watched(tmp_path_factory, shared_assistant):
         pytest.skip("this needs strace, ip and a network namespace")
     download(MODEL, lambda done, total: None)
     shared_assistant.router.prepare()
-    for reranker in shared_assistant.knowledge.finder.rerankers:
+    for reranker in shared_assistant.knowledge.retriever.rerankers:
         reranker.load()
     own, home, temporary = (tmp_path_factory.mktemp(name) for name in ("own", "home", "temporary"))
     cache = Settings(_env_file=None).cache_dir

@@ -124,9 +124,9 @@ def test_a_missing_space_is_named(clone, hub):
 
 
 def test_a_missing_document_or_two_of_one_name_are_refused(clone):
-    from agent.space import Upload  # which refuses before it asks the Hub
+    from agent.space import SpaceUpload  # which refuses before it asks the Hub
 
     with pytest.raises(ValueError, match=r"absent\.md does not exist"):
-        Upload("ada/desk", [clone / "absent.md"], [])
+        SpaceUpload("ada/desk", [clone / "absent.md"], [])
     with pytest.raises(ValueError, match=r"would both be knowledge/documents/__init__\.py"):
-        Upload("ada/desk", [clone / "agent" / "__init__.py", clone / "knowledge" / "__init__.py"], [])
+        SpaceUpload("ada/desk", [clone / "agent" / "__init__.py", clone / "knowledge" / "__init__.py"], [])

@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from agent.text import plain
-from knowledge.reranker import Reranker
+from knowledge.models.reranker import Reranker
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from agent.language.negation import without_refusals
 from agent.language.quantities import quantities
 from agent.router.guard import MAX_CALLS
 from agent.tools.rag.naming import named
-from knowledge.reranker import Reranker
+from knowledge.models.reranker import Reranker
 
 NAMES = " ".join(f"report{number}.pdf" for number in range(1400))
 

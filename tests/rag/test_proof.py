@@ -2,9 +2,9 @@
 
 import pytest
 
-from knowledge.candidates import Located
-from knowledge.quotes import Excerpt
-from knowledge.splitting import Chunk
+from knowledge.ingest.splitting import Chunk
+from knowledge.quoting.quotes import Excerpt
+from knowledge.search.candidates import LocatedPassage
 
 LETTER = "Dear Ms Vale,\n\nWe will replace your boiler on 4 May. The work will cost £2,340, payable on completion."
 
@@ -74,5 +74,5 @@ def test_the_confidence_in_an_attachment_goes_by_how_well_it_fits(visitor):
     ],
 )
 def test_a_quote_gets_the_number_of_its_own_article_or_none(body, article):
-    excerpt = Excerpt(Located(None, [Chunk(body)], 0))
+    excerpt = Excerpt(LocatedPassage(None, [Chunk(body)], 0))
     assert excerpt.article_at(excerpt.spans[-1][0]) == article

@@ -11,7 +11,7 @@ from agent import Assistant
 from agent.contract import Request
 from agent.models.history import tokens
 from agent.text import plain
-from agent.tools.rag.citing import CitedAnswer
+from agent.tools.rag.checking import CitedAnswer
 from knowledge import Passage
 from tests.support.model_server import Error, ModelServer, Says, Silence
 

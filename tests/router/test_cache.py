@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from agent.router.arrays import Cache
-from agent.router.classifiers import EmbeddingClassifier, NgramClassifier
-from knowledge.encoder import Encoder
+from agent.router.classify.arrays import Cache
+from agent.router.classify.linear_models import EmbeddingClassifier, NgramClassifier
+from knowledge.models.encoder import Encoder
 
 
 class Trap:

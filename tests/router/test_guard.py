@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from agent.contract import Request
 from agent.models.base import Model, Reply
 from agent.records import Call
+from agent.router.decisions import DecisionBuilder
 from agent.router.guard import guarded
-from agent.router.model import ModelStage
-from agent.router.trail import Trail
-from knowledge.status import Status
+from agent.router.stages.model import ModelStage
+from knowledge.common.status import Status
 
 
 class Parrot(Model):
@@ -30,8 +30,10 @@ class Parrot(Model):
 
 async def decide(assistant, message, reply, history=()):
     request, tools = Request(message, history=history), assistant.tools
-    local = Trail(tools).decides("user", "picked", "llm", [Call(tool="llm", input=message)], 1)
-    return guarded(await ModelStage(Parrot(reply), tools).decide(request, local, Trail(tools)), request, tools)
+    local = DecisionBuilder(tools).decides("user", "picked", "llm", [Call(tool="llm", input=message)], 1)
+    return guarded(
+        await ModelStage(Parrot(reply), tools).decide(request, local, DecisionBuilder(tools)), request, tools
+    )
 
 
 MESSAGES = st.sampled_from([" I stack 17 crates of 23 melons\n", "\t搬了17箱，每箱23个 ", "17 * 23"])

@@ -12,7 +12,7 @@ from langchain_core.tools import tool as langchain_tool
 from agent import Assistant, Request, Settings, default_tools, tool
 from agent.evaluation import evaluate
 from agent.labelled import read_labelled
-from agent.router.classifiers import EmbeddingClassifier
+from agent.router.classify.linear_models import EmbeddingClassifier
 from examples.own_tools import dice
 
 LABELLED = Path(__file__).parents[1] / "data" / "routing.jsonl"

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from agent import Router
-from agent.router import arrays, classifiers
+from agent.router.classify import arrays
+from agent.router.classify import linear_models as classifiers
 from examples.router_in_a_graph import router as example
 from tests.support.app import ROOT
 
@@ -42,7 +43,7 @@ def test_an_example_left_out_gets_the_margins_of_a_fit_without_it():
     _, left_out = classifiers.EmbeddingClassifier.fit(vectors, labels, spread)
     fitted, _ = classifiers.EmbeddingClassifier.fit(vectors[1:], labels[1:], spread)
     without = classifiers.EmbeddingClassifier(fitted, vectors[1:], spread)
-    assert left_out[0] == pytest.approx(without.margins(without.likenesses(vectors[0])), abs=0.02)
+    assert left_out[0] == pytest.approx(without.margins(without.similarities(vectors[0])), abs=0.02)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from agent.contract import Reading, Request
 from agent.records import Call, Decision, Result, Turn
-from agent.tools.calculator.replies import parse, reply
+from agent.tools.calculator.answering import parse, reply
 
 
 def calculate(*messages: str, forced: bool = False) -> tuple[Reading | None, Result]:

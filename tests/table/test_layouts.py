@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knowledge.reading import read
-from knowledge.tables import Plan, packing
+from knowledge.tables import QueryPlan, packing
 from knowledge.tables.database import Database
 
 HEADER = ["Region", "Supplier", "Amount"]
@@ -61,7 +61,7 @@ def totals():
         blobs = packing.packed(read(data, f"a{suffix}").tables, "a")
         tables = enumerate(packing.schemas_in(blobs["tables"], str(next(versions))))
         at, table = next((at, table) for at, table in tables if table.names[-1].endswith("Amount"))
-        plan = Plan(operation="sum", column=len(table.columns) - 1, group=0)
+        plan = QueryPlan(operation="sum", column=len(table.columns) - 1, group=0)
         return table, dict(database.run(table, plan, lambda _: blobs[f"table{at}"]).results)
 
     yield run

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from knowledge import Unavailable
 from knowledge.reading.tables import Table
-from knowledge.tables import Filter, Plan, packing
+from knowledge.tables import Filter, QueryPlan, packing
 from knowledge.tables.cells import typed
 from knowledge.tables.database import CONFIG, Database
 
@@ -56,7 +56,7 @@ def test_a_plan_gives_what_pandas_gives(rows, operation, filters, group):
     wanted = frame[1].groupby(keys).agg("nunique" if operation == "distinct" else operation).to_dict()
 
     column, period = None if operation == "count" else 1, "month" if group == 2 else None
-    plan = Plan(operation=operation, column=column, filters=filters, group=group, period=period)
+    plan = QueryPlan(operation=operation, column=column, filters=filters, group=group, period=period)
     outcome = run(["Tree", "Size", "Day"], [list(map(str, row)) for row in rows], plan)
     assert outcome.matched == len(frame)
     assert {label or "": float(size) for label, size in outcome.results if outcome.matched} == pytest.approx(wanted)
@@ -105,4 +105,4 @@ def test_the_database_reaches_no_file_and_cannot_be_set_to(tmp_path):
 def test_a_query_is_stopped_at_its_bound():
     rows = [[f"name {number}", str(number)] for number in range(200_000)]
     with pytest.raises(Unavailable, match="seconds"):
-        run(["Name", "Size"], rows, Plan(operation="mean", column=1, group=0, rank="most"), seconds=0.01)
+        run(["Name", "Size"], rows, QueryPlan(operation="mean", column=1, group=0, rank="most"), seconds=0.01)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.tools.table.restating import read_back, restated, titles
-from knowledge.tables import Column, Filter, Plan, Schema
+from knowledge.tables import Column, Filter, QueryPlan, Schema
 
 AWKWARD = [
     "rows",
@@ -62,7 +62,7 @@ def questions(draw):
     if operation == "lookup":
         shapes = [ranked | {"by": by} for by in (NUMBER, DATE)]
     shape, filters = draw(st.sampled_from([{}, *shapes])), draw(st.lists(conditions, max_size=3))
-    return Schema("a.csv", "", "", 1, columns), Plan(operation=operation, column=column, filters=filters, **shape)
+    return Schema("a.csv", "", "", 1, columns), QueryPlan(operation=operation, column=column, filters=filters, **shape)
 
 
 @settings(max_examples=400)
@@ -90,5 +90,5 @@ def test_an_offer_reads_plainly(language, message):
         Filter(column=0, test="is", values=["Fuel"]),
         Filter(column=2, test="between", values=["2025-01-01", "2025-12-31"]),
     )
-    plan = Plan(operation="sum", column=1, filters=[fuel, year])
+    plan = QueryPlan(operation="sum", column=1, filters=[fuel, year])
     assert restated(Schema("ledger.csv", "", "", 1, columns), "ledger.csv", plan, language) == message

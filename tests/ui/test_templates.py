@@ -6,14 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from agent.progress import Progress
 from agent.records import ModelCall, Proof, Refusal, Result, Source
+from agent.runtime.progress import Progress
 from agent.text import literal
 from agent.ui import exports
 from agent.ui.prose import marked
 from agent.ui.view import WORDS, View
 from agent.ui.visit import Visit
-from knowledge.status import Status
+from knowledge.common.status import Status
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ logistic regression over n-grams, and a recurrent network. They err in different
 """
 
 from agent.language.roles.features import QUESTION, STOP
-from agent.language.roles.lessons import ASIDE, NONE, labelled_beside, recombined, unlabelled
 from agent.language.roles.tagger import Labelling, Tagger
+from agent.language.roles.training_examples import ASIDE, NONE, labelled_beside, recombined, unlabelled
 
 __all__ = ["ASIDE", "NONE", "QUESTION", "STOP", "Labelling", "Tagger", "labelled_beside", "recombined", "unlabelled"]

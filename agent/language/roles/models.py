@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.language.roles.features import Features
-from agent.language.roles.lessons import Lesson
+from agent.language.roles.training_examples import TrainingExample
 
 Arrays = dict[str, NDArray[Any]]
 Floats = NDArray[np.float32]
@@ -103,12 +103,12 @@ def _layers(words: int, questions: int, roles: int, generator: Any) -> Any:
     return layers
 
 
-def network(name: str, lessons: Sequence[Lesson], questions: list[str], roles: list[str]) -> Arrays:
+def network(name: str, examples: Sequence[TrainingExample], questions: list[str], roles: list[str]) -> Arrays:
     import torch
     from torch import nn
     from torch.nn.functional import cross_entropy
 
-    counts = Counter(each for lesson in lessons for names in lesson.features.tokens for each in names)
+    counts = Counter(each for example in examples for names in example.features.tokens for each in names)
     rows, chance = {each: row for row, each in enumerate(e for e in counts if counts[e] > 1)}, random.Random(0)
     generator = torch.Generator().manual_seed(0)  # torch's own belongs to the host program.
     layers = _layers(len(rows), len(questions), len(roles), generator)
@@ -118,9 +118,9 @@ def network(name: str, lessons: Sequence[Lesson], questions: list[str], roles: l
         return values * torch.empty_like(values).bernoulli_(1 - share, generator=generator).div_(1 - share)
 
     by_length: dict[int, list[Any]] = {}
-    for lesson in lessons:  # A batch is of one length, so nothing is padded.
-        bags = [list({rows[each] for each in names if each in rows}) for names in lesson.features.tokens]
-        by_length.setdefault(len(bags), []).append((bags, lesson))
+    for example in examples:  # A batch is of one length, so nothing is padded.
+        bags = [list({rows[each] for each in names if each in rows}) for names in example.features.tokens]
+        by_length.setdefault(len(bags), []).append((bags, example))
     batches = [(alike, at) for alike in by_length.values() for at in range(0, len(alike), BATCH)]
     optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=EPOCHS * len(batches), pct_start=0.15)
@@ -132,7 +132,7 @@ def network(name: str, lessons: Sequence[Lesson], questions: list[str], roles: l
             starts = torch.tensor([0, *map(len, bags[:-1])]).cumsum(0)
             tokens = words(torch.tensor([row for bag in bags for row in bag], dtype=torch.long), starts)
             states = dropout(lstm(dropout(tokens, DROPOUT).view(len(batch), -1, WIDTH))[0], DROPOUT / 2)
-            pooled, asked = states.amax(1), torch.tensor([questions.index(lesson.asked) for _, lesson in batch])
+            pooled, asked = states.amax(1), torch.tensor([questions.index(example.asked) for _, example in batch])
             loss = cross_entropy(layers["asked"](dropout(pooled, DROPOUT)), asked, reduction="sum")
             labelled = [
                 (n, place, roles.index(role))

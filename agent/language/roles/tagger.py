@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.language.roles.features import Features, Mentioned
-from agent.language.roles.lessons import NONE, lessons_of
 from agent.language.roles.models import Arrays, Floats, Network, Packed, network, regression
+from agent.language.roles.training_examples import NONE, examples_of
 
 VERSION = 1
 """Raise it whenever the features or the models change, and run `python -m scripts.prefit`."""
@@ -68,13 +68,13 @@ def fingerprint(stories: Sequence[str]) -> str:
 
 def train(lines: Sequence[str], find: Callable[[str], Sequence[Mentioned]]) -> Arrays:
     """A tagger's arrays. This takes minutes, so only `scripts/prefit.py` calls it."""
-    lessons = list(lessons_of(lines, find))
-    asked, roles = [each.asked for each in lessons], [role for each in lessons for role in each.roles]
-    mentions = [[*f.of_mention(at), *f.given(name, at)] for f, name, own in lessons for at in range(len(own))]
+    examples = list(examples_of(lines, find))
+    asked, roles = [each.asked for each in examples], [role for each in examples for role in each.roles]
+    mentions = [[*f.of_mention(at), *f.given(name, at)] for f, name, own in examples for at in range(len(own))]
     questions, names = sorted(set(asked)), sorted(set(roles))
     return (
         {"questions": np.array(questions), "names": np.array(names)}
-        | regression("asked", [each.features.of_message() for each in lessons], asked)
+        | regression("asked", [each.features.of_message() for each in examples], asked)
         | regression("roles", mentions, roles)
-        | network("net", lessons, questions, names)
+        | network("net", examples, questions, names)
     )

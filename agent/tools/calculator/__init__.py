@@ -4,21 +4,24 @@ A request is read into a tree (reading/), which is written out as the expression
 and worded (wording.py). What the grammar cannot read may be a story, whose quantities have roles (stories/).
 """
 
-from agent.contract import Tool, examples_beside
+from pathlib import Path
+
+from agent import decorator
+from agent.contract import Tool, examples_in
+from agent.tools.calculator.answering import NAME, answer, parse, prepare, suggest
 from agent.tools.calculator.checking import EXPRESSION, RESTATING
 from agent.tools.calculator.reading.mentions import numbers_in, operands
-from agent.tools.calculator.replies import NAME, answer, parse, prepare, suggest
 
 __all__ = ["numbers_in", "operands", "tool"]
 
 
 def tool() -> Tool:
-    return Tool(
+    return decorator.tool(
+        answer,
         name=NAME,
         description="Arithmetic, percentages, functions, unit conversions, and everyday sums such as tips and loans.",
         description_zh="四则运算、百分比、函数和单位换算，也能算日常的账。",
         icon="🧮",
-        answer=answer,
         parse=parse,
         parses_all=True,
         suggest=suggest,
@@ -27,6 +30,7 @@ def tool() -> Tool:
         restating=RESTATING,
         input_check=EXPRESSION,
         prepare=prepare,
-        examples=examples_beside(__file__),
+        examples=examples_in(Path(__file__).parent),
+        timeout=None,
         showcase={"en": "What's 15% of 240?", "zh": "两百四打八五折是多少？"},
     )

@@ -7,7 +7,7 @@ from agent.contract import Request
 from agent.language.patterns import folded
 from agent.language.quantities import Quantity
 from agent.records import Value
-from agent.tools.calculator.stories.words import cue
+from agent.tools.calculator.stories.vocabulary import cue
 from agent.tools.calculator.tree import rational, written
 
 CARRIED = (0, 0)

@@ -9,7 +9,7 @@ from agent.language.values import amounts_in
 from agent.proposals import grounds
 from agent.records import Value
 from agent.tools.calculator.reading.mentions import numbers_in, operands
-from agent.tools.calculator.stories.words import WORDS, cue
+from agent.tools.calculator.stories.vocabulary import WORDS, cue
 
 BARE_NUMBER = re.compile(r"[\s(+-]*[\d.,]+[\s)]*")
 LONGEST_GROUND = 2000

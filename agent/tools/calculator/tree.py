@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from agent.language.numbers import UNROUNDED
-from agent.tools.calculator.refusal import MAX_DIGITS, MAX_WORDS, CalculatorError
+from agent.tools.calculator.errors import MAX_DIGITS, MAX_WORDS, CalculatorError
 
 T = TypeVar("T")
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from agent.language.units import units
 from agent.text import Language, Phrases, code, literal
 from agent.tools.calculator.arithmetic.evaluate import Evaluation, evaluate
+from agent.tools.calculator.errors import MAX_DIGITS, MAX_NESTING, MAX_WORDS, CalculatorError
 from agent.tools.calculator.reading.requests import Sum
-from agent.tools.calculator.refusal import MAX_DIGITS, MAX_NESTING, MAX_WORDS, CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, rational, rewritten, walk, written
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from agent import proposals
-from agent.contract import Reading, Request, Tool, examples_beside
+from agent import decorator, proposals
+from agent.contract import Reading, Request, Tool, examples_in
 from agent.models.base import Model, ModelError, Reply, TooLong
 from agent.models.history import recent, tokens
 from agent.records import Result
+from agent.runtime.threads import in_thread
 from agent.text import Phrases, literal
-from agent.threads import in_thread
 from agent.tools.llm import abilities
-from knowledge.status import Busy
+from knowledge.common.status import Busy
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 NUMBER = re.compile(
@@ -40,15 +40,16 @@ def tool(model: Model, tools_of: Callable[[str], Iterable[Tool]] | None = None) 
         text = abilities.listed(await in_thread(tools_of, request.user), request.language)
         return Result(text=text, value=text)
 
-    return Tool(
+    return decorator.tool(
+        reply,
         name="llm",
         description="General knowledge, explanations, advice, writing, code, small talk: all that no other tool does.",
         description_zh="常识、解释、建议、写作、代码、闲聊：其他工具不管的都归它。",
         icon="💬",
-        answer=reply,
         parse=parse,
         is_fallback=True,
-        examples=examples_beside(__file__),
+        examples=examples_in(Path(__file__).parent),
+        timeout=None,
         showcase={"en": "Why is the sky blue?", "zh": "天空为什么是蓝色的？"},
     )
 

@@ -1,8 +1,10 @@
 """Makes a calendar file for a meeting. It books nothing and invites nobody."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
-from agent.contract import Reading, Request, Tool, examples_beside
+from agent import decorator
+from agent.contract import Reading, Request, Tool, examples_in
 from agent.language.dates import (
     Duration,
     is_repeated,
@@ -13,35 +15,36 @@ from agent.language.dates import (
     write_time,
 )
 from agent.language.dates.wording import write_pattern
-from agent.language.patterns import Unread, folded
+from agent.language.patterns import MaskedText, folded
 from agent.records import Result, Value
+from agent.runtime.threads import in_thread
 from agent.text import literal
-from agent.threads import in_thread
 from agent.tools.meeting import repeats
 from agent.tools.meeting.calendar_file import calendar_file
-from agent.tools.meeting.details import Details, Unsettled, say
+from agent.tools.meeting.details import Details, UnsettledTime, say
 from agent.tools.meeting.reading import LONGEST_MESSAGE, amended, is_change, is_command, read
-from agent.tools.meeting.words import words
+from agent.tools.meeting.vocabulary import words
 
-__all__ = ["amended", "is_change", "is_command", "read", "tool"]
+__all__ = ["amended", "build", "is_change", "is_command", "read"]
 
 LONGEST_PLAIN = 200
 
 
 def tool() -> Tool:
-    return Tool(
+    return decorator.tool(
+        answer,
         name="meeting",
         description="Schedule a meeting, call or appointment: makes a calendar (.ics) file with its title and time.",
         description_zh="安排会议、通话或约会：生成带标题和时间的日历（.ics）文件。",
         icon="📅",
         replays=True,
-        examples=examples_beside(__file__),
+        examples=examples_in(Path(__file__).parent),
+        timeout=None,
         showcase={
             "en": "Schedule a 30-minute meeting with Anna tomorrow at 3pm",
             "zh": "帮我安排明天下午3点的项目会议",
         },
         parse=parse,
-        answer=answer,
     )
 
 
@@ -77,7 +80,7 @@ def _answer(request: Request) -> Result:
     memo = details.model_dump(mode="json")
     try:
         start = details.start(request.now)
-    except Unsettled as question:
+    except UnsettledTime as question:
         return Result(tool="meeting", ok=False, asks=True, text=str(question), memo=memo)
     if details.condition and not (earlier and earlier.memo.get("settled")):
         text = say("conditional", request.language, condition=literal(details.condition))
@@ -105,7 +108,7 @@ def _details(request: Request) -> Details:
     details = read(request.text, request.now, request.language, request.recalled("date")).details
     if request.span and not details.condition:  # It may stand in a sentence that went to another tool.
         return details.model_copy(
-            update={"condition": Unread(request.message[:LONGEST_MESSAGE]).take(words["condition"])}
+            update={"condition": MaskedText(request.message[:LONGEST_MESSAGE]).take(words["condition"])}
         )
     return details
 

@@ -19,7 +19,7 @@ FIRST_WORKING_HOUR = 8
 """Without am or pm, an earlier hour is taken to be after noon."""
 
 
-class Unsettled(Exception):
+class UnsettledTime(Exception):
     """The meeting's time is missing or impossible. The message is the question to ask, as Markdown."""
 
 
@@ -62,12 +62,12 @@ class Details(Record):
         """Raises Unsettled unless the details give one moment, which exists and is still to come."""
         now, clock = self.here(now), Clock(0) if self.all_day else self._clock()
         if self.doubt or self.needs_day or (self.all_day and not (self.day or self.day_of_month)):
-            raise Unsettled(f"{literal(self.doubt)} {say('which_day' if clock else 'when', self.language)}".strip())
+            raise UnsettledTime(f"{literal(self.doubt)} {say('which_day' if clock else 'when', self.language)}".strip())
         if clock is None:
             day = self.day and write_date(self.day, self.language)
-            raise Unsettled(say("what_time" if day else "when", self.language, date=day))
+            raise UnsettledTime(say("what_time" if day else "when", self.language, date=day))
         if self.day and self.day.year > now.year + MOST_YEARS_AHEAD:
-            raise Unsettled(say("too_far", self.language, years=MOST_YEARS_AHEAD))
+            raise UnsettledTime(say("too_far", self.language, years=MOST_YEARS_AHEAD))
         start = _on(self.day or now.date(), clock, now.tzinfo)
         if self.repeat and (self.day is None or self.day >= now.date()):
             start = repeats.first(self, start, _on(now.date(), clock, now.tzinfo) if self.all_day else now)
@@ -76,7 +76,7 @@ class Details(Record):
         is_past = start.date() < now.date() if self.all_day else start < now - timedelta(minutes=1)
         if is_past or (is_skipped(start) and not self.all_day):
             moment = write_moment(start, self.language)
-            raise Unsettled(say("past" if is_past else "skipped", self.language, moment=moment))
+            raise UnsettledTime(say("past" if is_past else "skipped", self.language, moment=moment))
         return start
 
     def end(self, start: datetime) -> datetime:

@@ -7,11 +7,11 @@ from datetime import date, datetime
 from agent.language import places
 from agent.language.dates import Clock, Duration, When
 from agent.language.dates.meanings import PARTS
-from agent.language.patterns import READ, Unread, folded
+from agent.language.patterns import READ, MaskedText, folded
 from agent.text import Language
-from agent.tools.meeting.details import Details, Unsettled, say
+from agent.tools.meeting.details import Details, UnsettledTime, say
 from agent.tools.meeting.times import clock_in, length_in, take_times, with_times
-from agent.tools.meeting.words import words
+from agent.tools.meeting.vocabulary import words
 from agent.tools.meeting.zones import take_zone
 
 LONGEST_MESSAGE = 1000
@@ -21,7 +21,7 @@ WELL_KNOWN = 200_000
 
 
 @dataclass(frozen=True)
-class Read:
+class ParsedMeeting:
     details: Details
     rest: str
     """The words that were not a time, a place, a subject or a courtesy."""
@@ -36,14 +36,14 @@ def is_change(text: str) -> bool:
     return bool(words["change"].search(folded(text)) or words["shift"].search(folded(text)))
 
 
-def read(message: str, now: datetime, language: Language, that_day: str | None = None) -> Read:
+def read(message: str, now: datetime, language: Language, that_day: str | None = None) -> ParsedMeeting:
     """`that_day` is the day that was last spoken of, in ISO 8601."""
-    text = Unread(message)
+    text = MaskedText(message)
     name = text.take(words["quoted"])
     condition = text.take(words["condition"])
     zone = take_zone(text, now)
     if (pointed := words["that_day"].search(text.folded)) and that_day:
-        text.blot(pointed.span())
+        text.mask(pointed.span())
     whens, timing = take_times(text, language)
     if pointed and that_day and not any(when.day for when in whens):
         timing["day"] = date.fromisoformat(that_day)
@@ -67,14 +67,14 @@ def read(message: str, now: datetime, language: Language, that_day: str | None =
         **timing,
     )
     details = with_times(details, whens, now)
-    return Read(details.model_copy(update={"doubt": doubt, "needs_day": True}) if doubt else details, rest)
+    return ParsedMeeting(details.model_copy(update={"doubt": doubt, "needs_day": True}) if doubt else details, rest)
 
 
 def amended(details: Details, message: str, now: datetime) -> Details | None:
     """The details with what a reply or a change ("make it 4pm") gives; None if it says anything but times."""
     if len(message) > LONGEST_REPLY:
         return None
-    text = Unread(message)
+    text = MaskedText(message)
     if words["go_ahead"].fullmatch(text.folded) and details.condition:
         return details.model_copy(update={"condition": ""})
     if (way := words["shift"].search(text.folded)) and (by := length_in(text.folded)):
@@ -93,13 +93,13 @@ def amended(details: Details, message: str, now: datetime) -> Details | None:
     return with_times(details.model_copy(update=changes), whens, now)
 
 
-def _shifted(details: Details, by: Duration, way: str, text: Unread, now: datetime) -> Details | None:
+def _shifted(details: Details, by: Duration, way: str, text: MaskedText, now: datetime) -> Details | None:
     """ "Make it an hour later" counts from the meeting, and not from now."""
     for name in ("change", "shift", "direction"):
         text.blot_all(words[name])
     try:
         start = details.start(now)
-    except Unsettled:
+    except UnsettledTime:
         return None
     if not take_times(text)[1] or words["reply_padding"].sub("", text.folded).strip():
         return None
@@ -119,13 +119,13 @@ def _zone_of(location: str) -> str | None:
     return place.zone if place and place.population > WELL_KNOWN else None
 
 
-def _take_subject(text: Unread) -> str:
+def _take_subject(text: MaskedText) -> str:
     found = words["subject"].search(text.folded)
     lead = text.typed[slice(*found.span("lead"))] if found else ""
     return lead + text.take(words["subject"])
 
 
-def _rest(text: Unread) -> str:
+def _rest(text: MaskedText) -> str:
     for name in ("padding", "loose_ends"):
         text.blot_all(words[name])
     rest = re.sub(f"[{READ} ]+", " ", text.typed).strip(" \n,.;:!?，。；：！？")

@@ -10,21 +10,21 @@ from typing import Any
 from agent.language import dates
 from agent.language.dates import Clock, DateError, DateMention, Duration, When
 from agent.language.dates.days import FromToday, InMonth, Weekday
-from agent.language.patterns import READ, Unread
+from agent.language.patterns import READ, MaskedText
 from agent.records import Span
 from agent.text import Language
 from agent.tools.meeting.details import LONGEST, Details, say
-from agent.tools.meeting.words import words
+from agent.tools.meeting.vocabulary import words
 
 REPEATS = ("weekdays", "daily", "fortnightly", "monthly", "weekly")
 MOST_MONTHS = 120
 
 
-def take_times(text: Unread, language: Language = "en") -> tuple[list[When], dict[str, Any]]:
+def take_times(text: MaskedText, language: Language = "en") -> tuple[list[When], dict[str, Any]]:
     """The days and times as said, and the other details of time, which need no calendar."""
     found: dict[str, Any] = {}
     if (asked := words["reminder"].search(text.folded)) and (lead := length_in(asked[0])):
-        text.blot(asked.span())
+        text.mask(asked.span())
         found["reminder"] = lead.length
     if day := _take_day_of_month(text):
         found |= {"repeat": "monthly", "day_of_month": (day.day, day.counting), "day": None, "needs_day": False}
@@ -36,7 +36,7 @@ def take_times(text: Unread, language: Language = "en") -> tuple[list[When], dic
     whens = [When(clock=start)] if until and start else []
     found |= {"until": until, "length": None} if until else {}
     for said, span in _own(text, dates.scan(_for_scanning(text.folded)), found, language):
-        text.blot(span)
+        text.mask(span)
         if isinstance(said, When):
             whens.append(said)
         elif "repeat" in found and not said.seconds and said.length <= timedelta(days=30 * MOST_MONTHS):
@@ -54,7 +54,7 @@ def length_in(text: str) -> Duration | None:
     return said[0] if len(said) == 1 and isinstance(said[0], Duration) else None
 
 
-def _own(text: Unread, mentions: list[DateMention], found: dict[str, Any], language: Language) -> list[DateMention]:
+def _own(text: MaskedText, mentions: list[DateMention], found: dict[str, Any], language: Language) -> list[DateMention]:
     """The mentions that are about the meeting itself. One that may or may not be leaves a doubt in `found`."""
     subject = words["subject_clause"].search(text.folded)
     start, end = subject.span("it") if subject else (0, 0)
@@ -89,7 +89,7 @@ def _describes(text: str, span: Span, subject_start: int, following: int) -> boo
     return bool(is_led) or not words["after_subject"].match(text[span[1] : following])
 
 
-def _take_day_of_month(text: Unread) -> InMonth | None:
+def _take_day_of_month(text: MaskedText) -> InMonth | None:
     """ "The first Monday of every month", "monthly on the 15th", 每月最后一个周五."""
     every, named = _repeating(text, "monthly"), words["day_of_month"].search(text.folded)
     if not (every and named):
@@ -100,20 +100,20 @@ def _take_day_of_month(text: Unread) -> InMonth | None:
     if said.day.counting is not None and said.day.day > 4:  # Most months have no fifth Monday.
         return None
     for span in (*every, named.span()):
-        text.blot(span)
+        text.mask(span)
     return said.day
 
 
-def _repeating(text: Unread, repeat: str) -> list[Span]:
+def _repeating(text: MaskedText, repeat: str) -> list[Span]:
     said = words[repeat].finditer(text.folded)
     return [each.span() for each in said if not words["before_subject"].search(text.folded, 0, each.start())]
 
 
-def _take_repeat(text: Unread) -> str | None:
+def _take_repeat(text: MaskedText) -> str | None:
     for repeat in REPEATS:
         if spans := _repeating(text, repeat):
             for span in spans:
-                text.blot(span)
+                text.mask(span)
             return repeat
     return None
 
@@ -124,7 +124,7 @@ def _for_scanning(text: str) -> str:
     return words["after_length"].sub(lambda found: found[0].replace(" on", " ; ").replace(" from", " ; at"), text)
 
 
-def _take_range(text: Unread) -> tuple[Clock | None, Clock | None]:
+def _take_range(text: MaskedText) -> tuple[Clock | None, Clock | None]:
     """The two ends of "2-3:30pm". A Chinese start is left in the text, with the day that leads it."""
     found = words["range"].search(text.folded) or words["range_zh"].search(text.folded)
     if not found or ((month := words["before_range"].search(text.folded, 0, found.start())) and not month["day"]):
@@ -133,7 +133,7 @@ def _take_range(text: Unread) -> tuple[Clock | None, Clock | None]:
         clock_in(said) for said in (found.groupdict().get("start") or found.groupdict().get("after"), found["end"])
     )
     if end:
-        text.blot(found.span())
+        text.mask(found.span())
     return start, end
 
 

@@ -7,16 +7,16 @@ from zoneinfo import ZoneInfo
 
 from agent.language import places
 from agent.language.grammar import Chart, Grammar
-from agent.language.patterns import Unread
+from agent.language.patterns import MaskedText
 from agent.text import language_of
-from agent.tools.meeting.words import words
+from agent.tools.meeting.vocabulary import words
 from agent.tools.time.zones import names, zone_of
 
 
-def take_zone(text: Unread, now: datetime) -> str | int | None:
+def take_zone(text: MaskedText, now: datetime) -> str | int | None:
     """An IANA name, or minutes east of UTC. For a meeting that repeats, "EST" means the clocks of its region."""
     if offset := words["offset"].search(text.folded):
-        text.blot(offset.span())
+        text.mask(offset.span())
         minutes = 60 * int(offset["hours"] or 0) + int(offset["minutes"] or 0)
         return -minutes if offset["sign"] == "-" else minutes
     named = _take_named(text, now)
@@ -29,7 +29,7 @@ def _grammar() -> Grammar:
     return Grammar({"zone": {pattern: pattern for pattern in names()}}, {})
 
 
-def _take_named(text: Unread, now: datetime) -> str | int | None:
+def _take_named(text: MaskedText, now: datetime) -> str | int | None:
     chart = Chart(_grammar(), text.folded)
     for index, token in enumerate(chart.tokens):
         if not (matches := chart.matches("zone", index)):
@@ -41,20 +41,20 @@ def _take_named(text: Unread, now: datetime) -> str | int | None:
         ):
             zone = zone_of(names()[matches[max(matches)]], now, language_of(text.typed))
             clock = (words["repeating"].search(text.folded) and zone.region) or zone.clock
-            text.blot((token.start, suffix.end() if suffix else end))
+            text.mask((token.start, suffix.end() if suffix else end))
             offset = clock.utcoffset(None) or timedelta()
             return clock.key if isinstance(clock, ZoneInfo) else offset // timedelta(minutes=1)
     return None
 
 
-def _is_place(text: Unread, start: int, end: int) -> bool:
+def _is_place(text: MaskedText, start: int, end: int) -> bool:
     """Whether the name runs on, as in "3pm Central Park"."""
     return text.typed[start:end].istitle() and bool(re.match(r" [A-Z][a-z]+(?<!day)(?<!Tomorrow)\b", text.typed[end:]))
 
 
-def _take_place(text: Unread) -> str | None:
+def _take_place(text: MaskedText) -> str | None:
     for place, (start, end) in places.mentions(text.typed) if re.search("time|时间", text.folded) else ():
         if suffix := re.match(r"\s?(?:local )?time\b|(?:当地)?时间", text.folded[end:]):
-            text.blot((start, end + suffix.end()))
+            text.mask((start, end + suffix.end()))
             return place.zone
     return None

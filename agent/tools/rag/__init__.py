@@ -2,32 +2,34 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
-from agent.contract import Reading, Request, Tool, examples_beside
+from agent import decorator
+from agent.contract import Reading, Request, Tool, examples_in
 from agent.models.base import Model
 from agent.proposals import is_trusted
 from agent.records import Result
+from agent.runtime.threads import in_thread
 from agent.text import literal
-from agent.threads import in_thread
-from agent.tools.rag import about, clauses, wording
-from agent.tools.rag.grammar import grammar
-from agent.tools.rag.looking import look_up
-from agent.tools.rag.quoting import Citations, say
+from agent.tools.rag import about, clauses, reading
+from agent.tools.rag.answering import look_up
 from agent.tools.rag.relevance import relevance
 from agent.tools.rag.scope import meant, scope_of
+from agent.tools.rag.vocabulary import grammar
+from agent.tools.rag.wording import Citations, say
 from agent.tools.rag.writing import written
 from knowledge import Knowledge, Unavailable
-from knowledge.status import Busy
+from knowledge.common.status import Busy
 
 
 def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
     """With `leaves_rows`, a spreadsheet's rows are the `table` tool's: a quoted row seldom answers a question."""
-    return Tool(
+    return decorator.tool(
+        partial(answer, knowledge, model, leaves_rows),
         name="rag",
         description="Questions about the user's own documents, notes, handbooks and uploads, and summaries of them.",
         description_zh="回答关于你自己的文档、笔记、手册和上传文件的问题，也能做摘要。",
         icon="📚",
-        answer=partial(answer, knowledge, model, leaves_rows),
         parse=partial(parse, knowledge),
         relevance=partial(relevance, knowledge, leaves_rows),
         looks_up=True,
@@ -36,7 +38,8 @@ def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
         replays=True,
         holdings=partial(about.holdings, knowledge),
         prepare=grammar,
-        examples=examples_beside(__file__),
+        examples=examples_in(Path(__file__).parent),
+        timeout=None,
         showcase={"en": "How many days of annual leave do I get?", "zh": "出差住宿标准是每晚多少？"},
     )
 
@@ -44,9 +47,9 @@ def tool(knowledge: Knowledge, model: Model, leaves_rows: bool = False) -> Tool:
 def parse(knowledge: Knowledge, request: Request) -> Reading | None:
     """Claims a request that names a file, asks for a clause or a whole file, or is about the documents themselves."""
     language = request.language
-    if (kind := wording.request_kind(request.text)) and about.applies(kind, request):
+    if (kind := reading.request_kind(request.text)) and about.applies(kind, request):
         return Reading(say(f"about_{kind}", language), follows=kind != "listing")
-    if not (request.attached or wording.may_mean_a_file(request.text) or clauses.may_cite(request)):
+    if not (request.attached or reading.may_mean_a_file(request.text) or clauses.may_cite(request)):
         return None
     if request.is_draft and knowledge.status.state != "ready":
         return None
@@ -61,7 +64,7 @@ def parse(knowledge: Knowledge, request: Request) -> Reading | None:
             say("about_clause", language, clause=cited.written),
             follows=not cited.cited.is_worded and bool(request.earlier("rag")),
         )
-    whole = wording.whole(scope.names, scope.documents, is_attached=bool(request.attached))
+    whole = reading.whole(scope.names, scope.documents, is_attached=bool(request.attached))
     if whole and (files := meant(whole, scope, request)):
         return Reading(say("about_whole", language, name=", ".join(file.name for file in files)))
     if names := [*(file.name for file in scope.names.files), *filter(None, [scope.names.unknown])]:
@@ -73,7 +76,7 @@ async def answer(knowledge: Knowledge, model: Model, leaves_rows: bool, request:
     try:
         if not request.waits and knowledge.status.state != "ready":
             await in_thread(knowledge.wait_briefly)
-        if (kind := wording.request_kind(request.text)) and about.applies(kind, request):
+        if (kind := reading.request_kind(request.text)) and about.applies(kind, request):
             return await in_thread(about.answer, kind, knowledge, request)
         found = await in_thread(look_up, knowledge, request)
     except (Unavailable, Busy) as error:

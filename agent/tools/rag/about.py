@@ -7,7 +7,7 @@ from agent.models.history import shortened
 from agent.records import Result
 from agent.text import code, literal
 from agent.tools.rag import memory
-from agent.tools.rag.quoting import Citations, origin, say, whole
+from agent.tools.rag.wording import Citations, origin, say, whole
 from knowledge import Knowledge
 
 MAX_LISTED = 50

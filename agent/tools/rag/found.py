@@ -7,16 +7,16 @@ from agent.contract import Request
 from agent.language.values import values_in
 from agent.records import Result
 from agent.text import code
-from agent.tools.rag import quoting
+from agent.tools.rag import wording
 from agent.tools.rag.memory import Memo
-from agent.tools.rag.quoting import Citations, say
+from agent.tools.rag.wording import Citations, say
 from knowledge import Passage, Quote
 
 SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Found:
+class DocumentAnswer:
     """Quotes that answer; or else the closest `passages`, best first; or else a `preface` alone."""
 
     preface: str = ""
@@ -32,16 +32,16 @@ class Found:
 
     def text(self, request: Request, citations: Citations) -> str:
         if not self.quotes:
-            return "\n\n".join([self.unsure, *(quoting.whole(each, citations) for each in self.passages[:SHOWN])])
+            return "\n\n".join([self.unsure, *(wording.whole(each, citations) for each in self.passages[:SHOWN])])
         if not self.is_overview:
-            text = quoting.as_blocks(self.quotes, citations)
+            text = wording.as_blocks(self.quotes, citations)
             others = [passage for passage in self.passages if passage.address not in citations.addresses]
             cited = "".join(map(citations.cite, others[: max(SHOWN - len(citations.addresses), 0)]))
             return f"{text}\n\n{say('next_closest', request.language, cited=cited)}" if cited else text
         parts = []
         for name in dict.fromkeys(quote.passage.source for quote in self.quotes):
             own = [quote for quote in self.quotes if quote.passage.source == name]
-            parts += [say("overview", request.language, name=code(name)), quoting.as_list(own, citations)]
+            parts += [say("overview", request.language, name=code(name)), wording.as_list(own, citations)]
         return "\n\n".join(parts)
 
     def result(self, text: str, citations: Citations) -> Result:

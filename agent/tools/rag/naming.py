@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePath
 
-from agent.tools.rag.grammar import EXTENSION, FILE, NAME_WORD, SUFFIX, grammar, plain
+from agent.tools.rag.vocabulary import EXTENSION, FILE, NAME_WORD, SUFFIX, grammar, plain
 from knowledge import Document
 
 QUOTED = r"[\"“'《`]?{}[\"”'》`]?"

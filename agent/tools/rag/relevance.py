@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from agent.contract import Relevance, Request
 from agent.language.quantities import quantities
 from agent.records import Source
-from agent.router.followup import ELLIPTICAL
-from agent.router.ngrams import LONGEST, abridged
-from agent.router.words import is_courtesy
+from agent.router.classify.ngrams import LONGEST, abridged
+from agent.router.stages.follow_ups import ELLIPTICAL
+from agent.router.vocabulary import is_courtesy
 from agent.tools.rag import clauses, memory
-from agent.tools.rag.clauses.words import words
+from agent.tools.rag.clauses.vocabulary import words
 from agent.tools.rag.scope import scope_of
 from knowledge import Coverage, Knowledge, Passage
-from knowledge.finder import ENOUGH, SURE
-from knowledge.status import Busy
-from knowledge.words import phrases
+from knowledge.common.status import Busy
+from knowledge.search.retriever import ENOUGH, SURE
+from knowledge.search.terms import phrases
 
 POINTED = 0.7
 """The chance that a message is about the file or clause that it points at, though none of its words match."""

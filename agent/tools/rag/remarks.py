@@ -5,10 +5,10 @@ from difflib import SequenceMatcher
 
 from agent.contract import Request
 from agent.text import code, literal
-from agent.tools.rag.quoting import say
+from agent.tools.rag.wording import say
 from knowledge import Document, Findings, Knowledge
+from knowledge.quoting.sentences import sentences
 from knowledge.reading.sections import OCR
-from knowledge.sentences import sentences
 
 MOST_PAGES = 12
 

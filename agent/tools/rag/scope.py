@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from agent.contract import Request
 from agent.text import code, literal
-from agent.tools.rag import memory, wording
+from agent.tools.rag import memory, reading
 from agent.tools.rag.naming import NamedFiles, named
-from agent.tools.rag.quoting import say
+from agent.tools.rag.wording import say
 from knowledge import Document, Knowledge
-from knowledge.entries import UPLOAD
-from knowledge.files import upload_name
-from knowledge.users import LOCAL
+from knowledge.common.users import LOCAL
+from knowledge.ingest.files import upload_name
+from knowledge.storage.entries import UPLOAD
 
 JUST_ADDED = timedelta(minutes=30)
 MAX_SUMMED_UP = 5
@@ -51,7 +51,7 @@ def scope_of(knowledge: Knowledge, request: Request) -> RequestScope:
     return RequestScope(names, attached or allowed, chosen, faults)
 
 
-def meant(whole: wording.Whole, scope: RequestScope, request: Request) -> Sequence[Document]:
+def meant(whole: reading.WholeFileRequest, scope: RequestScope, request: Request) -> Sequence[Document]:
     """The files to sum up. A bare "this" is the newest only while nothing else has been talked about since it came."""
     if scope.chosen or whole.files:
         return scope.chosen or whole.files

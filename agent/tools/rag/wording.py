@@ -1,86 +1,90 @@
-"""Reads what a message asks of the documents: its subject without the frame around it, or a file as a whole."""
+"""Sets quotes out in Markdown, and numbers their sources in the order in which they are first cited."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
 
-from agent.tools.rag.grammar import EXTENSION, NAME_WORD, grammar, plain
-from agent.tools.rag.naming import NamedFiles, title, words_of
-from knowledge import Document
+from agent.records import Source, Span
+from agent.text import Phrases, code, literal
+from knowledge import Document, Passage, Quote
+from knowledge.reading.sections import CODE
 
-MAX_WHOLE = 300
-"""No request about a whole file is longer."""
-MAX_REQUEST = 80
-"""Nor is one about the documents themselves."""
-
-
-@dataclass(frozen=True)
-class Topic:
-    subject: str
-    explicit: bool
-    """The message itself points at the documents."""
+say = Phrases(Path(__file__).with_name("phrases.toml"))
 
 
-@dataclass(frozen=True)
-class Whole:
-    """A request about whole files. With no `files` it means those at hand."""
+class Citations:
+    """Only what is cited gets a number, so each citation has a source and each source a citation."""
 
-    files: tuple[Document, ...] = ()
-    vague: bool = False
-    """It says only "this", which may as well mean the last answer."""
+    def __init__(self) -> None:
+        self._passages: dict[str, Passage] = {}
+        self._marks: dict[str, set[Span]] = {}
 
+    def cite(self, passage: Passage, marks: Sequence[Span] = ()) -> str:
+        # A quote's passage may run on further than the search's did.
+        if marks or passage.address not in self._passages:
+            self._passages[passage.address] = passage
+        self._marks.setdefault(passage.address, set()).update(marks)
+        return f"[{list(self._passages).index(passage.address) + 1}]"
 
-def request_kind(text: str) -> str | None:
-    """Whether the text asks for the `listing` of the documents, an answer's `provenance` or its whole `section`."""
-    if len(text) <= MAX_REQUEST:
-        text = plain(text)
-        for kind, (needs, may) in grammar().requests.items():
-            if all(need.search(text) for need in needs) and not NAME_WORD.search(may.sub(" ", text)):
-                return kind
-    return None
+    @property
+    def addresses(self) -> list[str]:
+        return list(self._passages)
 
-
-def may_mean_a_file(text: str) -> bool:
-    """A test on the words alone, so that other messages never wait for the index."""
-    if len(text) > MAX_WHOLE:
-        return False
-    words, text = grammar(), plain(text)
-    return bool(EXTENSION.search(text) or words.overview.search(text) or words.document.search(text) or "《" in text)
-
-
-def question(text: str, names: NamedFiles) -> Topic:
-    subject, frames = grammar().frame.subn(" ", plain(names.rest))
-    return Topic(subject.strip() if frames and NAME_WORD.search(subject) else text, frames > 0)
-
-
-def whole(names: NamedFiles, documents: Sequence[Document], *, is_attached: bool = False) -> Whole | None:
-    """Reads "summarise notes.pdf", "what is the handbook about" or 总结一下这份文件, where nothing else is asked."""
-    if len(names.rest) > MAX_WHOLE:
-        return None
-    words, rest = grammar(), plain(names.rest)
-    is_bare = not NAME_WORD.search(words.incidental.sub(" ", words.kind.sub(" ", words.overview.sub(" ", rest))))
-    if names.files or is_attached:
-        return Whole(names.files) if is_bare else None
-    is_glance = words.glance.search(rest) and words.this.search(rest) and words.document.search(rest)
-    if not (words.overview.search(rest) or is_glance):
-        return None
-    if file := _described(words_of(words.incidental.sub(" ", rest)), rest, documents):
-        return Whole((file,))
-    if not is_bare:
-        return None
-    if words.document.search(rest) or words.kind.search(rest):
-        return Whole()
-    is_request = words.this.search(rest) or not rest.isascii() or len(rest.split()) == 1 or words.summary.search(rest)
-    return Whole(vague=True) if is_request else None
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(
+            Source(
+                source=p.source,
+                place=p.place,
+                text=p.text,
+                score=p.score,
+                marks=tuple(sorted(self._marks[address])),
+                address=address,
+                pages=p.pages,
+            )
+            for address, p in self._passages.items()
+        )
 
 
-def _described(left: set[str], text: str, documents: Sequence[Document]) -> Document | None:
-    """The newest document whose name is all there, or holds what the text calls it: "the budget report"."""
-    said = words_of(text)
-    is_called = left and (grammar().document.search(text) or grammar().kind.search(text))
-    is_summary = not re.search(r"\b(?:about|explain|describe|say)\b|介绍", text, re.IGNORECASE)
-    for document in documents:
-        name = words_of(title(document))
-        if name and left <= name and (is_called or (is_summary and name <= said)):
-            return document
-    return None
+def as_blocks(quotes: Sequence[Quote], citations: Citations) -> str:
+    """A block quote for each passage, with its source under it. An ellipsis stands for what is skipped."""
+    blocks = []
+    for passage in dict.fromkeys(quote.passage for quote in quotes):
+        own = sorted((quote for quote in quotes if quote.passage == passage), key=lambda quote: quote.spans)
+        spans = sorted(span for quote in own for span in quote.spans)
+        text, reached = own[0].article and f"{own[0].article} … ", None
+        for start, end in spans:
+            start -= passage.text.endswith(CODE, 0, start)
+            between = "" if reached is None else passage.text[reached:start]
+            skipped = "\n…\n" if passage.text.endswith("\n", 0, start) else " … "
+            text += (skipped if between.strip() else between) + passage.text[start:end]
+            reached = end
+        blocks.append(f"{block(text)}\n\n{citations.cite(passage, spans)} {literal(origin(passage))}")
+    return "\n\n".join(blocks)
+
+
+def whole(passage: Passage, citations: Citations) -> str:
+    return f"{block(passage.body)}\n\n{citations.cite(passage)} {literal(origin(passage))}"
+
+
+def as_list(quotes: Sequence[Quote], citations: Citations) -> str:
+    return "\n".join(f"- {literal(quote.text)} {citations.cite(quote.passage, quote.spans)}" for quote in quotes)
+
+
+def block(text: str) -> str:
+    """The text as a block quote, in which commands are code and nothing else is markup."""
+    parts = []
+    for is_code, lines in groupby(text.split("\n"), key=lambda line: line.startswith(CODE)):
+        part = "\n".join(line.removeprefix(CODE) if is_code else literal(line.strip()) for line in lines)
+        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", part)), default=0))
+        parts.append(f"{fence}\n{part}\n{fence}" if is_code else re.sub(r"(?<!\n)\n(?!\n)", "  \n", part.strip()))
+    return "\n".join(f"> {line}" if line else ">" for line in "\n".join(filter(None, parts)).split("\n"))
+
+
+def origin(passage: Passage | Source) -> str:
+    return " · ".join(filter(None, (passage.source, passage.place)))
+
+
+def names(documents: Sequence[Document]) -> str:
+    return ", ".join(code(document.name) for document in documents)

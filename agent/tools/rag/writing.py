@@ -14,18 +14,18 @@ from agent.proofs import shifted
 from agent.proposals import MOST_CALLS, Refused
 from agent.records import Result
 from agent.text import literal
-from agent.tools.rag.citing import CitedAnswer, sentences_of
-from agent.tools.rag.found import Found
-from agent.tools.rag.quoting import Citations, origin, say
+from agent.tools.rag.checking import CitedAnswer, sentences_of
+from agent.tools.rag.found import DocumentAnswer
+from agent.tools.rag.wording import Citations, origin, say
 from knowledge import Passage
-from knowledge.status import Busy
+from knowledge.common.status import Busy
 
 NO_ANSWER = re.compile(r"(?i)no answer|passages? (?:do|does)(?: not|n't)|没有(?:答案|提到)|未提及")
 TALK_TOKENS = 500
 """For the conversation, and as many for the message."""
 
 
-async def written(model: Model, request: Request, found: Found) -> Result:
+async def written(model: Model, request: Request, found: DocumentAnswer) -> Result:
     """The model is offered no tools, so nothing in a passage can call one."""
     language, fixed = request.language, Path(__file__).with_name("prompt.txt").read_text(encoding="utf-8")
     asked, passages = _prompt(request, found, model.prompt_tokens - tokens(fixed))
@@ -53,7 +53,7 @@ async def written(model: Model, request: Request, found: Found) -> Result:
     return result.model_copy(update={"proofs": shifted(answer.proofs, len(preface))})
 
 
-def _instead(request: Request, found: Found, answer: CitedAnswer, cause: str) -> Result:
+def _instead(request: Request, found: DocumentAnswer, answer: CitedAnswer, cause: str) -> Result:
     """What there would be with no model, after any claims that were proved and so have been shown."""
     note = proposals.say("note", request.language, cause=literal(cause))
     text = "\n\n".join(filter(None, (answer.text, found.text(request, answer.citations), note)))
@@ -61,7 +61,7 @@ def _instead(request: Request, found: Found, answer: CitedAnswer, cause: str) ->
     return found.result(text, answer.citations).model_copy(update={"proofs": proofs})
 
 
-def _prompt(request: Request, found: Found, budget: int) -> tuple[str, list[Passage]]:
+def _prompt(request: Request, found: DocumentAnswer, budget: int) -> tuple[str, list[Passage]]:
     """With the passages that fit in it."""
     talk = proposals.conversation(replace(request, history=request.history[-2:]))
     restated = request.proposal and f"Searched for: {shortened(request.proposal, TALK_TOKENS // 4)}"

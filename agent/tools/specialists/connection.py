@@ -18,10 +18,10 @@ from mcp import McpError
 from mcp.types import CONNECTION_CLOSED
 
 from agent.models.faults import brief
+from agent.runtime.web import is_loopback
 from agent.tools.specialists.failure import Failure
 from agent.tools.specialists.functions import functions_of
 from agent.tools.specialists.roster import ServerEntry
-from agent.web import is_loopback
 
 T = TypeVar("T")
 KEEPER = Path(__file__).with_name("keeper.py")

@@ -16,7 +16,7 @@ from agent import proposals
 from agent.contract import Request
 from agent.models.base import Model, ModelError
 from agent.models.history import recent, tokens
-from agent.proofs import Ground, proofs_of
+from agent.proofs import TrustedText, proofs_of
 from agent.proposals import Refused
 from agent.records import Action, Result, Step
 from agent.text import Language, code, literal
@@ -25,8 +25,8 @@ from agent.tools.specialists.failure import Failure, say
 from agent.tools.specialists.progress import THREAD, SpecialistState
 from agent.tools.specialists.roster import SpecialistEntry
 from agent.tools.specialists.rules import Declined, Rules
-from knowledge.sentences import sentences
-from knowledge.status import Busy
+from knowledge.common.status import Busy
+from knowledge.quoting.sentences import sentences
 
 
 class Specialist:
@@ -74,7 +74,7 @@ class Specialist:
             if not questions or len(said) - len(questions) > 1:
                 raise Refused(say("no_call", request.language))
             text = " ".join(questions)
-        proofs = proofs_of(text, [Ground(step.output, "result") for step in progress.steps], request)
+        proofs = proofs_of(text, [TrustedText(step.output, "result") for step in progress.steps], request)
         checked = proposals.say("proved_figures", request.language, count=len(proofs))
         proposals.judge(request, self.entry.name, checked=checked)
         return Result(

@@ -10,26 +10,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from agent import proposals
+from agent import decorator, proposals
 from agent.contract import PROVED, Offer, Reading, Relevance, Request, Tool
-from agent.decorator import tool as declared
 from agent.models.base import Model
 from agent.records import Result
+from agent.runtime.threads import in_thread
 from agent.text import Language, code, literal
-from agent.threads import in_thread
-from agent.tools.rag.grammar import FILE
 from agent.tools.rag.scope import scope_of
-from agent.tools.table import choosing, describing, wording
+from agent.tools.rag.vocabulary import FILE
+from agent.tools.table import choosing, wording
 from agent.tools.table.choosing import LEAST_EVIDENCE, LONGEST, PLAIN_EVIDENCE, TableReading
 from agent.tools.table.planning import LINKING
-from agent.tools.table.proposal import proposed
+from agent.tools.table.proposed import describing
+from agent.tools.table.proposed.proposal import proposed
 from agent.tools.table.restating import read_back, restated, titles
 from agent.tools.table.subject import NAME
+from agent.tools.table.vocabulary import vocabulary
 from agent.tools.table.wording import say
-from agent.tools.table.words import vocabulary
 from knowledge import Knowledge
-from knowledge.status import Busy
-from knowledge.tables import Plan, Schema
+from knowledge.common.status import Busy
+from knowledge.tables import QueryPlan, Schema
 
 EVEN_EVIDENCE, STEEPNESS = 0.3, 4.5
 """A proved reading with this much evidence is as likely to be meant as not."""
@@ -57,7 +57,7 @@ def tool(knowledge: Knowledge, model: Model) -> Tool:
         """Counts, sums, means, extremes and look-ups in the user's spreadsheets, as in "total sales by month"."""
         return await answer(knowledge, model, request)
 
-    return declared(
+    return decorator.tool(
         table,
         description_zh="对你的表格计数、求和、求平均、找最值或查某一项，例如“每月的销售额合计”。",
         icon="📊",
@@ -109,7 +109,7 @@ def suggest(knowledge: Knowledge, request: Request) -> list[Offer]:
             restated(each.table, names[each.table], each.plan, request.language),
             each.probability * _probability(max(each.evidence, EVEN_EVIDENCE)),
         )
-        for each in choosing.offered(parsed.readings, request, knowledge.finder.encoder, run)
+        for each in choosing.offered(parsed.readings, request, knowledge.retriever.encoder, run)
         if each.plan
     ]
 
@@ -136,7 +136,7 @@ async def answer(knowledge: Knowledge, model: Model, request: Request) -> Result
         return declined.model_copy(update={"text": f"{declined.text}\n\n{note}"})
 
 
-def _by_currency(parsed: ParsedQuestion, table: Schema, plan: Plan, language: Language) -> Result:
+def _by_currency(parsed: ParsedQuestion, table: Schema, plan: QueryPlan, language: Language) -> Result:
     """Declines to add or compare across currencies, and offers a figure for each."""
     at = next(own for n in plan.columns if (own := table.columns[n].currency) is not None)
     apart = plan.model_copy(update={"group" if plan.group is None else "subgroup": at, "rank": None, "limit": 1})

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from agent.tools.table.words import Phrase, parts, phrase, vocabulary
+from agent.tools.table.vocabulary import Phrase, parts, phrase, vocabulary
 from knowledge.tables import Schema
 
 Search = Callable[[Schema, int, Sequence[str]], list[list[str]]]

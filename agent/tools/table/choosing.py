@@ -17,14 +17,14 @@ from agent.tools.table.cells import Search
 from agent.tools.table.choices import DOUBTFUL, LIKELY, Choices, replay
 from agent.tools.table.conditions import Unanswerable
 from agent.tools.table.lexicon import FAINT, PART, WHOLE, lexicon
-from agent.tools.table.mentions import Mention, mentions
+from agent.tools.table.mentions import TableMention, mentions
 from agent.tools.table.planning import HARMLESS, Planner
 from agent.tools.table.subject import Subject, period_of, subjects
-from agent.tools.table.words import CAMEL
-from knowledge.encoder import Encoder, Vectors
-from knowledge.tables import Outcome, Plan, Schema
+from agent.tools.table.vocabulary import CAMEL
+from knowledge.models.encoder import Encoder, Vectors
+from knowledge.tables import Outcome, QueryPlan, Schema
 
-Run = Callable[[Schema, Plan], Outcome]
+Run = Callable[[Schema, QueryPlan], Outcome]
 LONGEST = 300
 MOST_COMPARED, MOST_LEFT_OUT = 6, 2
 ALIKE = 0.4
@@ -37,15 +37,15 @@ SIMILAR = 0.5
 """How like a header or a cell an unknown word must be to be offered as that."""
 CLAUSE_END = re.compile(r"(?:[,;:.!?] |[，；：。！？])(?=.{8})")
 FEW_CELLS, MOST_EMBEDDED = 25, 80
-_MEANINGS: WeakKeyDictionary[Schema, tuple[list[Mention], Vectors]] = WeakKeyDictionary()
+_MEANINGS: WeakKeyDictionary[Schema, tuple[list[TableMention], Vectors]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class TableReading:
     table: Schema
-    mentions: Sequence[Mention] = field(repr=False)
-    plan: Plan | None = None
-    unplaced: Sequence[Mention] = ()
+    mentions: Sequence[TableMention] = field(repr=False)
+    plan: QueryPlan | None = None
+    unplaced: Sequence[TableMention] = ()
     fault: Unanswerable | None = None
     evidence: float = 0
     """How much of the question points into this table."""
@@ -130,7 +130,7 @@ def _in_tables(
 
 def rivals(found: Sequence[TableReading], margin: float = ALIKE) -> list[TableReading]:
     """Those that fit about as well as the best, each plan once, with the probability that it is meant."""
-    merged: dict[tuple[str, Plan | None], TableReading] = {}
+    merged: dict[tuple[str, QueryPlan | None], TableReading] = {}
     for reading in (each for each in found if found[0].merit - each.merit < margin):
         weight = reading.probability * reading.certainty * math.exp(reading.merit - found[0].merit)
         first = merged.setdefault(key := (reading.table.key, reading.plan), replace(reading, probability=0))
@@ -167,13 +167,13 @@ def offered(found: Sequence[TableReading], request: Request, encoder: Encoder, r
     likely = [reading for reading in found if reading.can_be_offered]
     is_near = len(best.unplaced) <= MOST_LEFT_OUT and best.evidence >= LEAST_EVIDENCE
     for word in [*unknown, *faint] if is_near else ():
-        for meant, likeness in _like(word, best.table, encoder):
+        for meant, similarity in _like(word, best.table, encoder):
             said = [meant if each is word else each for each in best.mentions]
             # A guess is no better a fit than leaving the word out, so it gains no merit.
             evidence, left = best.evidence - UNPLACED_COST * word.is_unknown, len(best.unplaced) - word.is_unknown
             for each in _read(said, best.table, subjects(request)):
                 if each.can_be_offered and len(each.unplaced) <= left and each.plan and not each.plan.is_whole_rows:
-                    certainty, probability = each.certainty * likeness, 2 * each.probability
+                    certainty, probability = each.certainty * similarity, 2 * each.probability
                     likely.append(replace(each, evidence=evidence, certainty=certainty, probability=probability))
     likely = [each for each in likely if best.merit - each.merit < 2 * UNPLACED_COST]
     by_answer: dict[tuple[object, ...], TableReading] = {}
@@ -184,7 +184,7 @@ def offered(found: Sequence[TableReading], request: Request, encoder: Encoder, r
     return list(by_answer.values())
 
 
-def _read(said: Sequence[Mention], table: Schema, before: Sequence[Subject]) -> Iterator[TableReading]:
+def _read(said: Sequence[TableMention], table: Schema, before: Sequence[Subject]) -> Iterator[TableReading]:
     own = [each for each in before if each.table == table.key]
 
     def run(choices: Choices) -> TableReading:
@@ -204,7 +204,7 @@ def _read(said: Sequence[Mention], table: Schema, before: Sequence[Subject]) -> 
     return (replace(found, probability=path.share, certainty=path.certainty) for found, path in replay(run))
 
 
-def _evidence(mention: Mention, plan: Plan | None) -> float:
+def _evidence(mention: TableMention, plan: QueryPlan | None) -> float:
     """A cell or a whole header points into a table more than a word for such things does."""
     if mention.cells:
         return PLAIN_EVIDENCE / 2 if mention.is_fragment or mention.number is not None else PLAIN_EVIDENCE
@@ -218,7 +218,7 @@ def _evidence(mention: Mention, plan: Plan | None) -> float:
     return max(named, 0.8 * own) + 0.3 * own + 0.5 * is_phrase
 
 
-def _as_period(mention: Mention, earlier: Period | None) -> Mention:
+def _as_period(mention: TableMention, earlier: Period | None) -> TableMention:
     """Reads "that year" and "the month before" by the period that was last asked about."""
     if not earlier or mention.cue not in ("then", "year_before", "month_before"):
         return mention
@@ -230,10 +230,10 @@ def _as_period(mention: Mention, earlier: Period | None) -> Mention:
     if mention.cue == "then" and says_year:
         first, last = first.replace(month=1, day=1), first.replace(month=12, day=31)
     step = relativedelta(years=mention.cue == "year_before", months=mention.cue == "month_before")
-    return Mention(mention.text, period=Period(first - step, last + timedelta(1) - step - timedelta(1)))
+    return TableMention(mention.text, period=Period(first - step, last + timedelta(1) - step - timedelta(1)))
 
 
-def _answer(plan: Plan, outcome: Outcome) -> tuple[object, ...]:
+def _answer(plan: QueryPlan, outcome: Outcome) -> tuple[object, ...]:
     """What the user would be told. Spending is the same as a negative amount."""
     cells = [(label, abs(size) if isinstance(size, Decimal) else size) for label, size in outcome.results]
     if plan.is_whole_rows:
@@ -243,19 +243,21 @@ def _answer(plan: Plan, outcome: Outcome) -> tuple[object, ...]:
     return tuple(label for label, _ in cells) if plan.rank else tuple(cells)
 
 
-def _like(word: Mention, table: Schema, encoder: Encoder) -> Iterator[tuple[Mention, float]]:
+def _like(word: TableMention, table: Schema, encoder: Encoder) -> Iterator[tuple[TableMention, float]]:
     meanings, vectors = _MEANINGS.get(table) or _MEANINGS.setdefault(table, _meanings(table, encoder))
-    likenesses = encoder.likeness(vectors @ encoder.embed(word.word))
-    for at in likenesses.argsort()[::-1][:2]:
-        if likenesses[at] >= SIMILAR:
-            yield meanings[at], min(float(likenesses[at]), 0.9)
+    similarities = encoder.similarity(vectors @ encoder.embed(word.word))
+    for at in similarities.argsort()[::-1][:2]:
+        if similarities[at] >= SIMILAR:
+            yield meanings[at], min(float(similarities[at]), 0.9)
 
 
-def _meanings(table: Schema, encoder: Encoder) -> tuple[list[Mention], Vectors]:
+def _meanings(table: Schema, encoder: Encoder) -> tuple[list[TableMention], Vectors]:
     """The headers, and the cells of columns that have few, with their embeddings."""
-    found = [Mention(column.name, columns={at: PART}) for at, column in enumerate(table.columns)]
+    found = [TableMention(column.name, columns={at: PART}) for at, column in enumerate(table.columns)]
     for at in sorted(lexicon(table).texts - lexicon(table).identifiers):
         values = table.columns[at].values
-        found += [Mention(value, cells={at: [value]}) for value in values if table.columns[at].distinct <= FEW_CELLS]
+        found += [
+            TableMention(value, cells={at: [value]}) for value in values if table.columns[at].distinct <= FEW_CELLS
+        ]
     found = found[:MOST_EMBEDDED]
     return found, encoder.embed_all([CAMEL.sub(" ", each.text).replace("_", " ").lower() for each in found])

@@ -7,7 +7,7 @@ from decimal import Decimal
 from agent.language.dates import Period
 from agent.tools.table.choices import DOUBTFUL, Choices
 from agent.tools.table.lexicon import FAINT, HINT, PART, WHOLE, Lexicon
-from agent.tools.table.mentions import COMPARING, Mention
+from agent.tools.table.mentions import COMPARING, TableMention
 from knowledge.tables import Filter
 
 TRAILING = {"or_more": ">=", "or_less": "<="}
@@ -28,8 +28,8 @@ def weight(score: float) -> float:
     return 3 if score == WHOLE else score
 
 
-class Conditions:
-    def __init__(self, mentions: Sequence[Mention], lexicon: Lexicon, choices: Choices) -> None:
+class ConditionReader:
+    def __init__(self, mentions: Sequence[TableMention], lexicon: Lexicon, choices: Choices) -> None:
         self.mentions, self.lexicon, self.choices = mentions, lexicon, choices
         self.used: set[int] = set()
         self.filters: list[Filter] = []

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from weakref import WeakKeyDictionary
 
 from agent.tools.table.cells import CellIndex
-from agent.tools.table.words import Phrase, holds, name_phrase, parts, phrase, vocabulary
+from agent.tools.table.vocabulary import Phrase, holds, name_phrase, parts, phrase, vocabulary
 from knowledge.tables import Schema
 
 BRACKETED = re.compile(r"[(（\[].*")

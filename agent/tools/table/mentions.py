@@ -10,7 +10,7 @@ from agent.language.dates import Period
 from agent.language.numbers import NumberReader
 from agent.tools.table.cells import CellIndex, Search
 from agent.tools.table.lexicon import FAINT, PART, WHOLE, Lexicon, lexicon
-from agent.tools.table.words import Phrase, Token, phrase, tokens, vocabulary
+from agent.tools.table.vocabulary import Phrase, StemmedToken, phrase, tokens, vocabulary
 from knowledge.tables import MOST_MATCHES, Schema
 
 COMPARING = (">", ">=", "<", "<=", "between")
@@ -23,7 +23,7 @@ CODE = re.compile(r"[A-Za-z]{1,6}[-_]?\d{2,}[\w-]*", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Mention:
+class TableMention:
     text: str
     cue: str = ""
     columns: Mapping[int, float] = field(default_factory=dict)
@@ -57,10 +57,10 @@ class Mention:
 
     @property
     def is_unknown(self) -> bool:
-        return self == Mention(self.text)
+        return self == TableMention(self.text)
 
 
-def mentions(text: str, periods: Sequence[Period], table: Schema, search: Search, is_meant: bool) -> list[Mention]:
+def mentions(text: str, periods: Sequence[Period], table: Schema, search: Search, is_meant: bool) -> list[TableMention]:
     """Long columns are searched only if the question points into the table, or `is_meant` for it anyway."""
     known, words = lexicon(table), tokens(text)
     said = _cut(text, words, periods, known, known.cells)
@@ -76,9 +76,9 @@ def mentions(text: str, periods: Sequence[Period], table: Schema, search: Search
     return _cut(text, words, periods, known, index)
 
 
-def _sought(said: Sequence[Mention]) -> Iterator[str]:
+def _sought(said: Sequence[TableMention]) -> Iterator[str]:
     """What a cell would hold of the words that have no sure meaning yet. Chinese goes by pairs of characters."""
-    for before, mention in pairwise([Mention(""), *said]):
+    for before, mention in pairwise([TableMention(""), *said]):
         is_sure = mention.cue or mention.is_filler or mention.is_own or WHOLE in mention.columns.values()
         is_sure = is_sure or bool(mention.cells and not mention.is_fragment and mention.number is None)
         if not (is_sure or (mention.number is not None and before.cue in COMPARING)):
@@ -88,54 +88,60 @@ def _sought(said: Sequence[Mention]) -> Iterator[str]:
 
 
 def _cut(
-    text: str, tokens: Sequence[Token], periods: Sequence[Period], lexicon: Lexicon, index: CellIndex
-) -> list[Mention]:
+    text: str, tokens: Sequence[StemmedToken], periods: Sequence[Period], lexicon: Lexicon, index: CellIndex
+) -> list[TableMention]:
     """The cut that explains most, in the longest runs."""
-    best: list[tuple[float, list[tuple[Mention, int, int]]]] = [(-1 if at else 0, []) for at in range(len(tokens) + 1)]
+    best: list[tuple[float, list[tuple[TableMention, int, int]]]] = [
+        (-1 if at else 0, []) for at in range(len(tokens) + 1)
+    ]
     for at in range(len(tokens)):
         for end, weight, mention in _from(text, tokens, at, periods, lexicon, index):
             score = best[at][0] + weight * (end - at) ** 1.3
             if score > best[end][0]:
                 best[end] = (score, [*best[at][1], (mention, tokens[at].start, tokens[end - 1].end)])
-    found: list[Mention] = []
+    found: list[TableMention] = []
     for number, (mention, start, end) in enumerate(cut := best[-1][1]):
         is_acronym = len(mention.text) > 1 and mention.text.isupper() and not text.isupper()
         if is_acronym and (mention.is_filler or mention.cue == "it"):
-            mention = Mention(mention.text)  # IT and US are names
+            mention = TableMention(mention.text)  # IT and US are names
         gap = text[cut[number - 1][2] : start]
         if found and mention.is_unknown and found[-1].is_unknown and gap in ("", " "):
-            found[-1] = Mention(found[-1].text + gap + text[start:end])  # one name, or one Chinese word
+            found[-1] = TableMention(found[-1].text + gap + text[start:end])  # one name, or one Chinese word
         else:
             found.append(replace(mention, clause=len(re.findall("[，；。？]|[,;.?] ", text[:start]))))
     return found
 
 
 def _from(
-    text: str, tokens: Sequence[Token], at: int, periods: Sequence[Period], lexicon: Lexicon, index: CellIndex
-) -> Iterator[tuple[int, float, Mention]]:
+    text: str, tokens: Sequence[StemmedToken], at: int, periods: Sequence[Period], lexicon: Lexicon, index: CellIndex
+) -> Iterator[tuple[int, float, TableMention]]:
     words, stems = vocabulary(), [token.stem for token in tokens]
 
     def until(end: int) -> str:
         return text[tokens[at].start : tokens[end - 1].end]
 
-    yield at + 1, 0, Mention(until(at + 1))
+    yield at + 1, 0, TableMention(until(at + 1))
     if (amount := NumberReader([each.replace(",", "") for each in stems] + [""] * 4).cardinal(at)) and stems[at] != "a":
         is_compared = any(words.cues.get(tuple(stems[max(at - n, 0) : at])) in (*COMPARING, "most") for n in (1, 2, 3))
         if stems[at][0].isdecimal() or is_compared or stems[at - 1] == "前" or stems[at] not in ("one", "一"):
             cells = index.get(tuple(stems[at : amount[1]]))
-            yield amount[1], 1.25 if is_compared else 1.02, Mention(until(amount[1]), number=amount[0], cells=cells)
+            yield (
+                amount[1],
+                1.25 if is_compared else 1.02,
+                TableMention(until(amount[1]), number=amount[0], cells=cells),
+            )
     for period in periods:
         if period.span[0] <= tokens[at].start and not (at and tokens[at - 1].start >= period.span[0]):
             end = sum(token.start < period.span[1] for token in tokens)
             if end > at:
-                yield end, 1.15 if lexicon.dates or lexicon.years else 0.9, Mention(until(end), period=period)
+                yield end, 1.15 if lexicon.dates or lexicon.years else 0.9, TableMention(until(end), period=period)
     if code := CODE.match(text, tokens[at].start):
-        yield sum(token.start < code.end() for token in tokens), 0.8, Mention(code[0])
+        yield sum(token.start < code.end() for token in tokens), 0.8, TableMention(code[0])
     for end in range(at + 1, min(len(tokens), at + LONGEST_PHRASE) + 1):
         yield from ((end, *each) for each in _meanings(tuple(stems[at:end]), until(end), lexicon, index))
 
 
-def _meanings(said: Phrase, text: str, lexicon: Lexicon, index: CellIndex) -> Iterator[tuple[float, Mention]]:
+def _meanings(said: Phrase, text: str, lexicon: Lexicon, index: CellIndex) -> Iterator[tuple[float, TableMention]]:
     words = vocabulary()
     cue, columns = lexicon.superlatives.get(said) or (words.cues.get(said, ""), lexicon.names.get(said, {}))
     named, is_own, is_neutral = max(columns.values(), default=0), said in lexicon.own, said in words.neutral
@@ -146,7 +152,7 @@ def _meanings(said: Phrase, text: str, lexicon: Lexicon, index: CellIndex) -> It
     if is_named and ((len(said) > 1 and text.isascii()) or cue in YIELDING):
         cue = ""
     grain = GRAINS.get("".join(said), "")
-    word = Mention(text, cue, columns, grain=grain, is_own=is_own, is_filler=is_filler)
+    word = TableMention(text, cue, columns, grain=grain, is_own=is_own, is_filler=is_filler)
     if not word.is_unknown:
         yield 1.1 if is_named else 1 if cue or named > FAINT or is_filler or grain else 0.95 if is_own else 0.85, word
     is_common = all((each,) in words.filler or (each,) in words.cues for each in said) and text.isascii()
@@ -161,7 +167,7 @@ def _meanings(said: Phrase, text: str, lexicon: Lexicon, index: CellIndex) -> It
         is_edged = text.isascii() and {said[:1], said[-1:]} & words.filler
         if not (is_common or is_edged or cue or is_filler or "".join(said).isdecimal()):
             is_cut = any(word in "".join(said) for word in index.common)
-            yield 0.9, Mention(text, cells=holders, is_fragment=True, is_cut=is_cut)
+            yield 0.9, TableMention(text, cells=holders, is_fragment=True, is_cut=is_cut)
     negated = lexicon.names.get((said[0].removeprefix("un"), *said[1:]), {}) if said[0].startswith("un") else {}
     if negated.keys() & lexicon.flags:
-        yield 1, Mention(text, "not", negated)
+        yield 1, TableMention(text, "not", negated)

@@ -6,11 +6,11 @@ from itertools import pairwise
 from agent.tools.table.choices import DOUBTFUL, Choices
 from agent.tools.table.conditions import RANKS, Unanswerable
 from agent.tools.table.lexicon import HINT, PART, Lexicon
-from agent.tools.table.mentions import Mention
-from agent.tools.table.questions import EXTREME, Questions
+from agent.tools.table.mentions import TableMention
+from agent.tools.table.questions import EXTREME, QuestionReader
 from agent.tools.table.subject import Subject, period_of
 from agent.tools.table.targets import Fields, is_kind
-from knowledge.tables import Filter, Plan
+from knowledge.tables import Filter, QueryPlan
 from knowledge.tables.plan import Operation
 
 ASKING = ("how_many", "how_much", "which", "who", "when", "where", "list")
@@ -21,17 +21,17 @@ HAVING = ("a", "an", "any", "no", "without", "missing", "有", "没有", "没")
 MONEY = ("money", "currency", "spending", "paying", "outgoing")
 
 
-class Planner(Questions):
-    def __init__(self, mentions: Sequence[Mention], lexicon: Lexicon, choices: Choices, before: Sequence[Subject]):
+class Planner(QuestionReader):
+    def __init__(self, mentions: Sequence[TableMention], lexicon: Lexicon, choices: Choices, before: Sequence[Subject]):
         """`before` has what the conversation is about in this table: several things, after an offer."""
         super().__init__(mentions, lexicon, choices)
         self.subject: Subject | None = None
         """What this reading goes on from."""
         self._before, self.is_shape = before, False
 
-    def plan(self) -> Plan | None:
+    def plan(self) -> QueryPlan | None:
         if shape := self._shape():
-            return Plan(operation=shape)
+            return QueryPlan(operation=shape)
         is_elliptical = self._is_elliptical()
         if self._goes_on(is_elliptical):
             self.subject = self.choices.choose({each: each.probability for each in self._before})
@@ -43,7 +43,7 @@ class Planner(Questions):
         if not (fields := self._amended(self.subject.plan) if self.subject and is_elliptical else self.question()):
             return None
         self._having(fields)
-        plan = self._as_balance(Plan(filters=tuple(dict.fromkeys(self.filters)), **fields))
+        plan = self._as_balance(QueryPlan(filters=tuple(dict.fromkeys(self.filters)), **fields))
         for at in plan.columns:
             column, is_only_shown = self.lexicon.columns[at], plan.operation == "lookup" and at == plan.column
             if column.doubt == "formulas" or (column.doubt and not is_only_shown):
@@ -67,10 +67,10 @@ class Planner(Questions):
         self.used, self.is_shape = set(range(len(self.mentions))), True
         return "count" if not is_columns else "width" if is_count else "columns"
 
-    def unplaced(self, plan: Plan | None) -> list[Mention]:
+    def unplaced(self, plan: QueryPlan | None) -> list[TableMention]:
         return [m for at, m in enumerate(self.mentions) if at not in self.used and not self._is_placed(m, plan)]
 
-    def _is_placed(self, mention: Mention, plan: Plan | None) -> bool:
+    def _is_placed(self, mention: TableMention, plan: QueryPlan | None) -> bool:
         """Whether a word that nothing took up only says again what the plan holds."""
         lexicon, columns = self.lexicon, plan.columns if plan else set()
         if mention.word in ("by", "按"):
@@ -133,7 +133,7 @@ class Planner(Questions):
             kept = [each for each in kept if each.column not in lexicon.texts]
         self.filters[:0] = kept
 
-    def _amended(self, earlier: Plan) -> Fields:
+    def _amended(self, earlier: QueryPlan) -> Fields:
         """The question before, with what this one changes: its ranking, grouping, operation or measure."""
         fields = earlier.model_dump(exclude={"filters"})
         if (at := self.rank()) is not None:
@@ -161,7 +161,7 @@ class Planner(Questions):
             fields |= {"operation": "sum"} if is_counted else {}
         return fields
 
-    def _as_balance(self, plan: Plan) -> Plan:
+    def _as_balance(self, plan: QueryPlan) -> QueryPlan:
         """A running balance is never added up. It is the latest one, by the end of any period."""
         lexicon = self.lexicon
         is_latest = plan.by in lexicon.dates and (plan.rank, plan.limit) == ("most", 1)

@@ -3,8 +3,8 @@
 from agent.tools.table.choices import DOUBTFUL
 from agent.tools.table.conditions import RANKS, Unanswerable
 from agent.tools.table.lexicon import FAINT, HINT, PART, WHOLE
-from agent.tools.table.mentions import Mention
-from agent.tools.table.targets import Fields, Targets, is_kind
+from agent.tools.table.mentions import TableMention
+from agent.tools.table.targets import Fields, TargetReader, is_kind
 from knowledge.tables import MOST_ROWS
 
 FREQUENT = ("common", "popular", "often", "frequent", "busiest", "used", "最常")
@@ -14,7 +14,7 @@ DEFINITE = ("the", "our", "my", "we", "i", "us", "current")
 MEASURE_WORDS = tuple("个名位人家件只台本辆张份间套部节门户起趟批款")
 
 
-class Questions(Targets):
+class QuestionReader(TargetReader):
     def question(self) -> Fields | None:
         return self._ranking() or self._counting() or self._summing() or self._looking_up()
 
@@ -70,7 +70,7 @@ class Questions(Targets):
         """As in "which city spent most"; or one row, as in "who made the biggest claim"."""
         mention = self.mentions[at]
         beside = nouns[:1] if mention.text.isascii() else self.beside(at, -1, 1)
-        noun = next((self.mentions[n] for n in beside), Mention(""))
+        noun = next((self.mentions[n] for n in beside), TableMention(""))
         is_event = self.is_row_noun(noun) or noun.cue == "single" or is_kind(noun, "events")
         if (measure := self._ranking_measure(mention, noun, is_event)) is None:
             return grouped | self.counted(nouns[:1], grouped["group"])
@@ -92,7 +92,7 @@ class Questions(Targets):
         ranked = {"rank": grouped["rank"], "limit": grouped["limit"]}
         return {"operation": "lookup", "column": grouped["group"], "by": measure, **ranked}
 
-    def _ranking_measure(self, rank: Mention, noun: Mention, is_event: bool) -> int | None:
+    def _ranking_measure(self, rank: TableMention, noun: TableMention, is_event: bool) -> int | None:
         """What groups are ranked by, or None for their number of rows. "The most" alone leaves that open."""
         lexicon = self.lexicon
         if self.take("how_many") or rank.word.split()[-1] in FREQUENT:
@@ -130,7 +130,7 @@ class Questions(Targets):
             return None
         self.used.add(at)
         nouns = self._noun_after(at)
-        noun = mentions[nouns[0]] if nouns else Mention("")
+        noun = mentions[nouns[0]] if nouns else TableMention("")
         named = noun.names(lexicon.measures)
         is_rows = noun.cue in ("row", "single") or (self.is_row_noun(noun) and named < WHOLE) or self.has("distinct")
         sold = [n for n, m in enumerate(mentions) if m.names(quantities) > FAINT]

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from agent.language.dates import label_of, span_of
 from agent.text import Language, toml_beside
-from knowledge.tables import Filter, Plan, Schema
+from knowledge.tables import Filter, QueryPlan, Schema
 from knowledge.tables.schema import numbered
 
 Fields = dict[str, Any]
@@ -42,32 +42,38 @@ def titles(tables: Sequence[Schema]) -> list[str]:
     return numbered([" · ".join(filter(None, own)) for own in parts])
 
 
-def restated(table: Schema, title: str, plan: Plan, language: Language) -> str:
+def restated(table: Schema, title: str, plan: QueryPlan, language: Language) -> str:
     """Names stand in quotes only if the message could otherwise be read in another way."""
-    plain = Grammar(table, title, language).write("message", plan)
-    return plain if _read(plain, table, title) == plan else Grammar(table, title, language, True).write("message", plan)
+    plain = PlanGrammar(table, title, language).write("message", plan)
+    return (
+        plain
+        if _read(plain, table, title) == plan
+        else PlanGrammar(table, title, language, True).write("message", plan)
+    )
 
 
-def read_back(text: str, tables: Sequence[Schema]) -> tuple[Schema, Plan] | None:
+def read_back(text: str, tables: Sequence[Schema]) -> tuple[Schema, QueryPlan] | None:
     named = [(table, title) for table, title in zip(tables, titles(tables), strict=True) if title in text]
     plans = ((table, _read(text, table, title)) for table, title in sorted(named, key=lambda pair: -len(pair[1])))
     return next(((table, plan) for table, plan in plans if plan), None)
 
 
-def _read(text: str, table: Schema, title: str) -> Plan | None:
+def _read(text: str, table: Schema, title: str) -> QueryPlan | None:
     """With quoted names first, so that a column called "rows" never hides the word."""
-    grammars = (Grammar(table, title, language, quotes) for quotes in (True, False) for language in get_args(Language))
+    grammars = (
+        PlanGrammar(table, title, language, quotes) for quotes in (True, False) for language in get_args(Language)
+    )
     return next(filter(None, (grammar.read(text) for grammar in grammars)), None)
 
 
-class Grammar:
+class PlanGrammar:
     def __init__(self, table: Schema, title: str, language: Language, quotes_all: bool = False) -> None:
         self._table, self._title, self._language, self._quotes_all = table, title, language, quotes_all
         self._names = table.names
         self._words = {key: both[language] for key, both in forms()["words"].items()}
         self._steps = 0
 
-    def write(self, rule: str, part: Plan | Filter) -> str:
+    def write(self, rule: str, part: QueryPlan | Filter) -> str:
         fields = dict(part) | self._facts(part)
         stated = {key: "none" if value in (None, ()) else value for key, value in fields.items()}
         form = next(form for form in forms()[rule] if form["when"].items() <= stated.items())
@@ -90,19 +96,19 @@ class Grammar:
 
         return SLOT.sub(filled, form[self._language])
 
-    def read(self, text: str) -> Plan | None:
+    def read(self, text: str) -> QueryPlan | None:
         """The plan, if the text is exactly one."""
-        plans, self._steps = set[Plan](), 0
+        plans, self._steps = set[QueryPlan](), 0
         for rest, fields in self._slot("message", text, {}):
             with suppress(ValueError):
-                plan = Plan(**{key: fields[key] for key in fields.keys() & Plan.model_fields.keys()})
+                plan = QueryPlan(**{key: fields[key] for key in fields.keys() & QueryPlan.model_fields.keys()})
                 plan.check(self._table.columns)
                 plans |= set() if rest else {plan}
         return plans.pop() if len(plans) == 1 and self._steps < MOST_STEPS else None
 
-    def _facts(self, part: Plan | Filter) -> Fields:
+    def _facts(self, part: QueryPlan | Filter) -> Fields:
         columns = self._table.columns
-        if isinstance(part, Plan):
+        if isinstance(part, QueryPlan):
             return {"by_date": part.by is not None and columns[part.by].kind == "date"}
         is_date = columns[part.column].kind == "date"
         span = label_of(*part.values) if is_date and part.test == "between" else None

@@ -10,7 +10,7 @@ from agent.language.units import units
 from agent.records import Record, Value
 from agent.tools.table.choices import LIKELY
 from agent.tools.table.lexicon import Lexicon, lexicon
-from knowledge.tables import Column, Filter, Outcome, Plan, Schema
+from knowledge.tables import Column, Filter, Outcome, QueryPlan, Schema
 
 NAME = "table"
 SIGNS = {"$": "USD", "£": "GBP", "€": "EUR", "¥": "CNY", "元": "CNY", "₹": "INR", "%": "%"}
@@ -19,7 +19,7 @@ SIGNS = {"$": "USD", "£": "GBP", "€": "EUR", "¥": "CNY", "元": "CNY", "₹"
 class Subject(Record):
     table: str
     """Its key."""
-    plan: Plan
+    plan: QueryPlan
     filters: tuple[Filter, ...]
     """The rows that "they" means: those of the plan, or of its winner."""
     wider: tuple[Filter, ...] = ()
@@ -31,7 +31,7 @@ class Subject(Record):
     value: Value | None = None
 
     @classmethod
-    def of(cls, table: Schema, plan: Plan, outcome: Outcome | None = None) -> "Subject":
+    def of(cls, table: Schema, plan: QueryPlan, outcome: Outcome | None = None) -> "Subject":
         words, labels = lexicon(table), [label for label, _ in outcome.results if label] if outcome else []
         filters = (*plan.filters, *(_winners(plan, outcome) if outcome else ()))
         wider = plan.filters if plan.group is None and plan.limit == 1 else filters
@@ -68,7 +68,7 @@ def period_of(days: Sequence[str]) -> Period | None:
     return Period(date.fromisoformat(days[0][:10]), date.fromisoformat(days[-1][:10])) if days else None
 
 
-def values_of(table: Schema, plan: Plan, outcome: Outcome, reading: str) -> tuple[Value, ...]:
+def values_of(table: Schema, plan: QueryPlan, outcome: Outcome, reading: str) -> tuple[Value, ...]:
     """Its amount or date, the period that it is about, and its rows."""
     subject = Subject.of(table, plan, outcome)
     found = [Value(kind="rows", value=subject.model_dump_json(exclude_defaults=True), text=reading)]
@@ -100,7 +100,7 @@ def unit_of(column: Column, table: Schema) -> str:
     return next((symbol for sign, symbol in SIGNS.items() if sign in written), "")
 
 
-def _winners(plan: Plan, outcome: Outcome) -> Iterator[Filter]:
+def _winners(plan: QueryPlan, outcome: Outcome) -> Iterator[Filter]:
     labels = [label for label, _ in outcome.results if label]
     if plan.rank and plan.group is not None and labels:
         if not plan.period:

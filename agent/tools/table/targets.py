@@ -4,21 +4,21 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from agent.tools.table.choices import DOUBTFUL
-from agent.tools.table.conditions import MOST_YEARS, RANKS, Conditions, weight
+from agent.tools.table.conditions import MOST_YEARS, RANKS, ConditionReader, weight
 from agent.tools.table.lexicon import FAINT, HINT, PART, WHOLE
-from agent.tools.table.mentions import Mention
-from agent.tools.table.words import phrase, vocabulary
+from agent.tools.table.mentions import TableMention
+from agent.tools.table.vocabulary import phrase, vocabulary
 
 Fields = dict[str, Any]
 """Some of a plan's."""
 AND = ("and", "和", "与", "跟")
 
 
-def is_kind(mention: Mention, *kinds: str) -> bool:
+def is_kind(mention: TableMention, *kinds: str) -> bool:
     return any(phrase(mention.text) in vocabulary().kinds[kind] for kind in kinds)
 
 
-class Targets(Conditions):
+class TargetReader(ConditionReader):
     inherited: int | None = None
     """The measure of the question before, where this one goes on from it."""
 
@@ -39,7 +39,7 @@ class Targets(Conditions):
     def says(self, *words: str) -> bool:
         return any(mention.word in words for mention in self.mentions)
 
-    def is_row_noun(self, mention: Mention) -> bool:
+    def is_row_noun(self, mention: TableMention) -> bool:
         """As "teachers" in a table of them, and "products" where each row has a product's id."""
         keys = (c for c in mention.columns if c in self.lexicon.identifiers or c == self.lexicon.label)
         return mention.cue == "row" or any(map(self.lexicon.is_unique, keys)) or (mention.is_own and not mention.cells)
@@ -165,11 +165,11 @@ class Targets(Conditions):
             return first
         return second | {"subgroup": first["group"]} if second["period"] else first | {"subgroup": second["group"]}
 
-    def _group(self, leads: Callable[[Mention], bool]) -> Fields:
+    def _group(self, leads: Callable[[TableMention], bool]) -> Fields:
         lexicon = self.lexicon
         for at, mention in ((at, mention) for at, mention in enumerate(self.mentions) if at not in self.used):
             nouns = list(self.beside(at, 1, 1)) if leads(mention) else []
-            noun = self.mentions[nouns[0]] if nouns else Mention("")
+            noun = self.mentions[nouns[0]] if nouns else TableMention("")
             grain = noun.grain or (mention.word.endswith("ly") and mention.grain)
             if grain and any(grain in lexicon.heads[column] for column in lexicon.measures):  # a monthly cost
                 self.used.update([at, *nouns] if nouns else [])
@@ -184,7 +184,7 @@ class Targets(Conditions):
                 return {"group": column, "period": "day" if column in lexicon.dates else None}
         return {}
 
-    def is_one_row(self, noun: Mention) -> bool:
+    def is_one_row(self, noun: TableMention) -> bool:
         """An order is not, where its id stands on each of its lines."""
         keys = noun.columns.keys() & self.lexicon.identifiers
         return not keys or any(map(self.lexicon.is_unique, keys))

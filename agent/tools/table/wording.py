@@ -7,9 +7,9 @@ from pathlib import Path, PurePath
 
 from agent.records import Bar, File, Result
 from agent.text import Language, Phrases, as_csv, literal
-from agent.tools.table.restating import Grammar
+from agent.tools.table.restating import PlanGrammar
 from agent.tools.table.subject import values_of
-from knowledge.tables import Outcome, Plan, Schema
+from knowledge.tables import Outcome, QueryPlan, Schema
 from knowledge.tables.plan import JOINT
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
@@ -20,9 +20,9 @@ DOWNLOAD_BYTES, LEFT_OUT_BYTES = 28_000, 6_000
 """They are stored with the turn."""
 
 
-def result(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> Result:
+def result(table: Schema, plan: QueryPlan, outcome: Outcome, language: Language) -> Result:
     value, headline = _answer(table, plan, outcome, language)
-    grammar = Grammar(table, table.name, language)
+    grammar = PlanGrammar(table, table.name, language)
     reading = _cut(grammar.write("narrowed", plan), LONGEST_READING)
     count = say("row" if outcome.matched == 1 else "rows", language, count=outcome.matched)
     parts = [headline, say("read", language, plan=literal(reading), rows=count, table=origin(table))]
@@ -107,7 +107,7 @@ def origin(table: Schema) -> str:
     return literal(" · ".join(filter(None, (table.name, table.place))))
 
 
-def _answer(table: Schema, plan: Plan, outcome: Outcome, language: Language) -> tuple[str | None, str]:
+def _answer(table: Schema, plan: QueryPlan, outcome: Outcome, language: Language) -> tuple[str | None, str]:
     found = [(label, size) for label, size in outcome.results if size is not None or label is not None]
     if not found or (not outcome.matched and plan.operation not in ("count", "distinct")):
         return None, say("no_rows" if not outcome.matched else "no_cells", language)

@@ -4,18 +4,21 @@ A request is cut into pieces (pieces.py, vocabulary.toml), read as a question (q
 or else as a story (stories.py), and answered (clocks.py, calendars.py).
 """
 
-from agent.contract import Tool, examples_beside
+from pathlib import Path
+
+from agent import decorator
+from agent.contract import Tool, examples_in
+from agent.tools.time.answering import answer, parse, prepare, suggest
 from agent.tools.time.checking import RESTATING
-from agent.tools.time.replies import answer, parse, prepare, suggest
 
 
 def tool() -> Tool:
-    return Tool(
+    return decorator.tool(
+        answer,
         name="time",
         description="The time or date anywhere, time zones and conversions, weekdays, and days until or between dates.",
         description_zh="各地的时间和日期、时区换算、星期几、相隔多少天。",
         icon="🕒",
-        answer=answer,
         parse=parse,
         parses_all=True,
         suggest=suggest,
@@ -23,6 +26,7 @@ def tool() -> Tool:
         replays=True,
         restating=RESTATING,
         prepare=prepare,
-        examples=examples_beside(__file__),
+        examples=examples_in(Path(__file__).parent),
+        timeout=None,
         showcase={"en": "What time is it in Tokyo?", "zh": "距离春节还有多少天？"},
     )

@@ -12,7 +12,7 @@ from agent.language.quantities import quantities
 from agent.language.values import amounts_in
 from agent.proposals import Refused
 from agent.text import literal
-from agent.tools.time.conversation import Understood
+from agent.tools.time.conversation import ParsedTimeRequest
 from agent.tools.time.questions import question_of
 from agent.tools.time.sentence import sentence_of
 from agent.tools.time.zones import say
@@ -26,7 +26,7 @@ LONGEST, LONGEST_GROUND = 300, 1500
 Fact = tuple[object, ...]
 
 
-def restated(request: Request) -> Understood:
+def restated(request: Request) -> ParsedTimeRequest:
     """Raises `Refused` unless the grammar reads the whole proposal, and it has no figure of the model's own."""
     text, language = request.proposal, request.language
     if len(text) > LONGEST or not (question := question_of(sentence_of(text))):
@@ -49,7 +49,7 @@ def restated(request: Request) -> Understood:
     unused = [each.text for each in amounts_in(request.text) if ("number", each.value) not in used]
     unused += [request.text[slice(*span)] for said, span in dates.scan(request.text) if _is_unused_day(said, used)]
     note = say("by_model", language, words=literal(text))
-    return Understood(question, (text,), aside=", ".join(unused), taken=tuple(taken[:1]), note=note)
+    return ParsedTimeRequest(question, (text,), aside=", ".join(unused), taken=tuple(taken[:1]), note=note)
 
 
 def _facts(text: str) -> Iterator[Fact]:

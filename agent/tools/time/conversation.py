@@ -12,7 +12,7 @@ from agent.language.dates import Duration, When
 from agent.language.dates.days import FromToday
 from agent.language.grammar import Chart
 from agent.records import Value
-from agent.tools.time.pieces import Cutter, TimePiece, grammar
+from agent.tools.time.pieces import Segmenter, TimePiece, grammar
 from agent.tools.time.questions import DATE_WORDS, UNITS, TimeQuestion, question_of
 from agent.tools.time.sentence import NOW, TimeSentence, sentence_of
 from agent.tools.time.zones import HERE
@@ -23,7 +23,7 @@ MOST_CHANGES = 30
 
 
 @dataclass(frozen=True)
-class Understood:
+class ParsedTimeRequest:
     question: TimeQuestion
     said: tuple[str, ...]
     """The question's words, then those of the follow-ups that changed it."""
@@ -38,7 +38,7 @@ class Understood:
     note: str = ""
 
 
-def understand(request: Request, pieces: list[TimePiece]) -> Understood | None:
+def understand(request: Request, pieces: list[TimePiece]) -> ParsedTimeRequest | None:
     said = TimeSentence(pieces)
     if follow_up := _follow_up(request, said):
         return follow_up
@@ -47,16 +47,18 @@ def understand(request: Request, pieces: list[TimePiece]) -> Understood | None:
     if (days := request.values("date")[0]) and not days[-1].is_quoted and _asks_the_weekday(said):
         text = f"{days[-1].value} {request.text}"
         question = question_of(sentence_of(text))
-        return Understood(question, (text,), follows=True, taken=(days[-1],)) if question else None
+        return ParsedTimeRequest(question, (text,), follows=True, taken=(days[-1],)) if question else None
     if said.has("THERE", "THAT") or _borrows_place(said):
         text = _spelled_out(request, said)
         said = sentence_of(text)
         question = question_of(said)
         return (
-            Understood(question, (text,), follows=text != request.text and bool(request.history)) if question else None
+            ParsedTimeRequest(question, (text,), follows=text != request.text and bool(request.history))
+            if question
+            else None
         )
     question = question_of(said)
-    return Understood(question, (request.text,)) if question else None
+    return ParsedTimeRequest(question, (request.text,)) if question else None
 
 
 def _asks_the_weekday(said: TimeSentence) -> bool:
@@ -101,7 +103,7 @@ def _spelled_out(request: Request, said: TimeSentence) -> str:
     return text
 
 
-def _follow_up(request: Request, said: TimeSentence) -> Understood | None:
+def _follow_up(request: Request, said: TimeSentence) -> ParsedTimeRequest | None:
     earlier = before.memo.get("said") if (before := request.earlier("time")) else None
     if not earlier or len(earlier) > MOST_CHANGES:
         return None
@@ -115,7 +117,7 @@ def _follow_up(request: Request, said: TimeSentence) -> Understood | None:
     if not step:  # A change that this one overrides is dropped, so that the memo stays small.
         changes = [change for change in changes if _step(change) or _parts(sentence_of(change)) != _parts(said)]
     changes.append(request.text)
-    question = question_of(TimeSentence(piece for piece in Cutter(first).with_places() if piece.label != "THERE"))
+    question = question_of(TimeSentence(piece for piece in Segmenter(first).with_places() if piece.label != "THERE"))
     if (
         question
         and question.kind == "difference"
@@ -132,17 +134,17 @@ def _follow_up(request: Request, said: TimeSentence) -> Understood | None:
     )
     marked |= request.amends or (said.says_now and bool(said.places))  # "now Chicago"
     awaited = bool((result := request.earlier("time")) and result.asks)
-    return Understood(replace(question, sure=marked or awaited), (first, *changes), follows=True)
+    return ParsedTimeRequest(replace(question, sure=marked or awaited), (first, *changes), follows=True)
 
 
-def _with_another_number(request: Request, said: TimeSentence, earlier: list[str]) -> Understood | None:
+def _with_another_number(request: Request, said: TimeSentence, earlier: list[str]) -> ParsedTimeRequest | None:
     """ "Make that 45" is clear where the question had one number."""
     if not (said.alone and said.alone.text.isdecimal() and len(earlier) == 1):
         return None
     text, numbers = re.subn(r"\d+", said.alone.text, earlier[0])
     if numbers != 1 or not (question := question_of(sentence_of(text))) or not question.when.offset:
         return None
-    return Understood(replace(question, sure=request.amends or said.has("AND", "AGAIN")), (text,), follows=True)
+    return ParsedTimeRequest(replace(question, sure=request.amends or said.has("AND", "AGAIN")), (text,), follows=True)
 
 
 def _converts_anew(said: TimeSentence) -> bool:

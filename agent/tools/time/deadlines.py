@@ -9,7 +9,7 @@ from agent.language.negation import is_hedged
 from agent.language.patterns import folded
 from agent.language.quantities import quantities
 from agent.records import Value
-from agent.tools.time.conversation import Understood
+from agent.tools.time.conversation import ParsedTimeRequest
 from agent.tools.time.questions import question_of
 from agent.tools.time.sentence import NOW, sentence_of
 from agent.tools.time.stories import CUES
@@ -20,7 +20,7 @@ UNITS = ("day", "workday", "week", "month", "year")
 LIKELY, OTHER_WAY, OLDER = 0.7, 0.2, 0.5
 
 
-def proved(request: Request) -> Understood | None:
+def proved(request: Request) -> ParsedTimeRequest | None:
     """The last result has one length, its sentence says which way it runs, and the message asks for its end."""
     lengths = list(filter(_is_length, request.values("amount")[0]))
     if len({(length.value, length.unit) for length in lengths}) != 1 or not (start := _start(request)):
@@ -33,7 +33,7 @@ def proved(request: Request) -> Understood | None:
         return None
     text = _restated(lengths[0], ways[0], day, request)
     question = question_of(sentence_of(text))
-    return Understood(question, (text,), follows=True, taken=(lengths[0],)) if question else None
+    return ParsedTimeRequest(question, (text,), follows=True, taken=(lengths[0],)) if question else None
 
 
 def offers(request: Request) -> Iterator[Offer]:

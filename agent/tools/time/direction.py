@@ -9,23 +9,23 @@ from agent.tools.time.zones import HERE, Where
 ASKING = frozenset({"TIME", "DATE", "WHEN", "WHAT"})
 
 
-class Ends(NamedTuple):
+class ConversionZones(NamedTuple):
     source: Where
     targets: tuple[Where, ...]
     doubt: str = ""
     """EITHER_WAY for "what is 3pm in Tokyo", which some mean the other way round."""
 
 
-def ends_of(said: TimeSentence) -> Ends | None:
+def ends_of(said: TimeSentence) -> ConversionZones | None:
     clock = next(piece for piece in said.moments if piece.value.clock)
     source = _source(said, clock)
     targets = tuple(piece.value for piece in said.places if piece is not source)
     if len(targets) > 1 and not said.has("AND"):
         return None
     if source:
-        return Ends(source.value, targets or (HERE,)) if targets or source.value != HERE else None
+        return ConversionZones(source.value, targets or (HERE,)) if targets or source.value != HERE else None
     in_doubt = len(targets) == 1 and said.before(said.places[0]) == "IN" and said.places[0].start > clock.start
-    return Ends(HERE, targets, "EITHER_WAY" if in_doubt else "")
+    return ConversionZones(HERE, targets, "EITHER_WAY" if in_doubt else "")
 
 
 def _source(said: TimeSentence, clock: TimePiece) -> TimePiece | None:

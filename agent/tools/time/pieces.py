@@ -74,7 +74,7 @@ def grammar() -> Grammar:
     return Grammar(rules, MEANINGS | meanings)
 
 
-class Cutter:
+class Segmenter:
     """Finds the cut that leaves the fewest tokens unread, and of those the one with the fewest pieces."""
 
     def __init__(self, text: str) -> None:

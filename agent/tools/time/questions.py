@@ -9,7 +9,7 @@ from agent.language.places import Place
 from agent.tools.time.direction import ends_of
 from agent.tools.time.pieces import cues
 from agent.tools.time.sentence import NOW, TimeSentence
-from agent.tools.time.zones import HERE, Here, Where
+from agent.tools.time.zones import HERE, UserZone, Where
 
 TODAY = When(FromToday())
 UNITS = ("WORKDAYS", "WEEKS", "MONTHS", "DAYS", "HOURS", "MINUTES", "SECONDS", "HOW_LONG")
@@ -100,11 +100,11 @@ def _difference(said: TimeSentence) -> TimeQuestion | None:
         return None
     place, source = [*(piece.value for piece in said.places), HERE][:2]
     # The place is what "and Sydney?" would replace: the last of "between A and B", the first of "is A ahead of B".
-    if isinstance(place, Here) or (source != HERE and not said.has("AHEAD")):
+    if isinstance(place, UserZone) or (source != HERE and not said.has("AHEAD")):
         place, source = source, place
     # "How many hours between London and Paris" may well be about the train.
     sure = said.has("DIFFERENCE") or (said.has("AHEAD", "DIFFER") and said.has(*UNITS, "TIME_WORD", "TIME"))
-    return None if isinstance(place, Here) else TimeQuestion("difference", (place,), when, source, sure=sure)
+    return None if isinstance(place, UserZone) else TimeQuestion("difference", (place,), when, source, sure=sure)
 
 
 def _count(said: TimeSentence) -> TimeQuestion | None:
@@ -244,7 +244,7 @@ def _time_unasked(said: TimeSentence) -> TimeQuestion | None:
         return TimeQuestion("time", where, sure=False)
     if whens or not said.places or not is_current or said.padding:
         return None
-    if isinstance(where[0], Place | Here):
+    if isinstance(where[0], Place | UserZone):
         return TimeQuestion("time", where, sure=False) if said.has("WHAT") else None
     return TimeQuestion("time", where)
 

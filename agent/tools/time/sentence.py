@@ -6,7 +6,7 @@ from agent.language import places
 from agent.language.dates import Duration, When
 from agent.language.dates.days import InMonth
 from agent.language.places import Place
-from agent.tools.time.pieces import Cutter, TimePiece
+from agent.tools.time.pieces import Segmenter, TimePiece
 from agent.tools.time.zones import HERE
 
 NOW = When()
@@ -83,7 +83,7 @@ class TimeSentence:
 
 
 def sentence_of(text: str) -> TimeSentence:
-    return TimeSentence(Cutter(text).with_places())
+    return TimeSentence(Segmenter(text).with_places())
 
 
 def _tidied(pieces: list[TimePiece]) -> list[TimePiece]:

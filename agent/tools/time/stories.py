@@ -25,8 +25,8 @@ from agent.language.units import units
 from agent.records import Span
 from agent.text import toml_beside
 from agent.tools.prefit import trained_roles
-from agent.tools.time.conversation import Understood
-from agent.tools.time.pieces import Cutter
+from agent.tools.time.conversation import ParsedTimeRequest
+from agent.tools.time.pieces import Segmenter
 from agent.tools.time.questions import TimeQuestion
 from agent.tools.time.sentence import NOW
 from agent.tools.time.zones import HERE, say
@@ -77,7 +77,7 @@ def mentions(text: str) -> list[TimeMention]:
             is_next and isinstance(value, When) and isinstance(value.day, Holiday)
         ):  # 6月7号高考
             found.append(TimeMention(span, value))
-    named = [piece for piece in Cutter(text).with_places() if piece.label == "PLACE"]
+    named = [piece for piece in Segmenter(text).with_places() if piece.label == "PLACE"]
     others = [TimeMention((piece.start, piece.end), piece.value) for piece in named]
     for other in (*others, *(TimeMention(number.span(), None) for number in re.finditer(r"\d+(?:[.:,]\d+)*", text))):
         if not any(each.span[0] < other.span[1] and other.span[0] < each.span[1] for each in found):
@@ -85,7 +85,7 @@ def mentions(text: str) -> list[TimeMention]:
     return sorted(found, key=lambda mention: mention.span)
 
 
-def lessons(others: Sequence[str] = ()) -> list[str]:
+def training_examples(others: Sequence[str] = ()) -> list[str]:
     lines = [line for line in labelled_beside(__file__, others) if not line.startswith(NONE) or _asks(line)]
     return [*lines, *recombined(lines, [])]
 
@@ -99,7 +99,7 @@ def _asks(text: str) -> bool:
     return bool(CUES["asks"].search(folded(text)))
 
 
-def story_in(request: Request) -> Understood | None:
+def story_in(request: Request) -> ParsedTimeRequest | None:
     """A part of a message is no story where the rest has a number, which may change the answer."""
     if request.span and not request.amends and re.search(r"\d", request.message.replace(request.text, "")):
         return None
@@ -153,7 +153,7 @@ def _shape(mention: TimeMention) -> tuple[bool, ...]:
     return (bool(value and value.seconds),) if isinstance(value, Duration | None) else ()
 
 
-def _story(request: Request) -> Understood | None:
+def _story(request: Request) -> ParsedTimeRequest | None:
     text, plain = request.text, folded(request.text)
     if not _asks(text) or CUES["beyond"].search(plain) or len(found := mentions(text)) > MOST_MENTIONS:
         return None
@@ -173,8 +173,8 @@ def _leaves_out_a_length(request: Request, found: Sequence[TimeMention]) -> bool
     return is_quoted and len(found) == 1 and not CUES["a_count"].search(folded(request.text))
 
 
-def _weighed(request: Request, found: Sequence[TimeMention]) -> Understood | None:
-    doubt, mass, readings = 0.0, defaultdict[str, float](float), dict[str, Understood]()
+def _weighed(request: Request, found: Sequence[TimeMention]) -> ParsedTimeRequest | None:
+    doubt, mass, readings = 0.0, defaultdict[str, float](float), dict[str, ParsedTimeRequest]()
     for labelling in tagger().labellings(request.text, found):
         if labelling.asked == NONE:
             doubt += labelling.probability
@@ -189,7 +189,7 @@ def _weighed(request: Request, found: Sequence[TimeMention]) -> Understood | Non
     return replace(readings[best], probability=mass[best] / total)
 
 
-def _read(labelling: Labelling, found: Sequence[TimeMention], request: Request) -> Understood | None:
+def _read(labelling: Labelling, found: Sequence[TimeMention], request: Request) -> ParsedTimeRequest | None:
     roles, asides = Roles(request), []
     for role, mention in zip(labelling.roles, found, strict=True):
         if role == ASIDE and _could_matter(mention, roles.plain):
@@ -198,10 +198,10 @@ def _read(labelling: Labelling, found: Sequence[TimeMention], request: Request) 
             asides.append(request.text[slice(*mention.span)])
         else:
             roles.said[role].append(mention.value)
-    with suppress(Unfit, DateError):
+    with suppress(RolesDoNotFit, DateError):
         question = READERS[labelling.asked](roles)
         if not any(roles.said.values()) and CUES[WANTS[question.kind]].search(roles.plain):
-            return Understood(question, (request.text,), roles.follows, " … ".join(asides), is_story=True)
+            return ParsedTimeRequest(question, (request.text,), roles.follows, " … ".join(asides), is_story=True)
     return None
 
 
@@ -213,7 +213,7 @@ def _could_matter(mention: TimeMention, text: str) -> bool:
     return bool(QUESTION.search(text, opening, mention.span[0]))
 
 
-class Unfit(Exception):
+class RolesDoNotFit(Exception):
     """The roles do not make this kind of question."""
 
 
@@ -227,12 +227,12 @@ class Roles:
     def when(self, role: str) -> When | None:
         whens = self.said.pop(role, [])
         if not all(isinstance(each, When) for each in whens):
-            raise Unfit
+            raise RolesDoNotFit
         merged: When | None = NOW
         for each in whens:
             merged = merged and merged.merged(each)
         if merged is None or (merged.part and not merged.clock and not merged.day):
-            raise Unfit
+            raise RolesDoNotFit
         return (merged if merged.clock else replace(merged, part=None)) if whens else None
 
     def length(self, role: str) -> Duration | None:
@@ -242,16 +242,16 @@ class Roles:
             is_bare = isinstance(each, When) and not each.clock and (each.day is None or each.day == FromToday())
             length = (each.offset or each.length) if is_bare else each
             if not isinstance(length, Duration):
-                raise Unfit
+                raise RolesDoNotFit
             lengths.append(length * (-1 if length.length.days < 0 else 1))
         if len(set(lengths)) < len(lengths):  # said twice, or twice as long?
-            raise Unfit
+            raise RolesDoNotFit
         return sum(lengths, Duration()) if lengths else None
 
     def place(self, role: str) -> Any:
         places = self.said.pop(role, [HERE])
         if any(place != places[0] for place in places) or isinstance(places[0], When | Duration | None):
-            raise Unfit
+            raise RolesDoNotFit
         return places[0]
 
     def earlier(self, *, timed: bool = False) -> When:
@@ -262,7 +262,7 @@ class Roles:
             said = dates.read(moment.date().isoformat())
             return replace(said, clock=Clock(moment.hour, moment.minute)) if isinstance(said, When) else NOW
         if timed or not isinstance(day := dates.read(self.request.recalled("date") or ""), When):
-            raise Unfit
+            raise RolesDoNotFit
         return day
 
     @property
@@ -276,14 +276,14 @@ def _has_year(when: When) -> bool:
 
 def _one_day(when: When | None) -> When:
     if when is None or when.length or when.last:
-        raise Unfit
+        raise RolesDoNotFit
     return when
 
 
 def _age(roles: Roles) -> TimeQuestion:
     born, on = _one_day(roles.when("start")), _one_day(roles.when("end") or NOW)
     if not _has_year(born) or roles.unit != "HOW_LONG" or (on == NOW and CUES["turning"].search(roles.plain)):
-        raise Unfit
+        raise RolesDoNotFit
     return TimeQuestion("age", start=born, when=on, lean="ahead")
 
 
@@ -293,17 +293,17 @@ def _between(roles: Roles) -> TimeQuestion:
         start, end = When(start.day), When(start.last)
     if start and end and NOW not in (start, end):
         if bool(start.clock) != bool(end.clock) or (pause and not start.clock):
-            raise Unfit
+            raise RolesDoNotFit
         is_clock = start.clock and not (start.day and end.day) and roles.unit == "DAYS"
         detail = "HOW_LONG" if is_clock else roles.unit
         return TimeQuestion(
             "between", start=_one_day(start), when=_one_day(end), detail=detail, lean="ahead", pause=pause
         )
     if pause or CUES["not_from_now"].search(roles.plain):
-        raise Unfit
+        raise RolesDoNotFit
     if start and start != NOW:
         if not CUES["past"].search(roles.plain):
-            raise Unfit
+            raise RolesDoNotFit
         return TimeQuestion("count", when=_one_day(start), detail=roles.unit, lean="back")
     return TimeQuestion("count", when=_one_day(end or roles.earlier()), detail=roles.unit, lean="ahead")
 
@@ -311,12 +311,12 @@ def _between(roles: Roles) -> TimeQuestion:
 def _moved(roles: Roles, role: str, sign: int) -> TimeQuestion:
     when, length = roles.when(role), roles.length("length")
     if sign > 0 and CUES["in_time"].search(roles.plain):
-        raise Unfit
+        raise RolesDoNotFit
     if not when and CUES["that"].search(roles.plain):
         when = roles.earlier(timed=bool(length and length.seconds))
     when = _one_day(when or (NOW if CUES["from_now"].search(roles.plain) else None))
     if not (length or when.offset) or (length and length.seconds and when.day and not when.clock):
-        raise Unfit
+        raise RolesDoNotFit
     if when.clock and not when.clock.sure and when.clock.hour < 7:
         when = replace(when, clock=replace(when.clock, hour=when.clock.hour + 12))
     when = replace(when, offset=(when.offset or Duration()) + (length or Duration()) * sign)
@@ -328,7 +328,7 @@ def _zone(roles: Roles) -> TimeQuestion:
     when, source, target = roles.when("start"), roles.place("from"), roles.place("to")
     when = _one_day(when or (roles.earlier(timed=True) if source == HERE else None))
     if source == target or not when.clock or (target != HERE and CUES["for_me"].search(roles.plain)):
-        raise Unfit
+        raise RolesDoNotFit
     return TimeQuestion("conversion", (target,), when, source)
 
 
@@ -336,7 +336,7 @@ def _now(roles: Roles) -> TimeQuestion:
     if (place := roles.place("to")) == HERE or any(
         getattr(m.value, "clock", None) for m in mentions(roles.request.text)
     ):
-        raise Unfit
+        raise RolesDoNotFit
     return TimeQuestion("time", (place,))
 
 

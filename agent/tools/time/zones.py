@@ -26,12 +26,12 @@ class NamedZone:
 
 
 @dataclass(frozen=True)
-class Here:
+class UserZone:
     """The user's own zone."""
 
 
-HERE = Here()
-Where = Place | NamedZone | tzinfo | Here
+HERE = UserZone()
+Where = Place | NamedZone | tzinfo | UserZone
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def zone_of(where: Where, now: datetime, language: Language) -> Zone:
             return Zone(ZoneInfo(where.zone), literal(where.label(language)), where)
         case NamedZone():
             return _named_zone(where, now, language)
-        case Here():
+        case UserZone():
             return Zone(now.tzinfo or UTC, say("your_zone", language, zone=literal(str(now.tzinfo))), where)
         case ZoneInfo():
             return Zone(where, literal(where.key), where)

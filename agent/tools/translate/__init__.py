@@ -6,7 +6,8 @@ from pathlib import Path
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
-from agent.contract import Reading, Request, Tool, examples_beside
+from agent import decorator
+from agent.contract import Reading, Request, Tool, examples_in
 from agent.models.base import Model, ModelError, Reply
 from agent.proposals import write
 from agent.records import Result
@@ -14,23 +15,24 @@ from agent.text import Language, Phrases, literal
 from agent.tools.translate.grammar import grammar
 from agent.tools.translate.languages import name_of, names
 from agent.tools.translate.reading import Translation, read, read_anyhow
-from knowledge.status import Busy
+from knowledge.common.status import Busy
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
 EXCERPT = 60
 
 
 def tool(model: Model) -> Tool:
-    return Tool(
+    return decorator.tool(
+        partial(answer, model),
         name="translate",
         description="Translates a given word, sentence or text from one human language into another.",
         description_zh="把一个词、一句话或一段文字从一种语言翻译成另一种。",
         icon="🌐",
-        answer=partial(answer, model),
         parse=parse,
         takes_any_text=True,
         prepare=lambda: (names(), grammar().frames, grammar().texts),
-        examples=examples_beside(__file__),
+        examples=examples_in(Path(__file__).parent),
+        timeout=None,
         showcase={"en": 'Translate "good morning" into French', "zh": "把“今天天气很好”翻译成英语"},
     )
 

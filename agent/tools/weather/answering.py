@@ -9,15 +9,15 @@ from agent.contract import Reading, Request
 from agent.language.dates import DateError, write_date
 from agent.language.places import Place
 from agent.records import Result, Value
+from agent.runtime.threads import in_thread
 from agent.text import literal
-from agent.threads import in_thread
 from agent.tools.weather.forecast import MOST_DAYS
 from agent.tools.weather.locating import locate
-from agent.tools.weather.periods import Period, periods
-from agent.tools.weather.question import WeatherQuestion, claim, read
-from agent.tools.weather.report import WeatherReport, covered, needs, say
+from agent.tools.weather.periods import ForecastPeriod, periods
+from agent.tools.weather.reading import WeatherQuestion, claim, read
 from agent.tools.weather.sentence import WeatherSentence
 from agent.tools.weather.service import OpenMeteo, ServiceError
+from agent.tools.weather.wording import WeatherReport, covered, needs, say
 
 LONGEST_MESSAGE = 1000
 MOST_PLACES = 4
@@ -124,7 +124,7 @@ async def _answer(question: WeatherQuestion, place: Place, service: OpenMeteo, r
     return PlaceAnswer("\n\n".join(map(report.write, asked)), report.line(first), memo, tuple(values))
 
 
-def _check_range(asked: list[Period], today: date, request: Request) -> None:
+def _check_range(asked: list[ForecastPeriod], today: date, request: Request) -> None:
     if len(asked) > MOST_PERIODS:
         raise Unanswered("too_many", places=MOST_PLACES, times=MOST_PERIODS)
     last = today + timedelta(MOST_DAYS - 1)

@@ -17,7 +17,7 @@ NOT_A_DATE = re.compile(r"天[气氣](?![温溫候象压壓])|(?<=\d)-(?=day)")
 
 class WeatherPiece(NamedTuple):
     kind: str
-    """A kind of words.toml, or `time`, `unknown`, or a place's: `city`, `region` or `country`."""
+    """A kind of vocabulary.toml, or `time`, `unknown`, or a place's: `city`, `region` or `country`."""
     start: int
     end: int
     place: places.Place | None = None
@@ -25,7 +25,7 @@ class WeatherPiece(NamedTuple):
 
 @cache
 def _words() -> dict[str, Any]:
-    return toml_beside(__file__, "words.toml")
+    return toml_beside(__file__, "vocabulary.toml")
 
 
 @cache

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 import httpx
 
-from agent import web
 from agent.language.places import Place
+from agent.runtime import web
 from agent.text import Language
 from agent.tools.weather.forecast import MOST_DAYS, VARIABLES, Forecast
 

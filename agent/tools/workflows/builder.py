@@ -13,10 +13,10 @@ from langgraph.graph import END, START, StateGraph
 
 from agent.contract import Reading, Request, Tool
 from agent.records import Call, Result, Step
+from agent.router.decisions import explain
 from agent.router.guard import refusal_of
-from agent.router.trail import explain
+from agent.runtime.threads import in_thread
 from agent.text import Phrases, literal
-from agent.threads import in_thread
 from agent.tools.workflows.declaration import Beside, Found, P, Plan, Task, Workflow
 
 log = logging.getLogger(__name__)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from agent.language.patterns import Patterns, Unread
+from agent.language.patterns import MaskedText, Patterns
 from agent.records import Record
 from agent.tools.weather.forecast import SNOW_CODES, Hour
 
-words = Patterns(Path(__file__).with_name("words.toml"))
+words = Patterns(Path(__file__).with_name("vocabulary.toml"))
 
 # phrases.toml states each of these for the panel.
 TESTS: dict[str, Callable[[Hour], bool]] = {
@@ -43,9 +43,9 @@ class Check(Record):
 
 def read_checks(condition: str, *, reverse: bool = False) -> tuple[Check, ...]:
     """All that must hold, given a condition without its place and time. Empty unless every word was read."""
-    text = Unread(condition)
+    text = MaskedText(condition)
     is_reversed = text.blot_all(words["unless"]) != reverse
-    checks = [_check(Unread(part)) for part in words["and"].split(text.folded)]
+    checks = [_check(MaskedText(part)) for part in words["and"].split(text.folded)]
     # The opposite of "cold and wet" is not "neither".
     if None in checks or (len(checks) > 1 and (is_reversed or _spreads(checks))):
         return ()
@@ -57,10 +57,10 @@ def _spreads(checks: list[Check | None]) -> bool:
     return bool(checks[0] and checks[0].negated and not all(check and check.negated for check in checks[1:]))
 
 
-def _check(text: Unread) -> Check | None:
+def _check(text: MaskedText) -> Check | None:
     celsius = 0.0
     if degrees := words["degrees"].search(text.folded):
-        text.blot(degrees.span())
+        text.mask(degrees.span())
         names, celsius = ["above" if degrees["above"] else "below"], float(degrees["number"])
         celsius = round((celsius - 32) / 1.8, 1) if degrees["fahrenheit"] else celsius
     else:

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 from agent.contract import Request
 from agent.language import places
-from agent.language.patterns import Unread, folded
+from agent.language.patterns import MaskedText, folded
 from agent.records import Span
 from agent.text import Language
 from agent.tools import meeting
-from agent.tools.meeting.details import Details, Unsettled
+from agent.tools.meeting.details import Details, UnsettledTime
 from agent.tools.weather.forecast import Hour
 from agent.tools.weather.pieces import gate
-from agent.tools.weather.question import WeatherQuestion, is_place_reply
+from agent.tools.weather.reading import WeatherQuestion, is_place_reply
 from agent.tools.weather.sentence import PLACES, WeatherSentence
 from agent.tools.workflows.builder import earlier_plan, say
 from agent.tools.workflows.conditions import Check, read_checks, words
@@ -24,7 +24,7 @@ LONGEST = 400
 NOON = 12
 
 
-class Outing(Plan):
+class WeatherMeetingPlan(Plan):
     meeting: Details
     start: datetime | None = None
     """None until the meeting's time is settled."""
@@ -43,8 +43,10 @@ class Halves:
     meeting: str
 
 
-def read(request: Request) -> Outing | None:
-    if (before := earlier_plan(request, NAME)) and (plan := _replied(Outing.model_validate(before), request)):
+def read(request: Request) -> WeatherMeetingPlan | None:
+    if (before := earlier_plan(request, NAME)) and (
+        plan := _replied(WeatherMeetingPlan.model_validate(before), request)
+    ):
         return _timed(plan.model_copy(update={"follows": True}), request.now)
     text = request.text
     if len(text) > LONGEST or not (gate().search(text.lower()) or words["if"].search(text.lower())):
@@ -53,7 +55,7 @@ def read(request: Request) -> Outing | None:
         return None
     sentence, language = WeatherSentence.of(halves.weather), request.language
     condition = _condition(halves.weather)
-    wanted = Unread(halves.meeting)
+    wanted = MaskedText(halves.meeting)
     calls_off = wanted.blot_all(words["calls_off"])
     details, is_same_time = _meeting(wanted.typed, sentence, request)
     if not condition and (calls_off or not is_same_time):
@@ -64,7 +66,7 @@ def read(request: Request) -> Outing | None:
     known = tuple(filter(places.find, sentence.places))  # In "if Bob is free and Oslo is dry", Bob is no village.
     named = known or sentence.places or ((location.label("en"),) if location else ())
     checks = read_checks(condition, reverse=calls_off) if condition and is_same_time and len(named) < 2 else ()
-    plan = Outing(
+    plan = WeatherMeetingPlan(
         summary=say("weather_then_meeting", language),
         language=language,
         meeting=details,
@@ -145,7 +147,7 @@ def _meeting(text: str, weather: WeatherSentence, request: Request) -> tuple[Det
     return (both if agree else alone), agree
 
 
-def _replied(plan: Outing, request: Request) -> Outing | None:
+def _replied(plan: WeatherMeetingPlan, request: Request) -> WeatherMeetingPlan | None:
     """The plan with the time or the place that a step asked for, or with another time."""
     was_asked = any(result.asks for result in request.history[-1].results)
     if not (was_asked or meeting.is_change(request.text)):
@@ -164,19 +166,19 @@ def _replied(plan: Outing, request: Request) -> Outing | None:
     return None
 
 
-def _timed(plan: Outing, now: datetime) -> Outing:
+def _timed(plan: WeatherMeetingPlan, now: datetime) -> WeatherMeetingPlan:
     try:
         start = plan.meeting.start(now)
-    except Unsettled:
+    except UnsettledTime:
         return plan.model_copy(update={"start": None})
     return plan.model_copy(update={"start": start.replace(hour=NOON) if plan.meeting.all_day else start})
 
 
-def _has_a_time(plan: Outing, _: Found) -> Verdict | None:
+def _has_a_time(plan: WeatherMeetingPlan, _: Found) -> Verdict | None:
     return None if plan.start else Verdict(say("has_a_time", plan.language), False, say("no_time", plan.language))
 
 
-def _weather_allows(plan: Outing, found: Found) -> Verdict | None:
+def _weather_allows(plan: WeatherMeetingPlan, found: Found) -> Verdict | None:
     if not (plan.condition and plan.start):
         return None
     language, weather = plan.language, found["weather"]
@@ -194,12 +196,12 @@ def _wording(check: Check, language: Language) -> str:
     return say("negated", language, rule=rule) if check.negated else rule
 
 
-def _for_weather(plan: Outing, _: Found) -> Beside:
+def _for_weather(plan: WeatherMeetingPlan, _: Found) -> Beside:
     question = plan.weather.model_copy(update={"moment": plan.start})
     return Beside(memo=question.model_dump(mode="json") | {"settled": True})
 
 
-def _for_meeting(plan: Outing, _: Found) -> Beside:
+def _for_meeting(plan: WeatherMeetingPlan, _: Found) -> Beside:
     return Beside(memo=plan.meeting.model_dump(mode="json") | {"settled": True})
 
 

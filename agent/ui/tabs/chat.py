@@ -12,12 +12,12 @@ from gradio.events import EventListener
 from pydantic import BaseModel, NonNegativeInt
 
 from agent.assistant import Context
+from agent.runtime.threads import in_thread
 from agent.text import MAX_MESSAGE, check_message, say
-from agent.threads import in_thread
 from agent.ui.components import around, button, html
 from agent.ui.inbox import SentFile
 from agent.ui.page import Changes, Page, in_browser, t
-from agent.ui.tabs.conversation import Conversation
+from agent.ui.tabs.conversation import ConversationView
 from agent.ui.tabs.header import Header
 from agent.ui.tabs.history import History
 from agent.ui.tabs.upload_list import UploadList
@@ -30,14 +30,14 @@ HINTS_PER_MESSAGE, SEARCHES_PER_MESSAGE, MAX_HINTED, MOST_PAGES = 20, 2, 2000, 3
 EVENTS = ("say", "choose", "older", "correct", "confirm", "connect", "new_route", "pause", "cited")
 
 
-class Typed(BaseModel):
+class TypedMessage(BaseModel):
     text: str = ""
     files: list[SentFile] = []
 
 
 class Chat:
     def __init__(self, page: Page, header: Header) -> None:
-        self.page, self.shown = page, Conversation(page)
+        self.page, self.shown = page, ConversationView(page)
         on, shown = page.on, self.shown
         with around(*EVENTS, js="switchboard.chat(element, trigger)") as self.clicks, gr.Row(elem_id="chat-tab"):
             with gr.Column(elem_id="talk", elem_classes="card"):
@@ -106,12 +106,20 @@ class Chat:
         """A pin on something that is gone stays, and is refused by name: all documents in its place would mislead."""
         return {self.pin: gr.update(choices=[(visit.say("all_documents"), ""), *visit.scopes([pin] if pin else [])])}
 
-    def attach(self, visit: Visit, box: Typed, conversation: Id) -> Changes:
+    def attach(self, visit: Visit, box: TypedMessage, conversation: Id) -> Changes:
         self.page.uploads.add(visit, box.files, conversation)
         return {self.attached.changed: uuid4().hex}
 
     async def send(
-        self, visit: Visit, box: Typed, tool: Short, pin: Short, conversation: Id, first: Short, *, message: str = ""
+        self,
+        visit: Visit,
+        box: TypedMessage,
+        tool: Short,
+        pin: Short,
+        conversation: Id,
+        first: Short,
+        *,
+        message: str = "",
     ) -> AsyncIterator[Changes]:
         """`message` is an example's or an offer's. A message waits for its attachments."""
         if not (text := message or box.text).strip():
@@ -157,7 +165,7 @@ class Chat:
     async def start_afresh(self, visit: Visit, conversation: Id) -> Changes:
         return self.shown.open(visit, conversation)
 
-    def hint(self, visit: Visit, box: Typed, tool: Short, pin: Short, conversation: Id) -> Changes:
+    def hint(self, visit: Visit, box: TypedMessage, tool: Short, pin: Short, conversation: Id) -> Changes:
         names, attached = [], [each.name for each in self.page.uploads.of(visit.user, conversation) if not each.is_sent]
         with suppress(*FAULTS):
             if box.text.strip() and len(box.text) <= MAX_HINTED and not tool:

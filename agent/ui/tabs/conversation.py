@@ -9,13 +9,13 @@ from uuid import uuid4
 import gradio as gr
 
 from agent.errors import StoreError
-from agent.progress import Progress
 from agent.records import Turn
-from agent.run import Run
-from agent.threads import in_thread
+from agent.runtime.progress import Progress
+from agent.runtime.run import Run
+from agent.runtime.threads import in_thread
 from agent.ui.page import Changes, Page
 from agent.ui.panel import RoutingPanel
-from agent.ui.runs import GRACE_SECONDS, Runs, Watched
+from agent.ui.runs import GRACE_SECONDS, Runs, WatchedTurn
 from agent.ui.visit import Id, Short, Visit
 
 WINDOW = 10
@@ -24,7 +24,7 @@ FRAME_SECONDS, FRAMES_A_SECOND = 0.08, 10
 """The least time between two pictures of an answer; and the most pictures of all answers together."""
 
 
-class Conversation:
+class ConversationView:
     def __init__(self, page: Page) -> None:
         self.runs, self._followers = Runs(), dict[object, object]()
         self.id, self.first, self.chosen, self.redraw = self.place = [page.hidden() for _ in range(4)]
@@ -113,7 +113,7 @@ def messages(visit: Visit, progress: Progress, *, has_older: bool = False) -> li
     return [{"role": role, "content": html.replace("\t", "&#9;")} for role, html in parts.items()]
 
 
-def _turns(visit: Visit, conversation: str, unsaved: list[Watched], needed: set[str | None]) -> list[Progress]:
+def _turns(visit: Visit, conversation: str, unsaved: list[WatchedTurn], needed: set[str | None]) -> list[Progress]:
     """The latest turns, or all if one that is `needed` is older. A program's turn may have no conversation."""
     stored: list[Turn] = []
     with suppress(StoreError):  # Each answer says that it was not saved.

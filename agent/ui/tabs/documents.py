@@ -13,7 +13,7 @@ from agent.ui.tabs.upload_list import LIBRARY, UploadList
 from agent.ui.view import moment
 from agent.ui.visit import Short, Visit
 from knowledge import Document
-from knowledge.phrases import worded
+from knowledge.common.phrases import worded
 from knowledge.reading import MAX_BYTES, MEGABYTE
 
 RESULTS, SEARCHES_PER_MESSAGE = 8, 2

@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from agent.models.connection import PRESETS, Connectable
+from agent.models.connection import PRESETS, ConnectableModel
 from agent.ui.components import button, dialog, heading, html
 from agent.ui.page import Changes, Page, in_browser, t
 from agent.ui.visit import Short, Visit
@@ -99,7 +99,7 @@ class Header:
         return await self.status(visit)
 
 
-def _permitted(visit: Visit) -> Connectable:
+def _permitted(visit: Visit) -> ConnectableModel:
     if not visit.connection:
         raise ValueError(visit.say("only_local"))
     return visit.connection

@@ -2,16 +2,16 @@
 
 import gradio as gr
 
-from agent.threads import in_thread
+from agent.runtime.threads import in_thread
 from agent.ui import exports
 from agent.ui.components import button, dialog, html
 from agent.ui.page import Changes, Page, in_browser, t
-from agent.ui.tabs.conversation import Conversation
+from agent.ui.tabs.conversation import ConversationView
 from agent.ui.visit import Id, Visit
 
 
 class History:
-    def __init__(self, page: Page, opener: gr.Button, shown: Conversation) -> None:
+    def __init__(self, page: Page, opener: gr.Button, shown: ConversationView) -> None:
         self.page, self.shown = page, shown
         with page.outside, dialog("history") as self.drawer:
             with gr.Row(elem_classes="heading"):

@@ -6,7 +6,7 @@ import gradio as gr
 
 from agent.evaluation import evaluate
 from agent.labelled import MAX_BYTES, labelled_in
-from agent.threads import in_thread
+from agent.runtime.threads import in_thread
 from agent.ui import exports
 from agent.ui.components import LOADING, button, card, heading, html, rows, table, upload_button
 from agent.ui.figures import figures_of

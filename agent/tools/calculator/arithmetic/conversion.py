@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import cache, reduce
 
 from agent.language.units import registry, units
-from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.errors import CalculatorError
 from agent.tools.calculator.tree import Node, holds, node, rational, rewritten
 
 

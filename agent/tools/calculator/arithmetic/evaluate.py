@@ -12,14 +12,14 @@ from agent.tools.calculator.arithmetic.conversion import without_units
 from agent.tools.calculator.arithmetic.reals import (
     MORE_DIGITS,
     Digits,
-    Doubt,
     Floats,
+    InsufficientPrecision,
     Precision,
     Real,
     Value,
     approximate,
 )
-from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.errors import CalculatorError
 from agent.tools.calculator.tree import Node, fold
 
 SHOWN = Context(prec=12, rounding=ROUND_HALF_UP)
@@ -38,8 +38,8 @@ def evaluate(tree: Node) -> Evaluation:
     tree = without_units(tree)
     for precision in _precisions():
         try:
-            return Working(precision).outcome(tree)
-        except Doubt:
+            return Evaluator(precision).outcome(tree)
+        except InsufficientPrecision:
             continue
     raise CalculatorError("imprecise")
 
@@ -53,7 +53,7 @@ def _rounded(value: Fraction) -> Decimal:
     return SHOWN.divide(value.numerator, value.denominator).normalize(SHOWN)
 
 
-class Working:
+class Evaluator:
     """One attempt at a sum, at one precision. A method named `of_x` defines x by simpler operations."""
 
     def __init__(self, precision: Precision) -> None:
@@ -65,7 +65,7 @@ class Working:
             return Evaluation(Decimal(value.numerator) if value.denominator == 1 else _rounded(value), value)
         low, high = map(_rounded, self.ends(value))
         if low != high:
-            raise Doubt
+            raise InsufficientPrecision
         return Evaluation(low, None)
 
     def do(self, name: str, *args: Value) -> Value:
@@ -185,7 +185,7 @@ class Working:
     def of_floor(self, a: Value) -> Value:
         low, high = map(floor, self.ends(a) if isinstance(a, Real) else (a, a))
         if low != high:
-            raise Doubt
+            raise InsufficientPrecision
         return Fraction(low)
 
     def of_ceil(self, a: Value) -> Value:

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from agent.tools.calculator.refusal import MAX_DIGITS, CalculatorError
+from agent.tools.calculator.errors import MAX_DIGITS, CalculatorError
 
 TOO_LARGE = 10**MAX_DIGITS
 

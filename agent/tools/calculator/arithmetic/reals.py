@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
-from agent.tools.calculator.refusal import MAX_DIGITS, CalculatorError
+from agent.tools.calculator.errors import MAX_DIGITS, CalculatorError
 
 MORE_DIGITS = (100, 500, 2500)
 BUDGET = 200_000
@@ -31,7 +31,7 @@ class Real(NamedTuple):
 Value = Fraction | Real
 
 
-class Doubt(Exception):
+class InsufficientPrecision(Exception):
     """This precision is not enough."""
 
 
@@ -70,7 +70,7 @@ class Floats:
 
     def convert(self, value: Fraction) -> float:
         if max(abs(value.numerator), value.denominator).bit_length() > 500:
-            raise Doubt
+            raise InsufficientPrecision
         return float(value)
 
     def constant(self, name: str) -> float:
@@ -89,7 +89,7 @@ class Floats:
     def settle(self, real: Real) -> Value:
         middle, error = real
         if not 1e-100 < abs(middle) < 1e100 or not abs(middle - round(middle * GRID) / GRID) > 2 * error:
-            raise Doubt
+            raise InsufficientPrecision
         return real
 
     def fraction(self, value: float) -> Fraction:
@@ -135,9 +135,9 @@ class Digits:
         try:
             results = [getattr(self.context, OPERATORS.get(name, name))(*row) for row in rows]
         except ZeroDivisionError:
-            raise Doubt from None
+            raise InsufficientPrecision from None
         if not all(isinstance(result, self.context.mpf) and self.context.isfinite(result) for result in results):
-            raise Doubt
+            raise InsufficientPrecision
         return results
 
     def _afford(self, name: str, a: Any, b: Any = 0) -> None:
@@ -147,7 +147,7 @@ class Digits:
         if name == "tanh":  # it is within exp(-2a) of 1
             self.longest = max(self.longest, int(min(abs(a), MAX_DIGITS)))
         if name in ("sin", "cos", "tanh") and abs(a) * self.epsilon > 1e-20:
-            raise Doubt
+            raise InsufficientPrecision
 
     def settle(self, real: Real) -> Value:
         middle, error = real
@@ -161,7 +161,7 @@ class Digits:
         if self.roomy and error**2 < self.epsilon:
             return Fraction(int(nearest), GRID)
         if self.context.dps < MORE_DIGITS[-1] or abs(middle) <= 2 * error:
-            raise Doubt
+            raise InsufficientPrecision
         return real
 
     def fraction(self, value: Any) -> Fraction:

@@ -4,12 +4,12 @@ import re
 from itertools import dropwhile, islice, takewhile
 
 from agent.language.numbers import is_digits
-from agent.tools.calculator.reading.follow_ups import Earlier
+from agent.tools.calculator.errors import MAX_WORDS, CalculatorError
+from agent.tools.calculator.reading.follow_ups import PreviousSum
 from agent.tools.calculator.reading.grammar import SumParser
 from agent.tools.calculator.reading.requests import MOST_STARTS, read, skipping
 from agent.tools.calculator.reading.tokens import SumToken, tokens
 from agent.tools.calculator.reading.vocabulary import vocabulary
-from agent.tools.calculator.refusal import MAX_WORDS, CalculatorError
 
 QUOTED = 40
 HAN_RUN = re.compile(r"[\u3400-\u9fff]+")
@@ -33,7 +33,7 @@ def fault(text: str) -> CalculatorError:
         )
     if words.count("(") != words.count(")"):
         return CalculatorError("unclosed" if words.count("(") > words.count(")") else "unopened")
-    if read(text, Earlier("1", "1")):
+    if read(text, PreviousSum("1", "1")):
         return CalculatorError("no-earlier")
     reached = (end for start in starts[-MOST_STARTS:] for _, end in grammar.fill("opening", start))
     stop = min(max([starts[-1], *reached]), len(found) - 1)

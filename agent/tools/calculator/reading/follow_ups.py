@@ -16,7 +16,7 @@ LOOKS_ALIKE = 0.5
 
 
 @dataclass(frozen=True)
-class Earlier:
+class PreviousSum:
     """The turn before, as expressions: what was asked, and the shortest exact way to write its value."""
 
     asked: str
@@ -58,7 +58,7 @@ def readings(step: Node, asked: Node, result: Node | None, stance: Stance, *, na
     return onward
 
 
-def again(before: Node, changed: Sequence[Node], earlier: Earlier, result: Node | None) -> list[Node]:
+def again(before: Node, changed: Sequence[Node], earlier: PreviousSum, result: Node | None) -> list[Node]:
     """The last request with one thing changed: "and in feet?", "what about 10 km?", "and 20%?", "I meant 340"."""
     new = changed[0]
     if new.name == "swap" and all(one.text == "1" for one in new.args[0].args) and new.args[0].args:

@@ -12,10 +12,10 @@ from agent.language.automaton import State, ends, matches
 from agent.language.numbers import is_digits
 from agent.language.units import units
 from agent.tools.calculator.arithmetic.conversion import is_subdivision
-from agent.tools.calculator.reading.meanings import Unfit, built
+from agent.tools.calculator.errors import MAX_NESTING, CalculatorError
+from agent.tools.calculator.reading.meanings import RuleDoesNotApply, built
 from agent.tools.calculator.reading.numerals import Found, Numerals
 from agent.tools.calculator.reading.vocabulary import Rule, vocabulary
-from agent.tools.calculator.refusal import MAX_NESTING, CalculatorError
 from agent.tools.calculator.tree import THAT, Node, holds, node, number
 
 LOOK_AHEAD = ("",) * 6
@@ -59,7 +59,7 @@ class SumParser:
         return found
 
     def phrase(self, name: str, at: int) -> list[int]:
-        """Where a phrase of words.toml that starts here may end, the furthest first."""
+        """Where a phrase of vocabulary.toml that starts here may end, the furthest first."""
         return ends(self.vocabulary.phrases[name], self.words, at)
 
     def by_rules(self, rules: State[Rule], at: int, left: Node | None = None) -> list[Found]:
@@ -68,7 +68,7 @@ class SumParser:
             if not found or end != found[-1][1]:
                 try:
                     found.append((built(rule.meaning, {"a": left, **holes} if left else holes), end))
-                except Unfit:
+                except RuleDoesNotApply:
                     continue
         return found
 

@@ -14,7 +14,7 @@ HOURLY = {"km": "km/h", "mi": "mph"}
 ONE = number(1).noting(IMPLIED)
 
 
-class Unfit(Exception):
+class RuleDoesNotApply(Exception):
     """The rule matches these words, but does not apply to what they say."""
 
 
@@ -41,7 +41,7 @@ def is_share(tree: Node) -> bool:
 
 def _given(condition: object, tree: Node) -> Node:
     if not condition:
-        raise Unfit
+        raise RuleDoesNotApply
     return tree
 
 
@@ -88,7 +88,7 @@ def _directed(way: str) -> Callable[[Node], Node]:
             return node(way, a.args[0] if a.name == "round" else a).noting(ROUNDED)
         if a.name == "*" and a.args[0].name == "round":
             return node("*", node(way, *a.args[0].args), a.args[1]).noting(ROUNDED)
-        raise Unfit
+        raise RuleDoesNotApply
 
     return direct
 

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 from agent.language.automaton import matches
 from agent.tools.calculator.arithmetic.evaluate import evaluate
+from agent.tools.calculator.errors import CalculatorError
 from agent.tools.calculator.reading.grammar import SumParser
 from agent.tools.calculator.reading.requests import read
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.reading.vocabulary import IMPLIED
-from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, walk
 
 

@@ -6,14 +6,14 @@ from functools import lru_cache, reduce
 from itertools import islice
 
 from agent.language.numbers import is_digits
-from agent.tools.calculator.reading.follow_ups import Earlier, again, applied, readings
+from agent.tools.calculator.errors import MAX_WORDS, CalculatorError
+from agent.tools.calculator.reading.follow_ups import PreviousSum, again, applied, readings
 from agent.tools.calculator.reading.grammar import LOOK_AHEAD, SumParser
 from agent.tools.calculator.reading.meanings import ROUNDED
 from agent.tools.calculator.reading.numerals import NUMERAL, SPOKEN, Found
 from agent.tools.calculator.reading.settling import in_unit, settled, unit_of, with_pair
 from agent.tools.calculator.reading.tokens import tokens
 from agent.tools.calculator.reading.vocabulary import vocabulary
-from agent.tools.calculator.refusal import MAX_WORDS, CalculatorError
 from agent.tools.calculator.tree import THAT, Node, holds, node, walk
 
 MOST_HEADS = 4
@@ -49,7 +49,7 @@ def known_words(text: str, apart: bool = False) -> list[str] | None:
 
 
 @lru_cache(maxsize=32)  # A turn reads its text twice: to route it, and to answer it.
-def read(text: str, earlier: Earlier | None = None) -> Sum | None:
+def read(text: str, earlier: PreviousSum | None = None) -> Sum | None:
     """None unless every word is used. Raises `CalculatorError` past a limit, or where the units disagree."""
     if not (words := known_words(text)):
         return None
@@ -91,7 +91,7 @@ def _tries(text: str, words: list[str], following: bool) -> Iterator[SumParser]:
         yield SumParser(known_words(text, apart=True) or (), loose=loose, apart=True)
 
 
-def _readings(grammar: SumParser, earlier: Earlier | None) -> Iterator[Sum]:
+def _readings(grammar: SumParser, earlier: PreviousSum | None) -> Iterator[Sum]:
     starts = skipping(grammar, "opening", 0)[-MOST_STARTS:][::-1]
     # After a result "now minus 5" goes on from it, where "minus 5 times 3" does not.
     goes_on = earlier is not None and bool(grammar.phrase("then", 0))
@@ -180,7 +180,7 @@ def _is_joined(grammar: SumParser, at: int, start: int) -> bool:
     return grammar.words[start] not in ("-", "+") or start - at > 1 or not grammar.phrase("separator", at)
 
 
-def _sum(grammar: SumParser, steps: Sequence[Node], earlier: Earlier | None) -> Sum | None:
+def _sum(grammar: SumParser, steps: Sequence[Node], earlier: PreviousSum | None) -> Sum | None:
     follows = holds(steps[0], THAT.name, "again")
     trees = [steps[0]] if not follows else _following(grammar, steps[0], earlier) if earlier else []
     if len(steps) == 1 and steps[0] == THAT and not steps[0].notes:
@@ -209,7 +209,7 @@ def _completed(grammar: SumParser, head: Node, steps: Sequence[Node], follows: b
     return Sum(tree, follows, bare, expected, tree.args[-1].text if tree.name == "convert" else unit_of(whole))
 
 
-def _following(grammar: SumParser, step: Node, earlier: Earlier) -> list[Node]:
+def _following(grammar: SumParser, step: Node, earlier: PreviousSum) -> list[Node]:
     asked, value = read(earlier.asked or earlier.value), read(earlier.value)
     result = value.tree if value else None
     if result and earlier.unit:

@@ -3,10 +3,10 @@
 from decimal import Decimal
 
 from agent.language.units import units
+from agent.tools.calculator.errors import CalculatorError
 from agent.tools.calculator.reading.meanings import ONE
 from agent.tools.calculator.reading.numerals import FRACTION
 from agent.tools.calculator.reading.vocabulary import IMPLIED
-from agent.tools.calculator.refusal import CalculatorError
 from agent.tools.calculator.tree import Node, fold, holds, node, number, rewritten, walk
 
 TRIGONOMETRY = ("sin", "cos", "tan", "cot", "sec", "csc")

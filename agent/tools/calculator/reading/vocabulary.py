@@ -30,7 +30,7 @@ class Rule(NamedTuple):
 
 class Vocabulary:
     def __init__(self) -> None:
-        words, numerals = toml_beside(__file__, "words.toml"), number_words()
+        words, numerals = toml_beside(__file__, "vocabulary.toml"), number_words()
         self.spellings: dict[str, str] = words["spellings"]
         self.look_alikes: list[str] = words["look-alikes"]["phrases"]
         self.english: dict[str, dict[str, int]] = numerals["english"]

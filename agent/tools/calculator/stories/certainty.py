@@ -18,8 +18,8 @@ from agent.tools.calculator import carried
 from agent.tools.calculator.arithmetic.evaluate import evaluate
 from agent.tools.calculator.stories.formulas import FORMULAS, SHARES
 from agent.tools.calculator.stories.solving import AGAIN
-from agent.tools.calculator.stories.told import Story
-from agent.tools.calculator.stories.words import WORDS, cue
+from agent.tools.calculator.stories.vocabulary import WORDS, cue
+from agent.tools.calculator.stories.word_problem import Story
 
 SURE = 0.87
 WORD = re.compile(r"[a-z]{2,}|[\u3400-\u9fff]")

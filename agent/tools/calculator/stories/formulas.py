@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agent.language.quantities import Quantity
 from agent.text import toml_beside
 from agent.tools.calculator.arithmetic.evaluate import evaluate
-from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.errors import CalculatorError
 from agent.tools.calculator.stories.measures import Measure, kind
 from agent.tools.calculator.tree import node, number
 
@@ -22,13 +22,13 @@ SMALL_UNITS = ("g", "ml", "cm", "mm", "oz", "min", "s")
 ONE = Measure(number(1))
 
 
-class Part(NamedTuple):
+class Operand(NamedTuple):
     role: str
     quantity: Quantity
     measure: Measure
 
 
-def measure_of(asked: str, parts: Sequence[Part], periods: int = 1) -> Measure | None:
+def measure_of(asked: str, parts: Sequence[Operand], periods: int = 1) -> Measure | None:
     """None unless one of the forms uses every part, and the units agree."""
     if any((part.quantity.unit == "%") != (part.role in SHARES) and not _may_be_either(part) for part in parts):
         return None
@@ -37,14 +37,14 @@ def measure_of(asked: str, parts: Sequence[Part], periods: int = 1) -> Measure |
         return None
     for form in FORMULAS["asked"][asked]["forms"]:
         with suppress(CalculatorError):
-            filling = Filling(parts, periods)
+            filling = FormulaFiller(parts, periods)
             measure = filling.of(_parsed(form))
             if filling.used == {part.role for part in parts}:
                 return measure
     return None
 
 
-def _may_be_either(part: Part) -> bool:
+def _may_be_either(part: Operand) -> bool:
     """The half of "half the recipe" is a count, and that of "half of it down" a share."""
     return part.quantity.value < 1 and "%" not in part.quantity.text and part.role in ("count", *SHARES)
 
@@ -58,8 +58,8 @@ def _unfit() -> CalculatorError:
     return CalculatorError("unread")
 
 
-class Filling:
-    def __init__(self, parts: Sequence[Part], periods: int) -> None:
+class FormulaFiller:
+    def __init__(self, parts: Sequence[Operand], periods: int) -> None:
         self.parts, self.periods, self.used = parts, periods, set[str]()
 
     def of(self, syntax: ast.expr) -> Measure:
@@ -88,12 +88,12 @@ class Filling:
             return self._term(syntax.id.removesuffix("s"))
         return own[syntax.id]() if syntax.id in own else self._one(syntax.id).measure
 
-    def _all(self, *roles: str) -> list[Part]:
+    def _all(self, *roles: str) -> list[Operand]:
         found = [part for part in self.parts if part.role in roles]
         self.used.update(part.role for part in found)
         return found
 
-    def _one(self, role: str) -> Part:
+    def _one(self, role: str) -> Operand:
         if len(found := self._all(role)) != 1:
             raise _unfit()
         return found[0]
@@ -139,7 +139,7 @@ class Filling:
         return reduce(lambda total, term: total.combined("+", term), terms)
 
 
-def _grouped(parts: list[Part], has_amounts: bool) -> Iterator[list[Part]]:
+def _grouped(parts: list[Operand], has_amounts: bool) -> Iterator[list[Operand]]:
     """One product, as of a distance, a car's thirst and the price of fuel; or each price with the count beside it."""
     prices = [part.quantity for part in parts if part.role == "each"]
     is_chain = any(a.per and b.unit == a.per for a in prices for b in prices)
@@ -156,7 +156,7 @@ def _grouped(parts: list[Part], has_amounts: bool) -> Iterator[list[Part]]:
     yield from (parts[at : at + 2] for at in range(0, len(parts), 2))
 
 
-def _product(parts: Sequence[Part]) -> Measure:
+def _product(parts: Sequence[Operand]) -> Measure:
     counts = [part.quantity for part in parts if part.role == "count"]
     for one, other in pairwise(counts):  # 6 hours and 8 hours are no product, where 4 m by 3 m is
         is_alike = (one.unit or one.noun, one.per) == (other.unit or other.noun, other.per)
@@ -179,5 +179,5 @@ def _product(parts: Sequence[Part]) -> Measure:
     return product
 
 
-def _joined(sign: str, parts: Sequence[Part]) -> Measure:
+def _joined(sign: str, parts: Sequence[Operand]) -> Measure:
     return reduce(lambda total, measure: total.combined(sign, measure), (part.measure for part in parts))

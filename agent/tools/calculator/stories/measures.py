@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from agent.language.quantities import Quantity, Wanted
+from agent.language.quantities import Quantity, WantedUnit
 from agent.language.units import ratio, units
-from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.errors import CalculatorError
 from agent.tools.calculator.tree import Node, node, number, rational
 
 CALENDAR = {("year", "week"): 52, ("year", "month"): 12, ("year", "day"): 365, ("week", "day"): 7}
@@ -64,7 +64,7 @@ class Measure:
             powers[own] += power
         return Measure(tree, {symbol: power for symbol, power in powers.items() if power})
 
-    def as_wanted(self, wanted: Wanted) -> "Measure":
+    def as_wanted(self, wanted: WantedUnit) -> "Measure":
         found = self
         for unit, sign in ((wanted.unit, 1), (wanted.per, -1)):
             found = found.expressed(SIDES.get(unit, unit), sign) if unit else found

@@ -9,21 +9,21 @@ from dataclasses import replace
 
 from agent.contract import Request
 from agent.language.patterns import folded
-from agent.language.quantities import Quantity, QuantityFinder, Wanted, is_year
+from agent.language.quantities import Quantity, QuantityFinder, WantedUnit, is_year
 from agent.language.values import without_dates
 from agent.records import Value
 from agent.tools.calculator import carried
-from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.errors import CalculatorError
 from agent.tools.calculator.stories.certainty import named_rates, subject_of
-from agent.tools.calculator.stories.told import Story, Told, completed
-from agent.tools.calculator.stories.words import cue
+from agent.tools.calculator.stories.vocabulary import cue
+from agent.tools.calculator.stories.word_problem import Story, WordProblem, completed
 
 LONGEST, MOST_QUANTITIES = 200, 3
 FITS, LIKELY, FAIR, POSSIBLE = 0.95, 0.4, 0.2, 0.1
 """How often a pairing is what was meant: its units leave no other; the words point to it; it is usual; it can be."""
 OLDER, LATER = 0.5, 0.9
 """What is left of that a turn further back, only shown, or with no unit; and for each later amount of a quote."""
-Way = tuple[float, Told]
+Way = tuple[float, WordProblem]
 
 
 def pairings(request: Request) -> Iterator[Story]:
@@ -61,7 +61,7 @@ def _ways(value: Value, own: Sequence[Quantity], found: QuantityFinder) -> Itera
         for role in ("down", "up"):
             price = replace(carried.as_quantity(value), per="")
             is_named = cue("pieces").match(found.plain, count.span[1]) and not value.is_quoted
-            yield FITS if is_named else FAIR, Told("total", (("each", price), ("count", count), (role, share)))
+            yield FITS if is_named else FAIR, WordProblem("total", (("each", price), ("count", count), (role, share)))
 
 
 def _counts(rate: Value, own: Sequence[Quantity], plain: str) -> list[Quantity]:
@@ -81,12 +81,12 @@ def _of_rate(value: Value, counts: Sequence[Quantity], others: Sequence[Quantity
     units = {count.unit or "person" for count in counts}
     is_exact = units in (set(value.per), set(value.per) - {"person"})
     if not others:
-        yield FITS if is_exact else LIKELY, Told("total", (("each", rate), *counted))
+        yield FITS if is_exact else LIKELY, WordProblem("total", (("each", rate), *counted))
     elif len(others) == 1 and others[0].kind in ("money", "number"):
         if others[0].per and others[0].value > rate.value:
-            yield LIKELY + FAIR * is_exact, Told("excess", (("before", rate), ("after", others[0]), *counted))
+            yield LIKELY + FAIR * is_exact, WordProblem("excess", (("before", rate), ("after", others[0]), *counted))
         elif not others[0].per:
-            yield LIKELY if is_exact else POSSIBLE, Told("total", (("each", rate), *counted, ("fee", others[0])))
+            yield LIKELY if is_exact else POSSIBLE, WordProblem("total", (("each", rate), *counted, ("fee", others[0])))
 
 
 def _of_rates_together(request: Request, values: Sequence[Value], own: Sequence[Quantity]) -> Iterator[Way]:
@@ -94,7 +94,7 @@ def _of_rates_together(request: Request, values: Sequence[Value], own: Sequence[
     rates = named_rates(request, values)
     if len(own) == 1 and len(rates) > 1 and all(own[0].unit in rate.per for rate in rates):
         parts = (part for rate in rates for part in (("each", carried.as_quantity(rate)), ("count", own[0])))
-        yield FITS, Told("total", tuple(parts))
+        yield FITS, WordProblem("total", tuple(parts))
 
 
 def _for_another_period(amount: Quantity, found: QuantityFinder) -> Iterator[Way]:
@@ -107,25 +107,25 @@ def _for_another_period(amount: Quantity, found: QuantityFinder) -> Iterator[Way
         and (cue("pointing").search(found.plain) or not subject_of(found.plain))
     ):
         if amount.per:
-            yield FITS, Told("total", (("amount", amount),), Wanted(per=period))
+            yield FITS, WordProblem("total", (("amount", amount),), WantedUnit(per=period))
         elif other := {"year": "month", "month": "year"}.get(period):
-            yield LIKELY, Told("total", (("amount", replace(amount, per=other)),), Wanted(per=period))
+            yield LIKELY, WordProblem("total", (("amount", replace(amount, per=other)),), WantedUnit(per=period))
 
 
 def _of_two(old: Quantity, new: Quantity, plain: str) -> Iterator[Way]:
     if (old.unit == "%") != (new.unit == "%"):
         share, amount = (old, new) if old.unit == "%" else (new, old)
-        yield LIKELY, Told("part", (("amount", amount), ("rate", share)))
-        yield from ((FAIR, Told("total", (("amount", amount), (role, share)))) for role in ("up", "down"))
+        yield LIKELY, WordProblem("part", (("amount", amount), ("rate", share)))
+        yield from ((FAIR, WordProblem("total", (("amount", amount), (role, share)))) for role in ("up", "down"))
         return
     if old.per == new.per and (old.unit == new.unit or not (old.unit and new.unit)):
         is_adding = bool(cue("adding").search(plain))
-        yield POSSIBLE if is_adding else LIKELY, Told("difference", (("before", old), ("after", new)))
-        yield LIKELY if is_adding else POSSIBLE, Told("total", (("amount", old), ("amount", new)))
+        yield POSSIBLE if is_adding else LIKELY, WordProblem("difference", (("before", old), ("after", new)))
+        yield LIKELY if is_adding else POSSIBLE, WordProblem("total", (("amount", old), ("amount", new)))
     is_priced = {old.kind, new.kind} & {"money", "number"} and (old.kind != new.kind or not new.unit)
     if is_priced and old.unit != "%" and not old.per and not cue("not_counted").search(plain):
         plain_old, plain_new = (replace(each, unit="", per="", noun=noun) for each, noun in ((old, "a"), (new, "b")))
-        yield POSSIBLE, Told("total", (("each", plain_old), ("count", plain_new)))
+        yield POSSIBLE, WordProblem("total", (("each", plain_old), ("count", plain_new)))
 
 
 def _of_both(request: Request, plain: str) -> Iterator[Way]:
@@ -133,8 +133,8 @@ def _of_both(request: Request, plain: str) -> Iterator[Way]:
     if not ((pair := carried.both(request)) and cue("comparing").search(plain)):
         return
     (earlier, later), in_percent = map(carried.as_quantity, pair), bool(cue("percent").search(plain))
-    yield POSSIBLE if in_percent else LIKELY, Told("difference", (("before", earlier), ("after", later)))
+    yield POSSIBLE if in_percent else LIKELY, WordProblem("difference", (("before", earlier), ("after", later)))
     for first, second in ((earlier, later), (later, earlier)) if in_percent else ():
-        yield LIKELY, Told("change", (("before", first), ("after", second)))
+        yield LIKELY, WordProblem("change", (("before", first), ("after", second)))
         if first.value < second.value:
-            yield FAIR, Told("percent", (("piece", first), ("whole", second)))
+            yield FAIR, WordProblem("percent", (("piece", first), ("whole", second)))

@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 
-from agent.language.quantities import Quantity, QuantityFinder, Wanted
+from agent.language.quantities import Quantity, QuantityFinder, WantedUnit
 from agent.language.roles import ASIDE, NONE, QUESTION, STOP, Labelling, Tagger, labelled_beside, recombined
 from agent.tools.calculator.arithmetic.evaluate import evaluate
-from agent.tools.calculator.refusal import CalculatorError
+from agent.tools.calculator.errors import CalculatorError
 from agent.tools.calculator.stories.formulas import FORMULAS, GOODS, SHARES, STEPS
-from agent.tools.calculator.stories.likeness import are_akin, is_like
-from agent.tools.calculator.stories.told import Story, Told, completed, missing_role
-from agent.tools.calculator.stories.words import WORDS, cue
+from agent.tools.calculator.stories.similarity import are_akin, is_like
+from agent.tools.calculator.stories.vocabulary import WORDS, cue
+from agent.tools.calculator.stories.word_problem import Story, WordProblem, completed, missing_role
 from agent.tools.prefit import trained_roles
 
 LONGEST, MOST_QUANTITIES, LONGEST_FOLLOW_UP = 400, 10, 120
@@ -24,7 +24,7 @@ LONGEST_ADDITION = 45
 AGAIN = "again"
 
 
-def lessons(others: Sequence[str] = ()) -> list[str]:
+def training_examples(others: Sequence[str] = ()) -> list[str]:
     lines = labelled_beside(__file__, others)
     return [*lines, *recombined(lines, FORMULAS["families"])]
 
@@ -35,7 +35,7 @@ def tagger() -> Tagger:
 
 
 @lru_cache(maxsize=32)  # A turn reads its text twice: to route it, and to answer it.
-def solve(text: str, earlier: Told | None = None, result: Quantity | None = None) -> Sequence[Story]:
+def solve(text: str, earlier: WordProblem | None = None, result: Quantity | None = None) -> Sequence[Story]:
     """The likeliest first. `earlier` is the last turn's story, and `result` the last turn's value."""
     if len(text) > LONGEST_FOLLOW_UP:
         earlier = result = None
@@ -56,7 +56,7 @@ def solve(text: str, earlier: Told | None = None, result: Quantity | None = None
     return Solver(found, earlier, result).ranked(tagger().labellings(text, found.quantities, asked))
 
 
-def _role_of_reply(found: QuantityFinder, earlier: Told) -> str:
+def _role_of_reply(found: QuantityFinder, earlier: WordProblem) -> str:
     """The missing one, unless the reply counts the same thing as an earlier number: "sorry, 2 people"."""
     [new] = found.quantities
     alike = [role for role, old in earlier.parts if new.noun.isalpha() and (old.noun, old.unit) == (new.noun, new.unit)]
@@ -65,7 +65,7 @@ def _role_of_reply(found: QuantityFinder, earlier: Told) -> str:
 
 
 class Solver:
-    def __init__(self, found: QuantityFinder, earlier: Told | None, result: Quantity | None) -> None:
+    def __init__(self, found: QuantityFinder, earlier: WordProblem | None, result: Quantity | None) -> None:
         self.found, self.earlier, self.result = found, earlier, result
         self.is_adding = bool(cue("adding").search(found.plain))
         self.is_amending = bool(earlier and len(found.quantities) == 1 and cue("amending").search(found.plain))
@@ -114,12 +114,12 @@ class Solver:
                 return Story(replace(told, missing=missing), follows=follows)
         return None
 
-    def _tellings(self, asked: str, parts: tuple[tuple[str, Quantity], ...]) -> Iterator[tuple[Told, bool]]:
+    def _tellings(self, asked: str, parts: tuple[tuple[str, Quantity], ...]) -> Iterator[tuple[WordProblem, bool]]:
         """The message alone; with the last story's quantities; and with the last result in a role that is free."""
         plain, earlier = self.found.plain, self.earlier
         periods = next((int(times) for word, times in WORDS["compounding"].items() if word in plain), 1)
         rounding = next((way for way in ("up", "down") if cue(way).search(plain)), "")
-        own = Told(asked, parts, self.found.wanted, periods, rounding)
+        own = WordProblem(asked, parts, self.found.wanted, periods, rounding)
         is_addition = self.is_adding and cue("opening").match(plain) and (earlier or self.result)
         if asked != AGAIN and not is_addition:
             yield own, False
@@ -127,7 +127,7 @@ class Solver:
             is_same = asked in (AGAIN, earlier.asked)
             merged = self._merged(earlier.parts, parts, is_again=asked == AGAIN)
             told = replace(earlier if is_same else own, parts=merged, missing="", periods=max(periods, earlier.periods))
-            yield replace(told, wanted=own.wanted) if own.wanted != Wanted() else told, True
+            yield replace(told, wanted=own.wanted) if own.wanted != WantedUnit() else told, True
         is_new_rate = earlier and any(role == "term" for role, _ in earlier.parts) and not self.is_adding
         if self.result and asked != AGAIN and not (is_new_rate and any(role in SHARES for role, _ in parts)):
             for role in ("amount", "have", "piece", "before", "count", "each"):
@@ -160,7 +160,7 @@ class Solver:
                 parts.append((role, quantity))
         return tuple(parts)
 
-    def _has_extras(self, told: Told) -> bool:
+    def _has_extras(self, told: WordProblem) -> bool:
         """False of "999 plus tax", which does not say how much tax."""
         figures = sum(role in (*SHARES, *STEPS, "amount", "count") for role, _ in told.parts)
         is_priced = any(role in ("amount", "count") for role, _ in told.parts)

@@ -15,8 +15,8 @@ from agent.tools.calculator.stories.certainty import is_certain
 from agent.tools.calculator.stories.formulas import FORMULAS
 from agent.tools.calculator.stories.pairings import pairings
 from agent.tools.calculator.stories.solving import LONGEST, LONGEST_FOLLOW_UP, solve
-from agent.tools.calculator.stories.told import Story, Told
-from agent.tools.calculator.stories.words import cue
+from agent.tools.calculator.stories.vocabulary import cue
+from agent.tools.calculator.stories.word_problem import Story, WordProblem
 from agent.tools.calculator.wording import say
 
 UNMISTAKABLE = ("term", "rate", "before", "after")
@@ -103,10 +103,10 @@ def _unanswered(request: Request) -> str:
     return turn.query if is_talk and not has_year and not cue("adding").search(turn.query.lower()) else ""
 
 
-def _told(request: Request, before: Result) -> Told | None:
+def _told(request: Request, before: Result) -> WordProblem | None:
     """The last story; or a sum that the grammar read ("780 plus 19% VAT"), if as a story it comes to the same."""
     if "story" in before.memo:
-        return Told.from_memo(before.memo["story"])
+        return WordProblem.from_memo(before.memo["story"])
     stories = solve(request.history[-1].query) if before.value and not request.steps else ()
     return next((s.told for s in stories[:1] if s.tree and f"{evaluate(s.tree).digits:f}" == before.value), None)
 

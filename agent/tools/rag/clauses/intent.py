@@ -3,11 +3,11 @@
 from agent.contract import Request
 from agent.tools.rag import memory
 from agent.tools.rag.clauses.owners import owner_in
-from agent.tools.rag.clauses.references import Citing, citing
+from agent.tools.rag.clauses.references import ClauseRequest, citing
 from knowledge.clauses import Label
 from knowledge.clauses.labels import PROVISIONS, marker_of
 from knowledge.clauses.outline import LISTED, NAMED
-from knowledge.words import phrases
+from knowledge.search.terms import phrases
 
 
 def may_cite(request: Request) -> bool:
@@ -22,14 +22,14 @@ def may_cite(request: Request) -> bool:
     return is_only_number and (cited.is_bare() or cited.is_text or bool(owner and owner.is_certain))
 
 
-def when_pointed_at(cited: Citing, name: str, *, is_found: bool) -> bool:
+def when_pointed_at(cited: ClauseRequest, name: str, *, is_found: bool) -> bool:
     """Where the user has said which documents to look in."""
     if cited.is_bare(name) or cited.is_telling or cited.is_text:
         return True
     return is_found and cited.is_worded and cited.stands_alone
 
 
-def when_found(cited: Citing, fit: int, request: Request) -> bool:
+def when_found(cited: ClauseRequest, fit: int, request: Request) -> bool:
     """Where no document is named, and one has such a clause."""
     before, label, is_bare = memory.last(request), cited.label, cited.is_bare()
     is_unnamed, is_asking = not owner_in(cited.rest), bool(phrases("asking").search(request.text))
@@ -47,7 +47,7 @@ def when_found(cited: Citing, fit: int, request: Request) -> bool:
     return not has_strayed and ((is_likely and is_text) or is_question)
 
 
-def when_missing(cited: Citing, request: Request) -> bool:
+def when_missing(cited: ClauseRequest, request: Request) -> bool:
     """Where no document is named, and none has such a clause: "clause 99", but not "what is Section 230?"."""
     before, is_bare = memory.last(request), cited.is_bare()
     is_text = cited.is_text and not owner_in(cited.rest)

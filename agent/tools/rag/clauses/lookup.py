@@ -7,8 +7,8 @@ from agent.contract import Request
 from agent.tools.rag import memory
 from agent.tools.rag.clauses import intent
 from agent.tools.rag.clauses.owners import Owner, holds, owner_in, preferred
-from agent.tools.rag.clauses.references import Citing, Reference, citing, labels_in
-from agent.tools.rag.clauses.words import CITED, words
+from agent.tools.rag.clauses.references import ClauseRequest, Reference, citing, labels_in
+from agent.tools.rag.clauses.vocabulary import CITED, words
 from agent.tools.rag.scope import RequestScope
 from knowledge import Document, Knowledge, Passage
 from knowledge.clauses import Clause, Label, Outline
@@ -19,7 +19,7 @@ ByReference = Mapping[Reference, Sequence[Clause]]
 
 @dataclass(frozen=True)
 class Lookup:
-    cited: Citing
+    cited: ClauseRequest
     found: ByReference
     documents: Sequence[Document]
     """Where they were looked for."""
@@ -77,14 +77,14 @@ def look_up(knowledge: Knowledge, request: Request, scope: RequestScope) -> Look
     return Lookup(cited, found, documents, cited.is_bare(name), is_ours) if is_ours or cited.is_worded else None
 
 
-def _called(owner: Owner, cited: Citing, outlines: Mapping[Document, Outline]) -> list[Document]:
+def _called(owner: Owner, cited: ClauseRequest, outlines: Mapping[Document, Outline]) -> list[Document]:
     """The documents of that name, or else those with such a heading: "step 3 of descaling the kettle"."""
     if (called := owner.documents(outlines)) or cited.is_same or words().work.search(owner.name):
         return called
     return [d for d, outline in outlines.items() if _under(owner.name, _find(outline, cited.references[0]))]
 
 
-def _found(cited: Citing, outlines: Mapping[Document, Outline], name: str, request: Request) -> ByReference:
+def _found(cited: ClauseRequest, outlines: Mapping[Document, Outline], name: str, request: Request) -> ByReference:
     before, found = memory.last(request), {}
     last = [outline for document, outline in outlines.items() if document.id in before.documents]
     for reference in cited.references:

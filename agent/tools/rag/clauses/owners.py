@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from agent.tools.rag.clauses.words import words
-from agent.tools.rag.grammar import NAME_WORD, grammar, plain
+from agent.tools.rag.clauses.vocabulary import words
 from agent.tools.rag.naming import title
+from agent.tools.rag.vocabulary import NAME_WORD, grammar, plain
 from knowledge import Document
 from knowledge.clauses import Outline
-from knowledge.words import keywords
+from knowledge.search.terms import keywords
 
 Item = TypeVar("Item")
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from agent.language.numbers import number_words
 from agent.language.patterns import folded
-from agent.tools.rag.clauses.words import CITED, words
-from agent.tools.rag.grammar import FILE, NAME_WORD
+from agent.tools.rag.clauses.vocabulary import CITED, words
+from agent.tools.rag.vocabulary import FILE, NAME_WORD
 from knowledge.clauses import Label
 from knowledge.clauses.labels import COUNT, DOTTED, ENGLISH_KIND, ITEM, KINDS, NUMBER, PROVISIONS, number_of
 from knowledge.reading.numbering import CHINESE, SPELT
@@ -51,7 +51,7 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Citing:
+class ClauseRequest:
     references: tuple[Reference, ...]
     rest: str
     """The message, folded, with a mark in place of the references."""
@@ -98,7 +98,7 @@ class Citing:
 
 
 @lru_cache(maxsize=64)
-def citing(text: str, before: Label | None = None) -> Citing | None:
+def citing(text: str, before: Label | None = None) -> ClauseRequest | None:
     """`before` is the clause that was just quoted, after which "and 2.3?" or "and (c)?" is enough."""
     if len(text) > MAX_MESSAGE:
         return None
@@ -115,7 +115,9 @@ def citing(text: str, before: Label | None = None) -> Citing | None:
             references.append(Reference(text[start:end] if worded and end > start else str(label), (label,)))
             rest += "" if last and re.fullmatch(f"{AND}|{TO}|", between) else between + CITED
         reached = end
-    return Citing(tuple(references[:MAX_REFERENCES]), rest + plain[reached:], bool(worded), found[0][0] == reached)
+    return ClauseRequest(
+        tuple(references[:MAX_REFERENCES]), rest + plain[reached:], bool(worded), found[0][0] == reached
+    )
 
 
 def _may_lie_in(label: Label, reference: Reference, between: str) -> bool:

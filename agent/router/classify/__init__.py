@@ -1,0 +1,1 @@
+"""The models that are fitted on routes' examples."""

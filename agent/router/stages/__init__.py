@@ -1,0 +1,1 @@
+"""The stages of the cascade: corrections, parsers, several requests, follow-ups, the classifier and a model."""

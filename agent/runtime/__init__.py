@@ -1,0 +1,1 @@
+"""What running a turn needs: threads, limits, progress, chains and tracing."""

@@ -1,7 +1,0 @@
-"""The words of a request for a meeting."""
-
-from pathlib import Path
-
-from agent.language.patterns import Patterns
-
-words = Patterns(Path(__file__).with_name("words.toml"))

@@ -1,0 +1,1 @@
+"""The endpoints for programs, and who is calling."""

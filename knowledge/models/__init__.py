@@ -1,0 +1,1 @@
+"""The encoder and the reranker. Each is loaded once and shared."""

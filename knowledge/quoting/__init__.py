@@ -1,0 +1,1 @@
+"""From a passage that answers to the quote that is shown."""

@@ -1,0 +1,1 @@
+"""PDFs and pictures, which hold only placed text."""

@@ -1,0 +1,1 @@
+"""The documents as they are stored, in Chroma and beside it."""
