@@ -3,28 +3,52 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
+from agent.language.numbers import number_words
 from agent.records import Span
-from agent.text import simplified
+from agent.text import simplified, toml_beside
 
 READ = "¤"
+WORD = re.compile("[a-z]+")
+NARROW = {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F) if wide != ord("，")}
+"""Full-width characters as plain ones. The Chinese comma stays as it is: 100，200 is a list."""
 
 
 class Patterns:
-    """Regular expressions from a TOML file, in which `{name}` stands for another entry."""
+    """Regular expressions from a TOML file, in which `{name}` stands for another entry or a `shared` one."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     @cached_property
     def table(self) -> dict[str, re.Pattern[str]]:
-        entries = tomllib.loads(self.path.read_text(encoding="utf-8"))
-        return {name: re.compile(expanded(entry, entries).replace("\n", "")) for name, entry in entries.items()}
+        own = tomllib.loads(self.path.read_text(encoding="utf-8"))
+        return {name: re.compile(expanded(entry, shared() | own).replace("\n", "")) for name, entry in own.items()}
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         return self.table[name]
+
+
+@cache
+def shared() -> dict[str, str]:
+    """The words of dates and numbers, from the vocabularies that read them, so that no tool spells them out again."""
+    dates, english = toml_beside(__file__, "dates/expressions.toml"), number_words()["english"]
+
+    def names(category: str) -> str:
+        return _either(word for key, rule in dates[category].items() if key.isdigit() for word in WORD.findall(rule))
+
+    several = [word for word, size in (english["ones"] | english["tens"]).items() if size > 1]
+    return {
+        "month": names("month_name"),
+        "weekday": rf"{names('english_weekday')}(?:(?<=day)s)?\b",
+        "number": rf"(?:\d|[二两三四五六七八九十]|\b{_either([*several, 'dozen', 'hundred', 'thousand'])}\b)",
+    }
+
+
+def _either(words: Iterable[str]) -> str:
+    return f"(?:{'|'.join(sorted(words, key=len, reverse=True))})"
 
 
 def expanded(pattern: str, entries: Mapping[str, str]) -> str:
@@ -60,7 +84,7 @@ class MaskedText:
         )
         return taken
 
-    def blot_all(self, pattern: re.Pattern[str]) -> bool:
+    def mask_all(self, pattern: re.Pattern[str]) -> bool:
         spans = [found.span() for found in pattern.finditer(self.folded)]
         for span in spans:
             self.mask(span)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -12,7 +12,6 @@ from knowledge.common.phrases import refusal
 from knowledge.common.status import Status
 
 if TYPE_CHECKING:
-    from tokenizers import Encoding
     from torch import Tensor
 
 TOKEN_CHARACTERS = 16
@@ -82,7 +81,7 @@ def readable(text: str, tokens: int) -> str:
     return text.strip()[: tokens * TOKEN_CHARACTERS].encode(errors="replace").decode()
 
 
-def batches(rows: Sequence["Encoding"], tokens: int) -> Iterator[list[int]]:
+def batches(rows: Sequence[Sized], tokens: int) -> Iterator[list[int]]:
     """Row numbers in groups of like length and at most so many tokens, so that little is spent on padding."""
     batch: list[int] = []
     for number in sorted(range(len(rows)), key=lambda number: -len(rows[number])):

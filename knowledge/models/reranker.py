@@ -5,15 +5,11 @@ import warnings
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from knowledge.common.errors import Unavailable
 from knowledge.common.queue import Queue
 from knowledge.common.status import Status
-from knowledge.models.loading import Loader, batches, padded, readable
-
-if TYPE_CHECKING:
-    from tokenizers import Encoding
+from knowledge.models.loading import Loader, batches, readable
 
 MODELS = {
     "english": "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -28,43 +24,39 @@ MAX_WAITING = 64
 
 
 class _CrossEncoder:
+    """sentence-transformers' `CrossEncoder`, with long questions abridged and texts of like length read together."""
+
     def __init__(self, name: str, is_local: bool, *, eight_bit: bool) -> None:
         import torch
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+        from sentence_transformers import CrossEncoder
 
-        load = AutoModelForSequenceClassification.from_pretrained
-        self.model = load(name, local_files_only=is_local, dtype=torch.float32).eval()
+        self.model = CrossEncoder(
+            name,
+            device="cpu",
+            max_length=MAX_TOKENS,
+            local_files_only=is_local,
+            activation_fn=torch.nn.Identity(),
+            model_kwargs={"dtype": "float32"},
+        )
         if eight_bit and "fbgemm" in torch.backends.quantized.supported_engines:  # x86 alone
             with warnings.catch_warnings(action="ignore"):  # that its successor is a package of its own
                 weights = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-                torch.ao.quantization.quantize_dynamic(self.model.base_model.encoder, weights, inplace=True)
-        tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=is_local)
-        self.padding = tokenizer.pad_token_id
-        self.tokenizer = tokenizer.backend_tokenizer
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(MAX_TOKENS)
+                torch.ao.quantization.quantize_dynamic(self.model.model.base_model.encoder, weights, inplace=True)
 
     def abridged(self, question: str) -> str:
         question, half = readable(question, MAX_TOKENS), QUESTION_TOKENS // 2
-        first = self.tokenizer.encode(question, add_special_tokens=False)
-        spans = [span for part in (first, *first.overflowing) for span in part.offsets]
-        if len(spans) <= QUESTION_TOKENS:
+        read = self.model.tokenizer(question, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        if len(spans := read["offset_mapping"]) <= QUESTION_TOKENS:
             return question
         return f"{question[: spans[half][0]]} {question[spans[-half][0] :]}"
 
-    def tokens(self, question: str, text: str) -> "Encoding":
-        return self.tokenizer.encode(question, readable(text, MAX_TOKENS))
-
-    def scores(self, batch: Sequence["Encoding"]) -> list[float]:
-        import torch
-
-        with torch.inference_mode():
-            output = self.model(
-                input_ids=padded([row.ids for row in batch], self.padding),
-                attention_mask=padded([row.attention_mask for row in batch]),
-                token_type_ids=padded([row.type_ids for row in batch]),
-            )
-            return list(output.logits[:, 0].tolist())
+    def scores(self, question: str, texts: Sequence[str]) -> dict[str, float]:
+        pairs, scores = [(question, readable(text, MAX_TOKENS)) for text in texts], {}
+        tokens = self.model.tokenizer(pairs, truncation=True, max_length=MAX_TOKENS)["input_ids"] if pairs else []
+        for rows in batches(tokens, BATCH_TOKENS):
+            read = self.model.predict([pairs[row] for row in rows], batch_size=len(rows), show_progress_bar=False)
+            scores |= {texts[row]: float(score) for row, score in zip(rows, read, strict=True)}
+        return scores
 
 
 @cache
@@ -99,10 +91,7 @@ class Reranker:
         with self._questions.acquire():
             question = network.abridged(question)
             new = [text for text in dict.fromkeys(texts) if (question, text) not in self._recent]
-            tokens = [network.tokens(question, text) for text in new]
-            for rows in batches(tokens, BATCH_TOKENS):
-                for row, score in zip(rows, network.scores([tokens[row] for row in rows]), strict=True):
-                    self._recent[question, new[row]] = score
+            self._recent |= {(question, text): score for text, score in network.scores(question, new).items()}
             scores = [self._recent[question, text] for text in texts]
             while len(self._recent) > self._remembered:
                 self._recent.popitem(last=False)

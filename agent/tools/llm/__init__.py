@@ -9,6 +9,7 @@ from langchain_core.messages import HumanMessage, SystemMessage
 
 from agent import decorator, proposals
 from agent.contract import Reading, Request, Tool, examples_in
+from agent.language.patterns import shared
 from agent.models.base import Model, ModelError, Reply, TooLong
 from agent.models.history import recent, tokens
 from agent.records import Result
@@ -18,9 +19,6 @@ from agent.tools.llm import abilities
 from knowledge.common.status import Busy
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
-NUMBER = re.compile(
-    r"(?i)\d|[两三四五六七八九十]|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|hundred)\b"
-)
 AMOUNT = re.compile(
     r"(?i)how (?:much|many|long|old|far)|\b(?:total|percent|average|share|calculate|work out|owe|each|cheaper)\b"
     r"|[%$£€]|多[少久大]|几|算"
@@ -68,7 +66,7 @@ async def answer(model: Model, request: Request, instructions: str = "", name: s
 
 
 def looks_like_a_sum(text: str) -> bool:
-    return bool(NUMBER.search(text) and AMOUNT.search(text))
+    return bool(re.search(shared()["number"], text.lower()) and AMOUNT.search(text))
 
 
 async def _ask(model: Model, request: Request, instructions: str, name: str | None) -> Reply:

@@ -49,7 +49,7 @@ def read(message: str, now: datetime, language: Language, that_day: str | None =
         timing["day"] = date.fromisoformat(that_day)
     unread = words["unread_time"].search(words["subject_clause"].sub(lambda it: " " * len(it[0]), text.folded))
     doubt = say("unread", language, words=message[slice(*unread.span())].strip()) if unread else ""
-    text.blot_all(words["opening"])
+    text.mask_all(words["opening"])
     location = text.take(words["place"]) or text.take(words["room"])
     name = name or text.take(words["named"])
     subject = _take_subject(text)
@@ -79,7 +79,7 @@ def amended(details: Details, message: str, now: datetime) -> Details | None:
         return details.model_copy(update={"condition": ""})
     if (way := words["shift"].search(text.folded)) and (by := length_in(text.folded)):
         return _shifted(details, by, way.lastgroup or "", text, now)
-    text.blot_all(words["change"])
+    text.mask_all(words["change"])
     zone = take_zone(text, now)
     whens, timing = take_times(text, details.language)
     rest = words["reply_padding"].sub(" ", text.folded).strip()
@@ -96,7 +96,7 @@ def amended(details: Details, message: str, now: datetime) -> Details | None:
 def _shifted(details: Details, by: Duration, way: str, text: MaskedText, now: datetime) -> Details | None:
     """ "Make it an hour later" counts from the meeting, and not from now."""
     for name in ("change", "shift", "direction"):
-        text.blot_all(words[name])
+        text.mask_all(words[name])
     try:
         start = details.start(now)
     except UnsettledTime:
@@ -127,7 +127,7 @@ def _take_subject(text: MaskedText) -> str:
 
 def _rest(text: MaskedText) -> str:
     for name in ("padding", "loose_ends"):
-        text.blot_all(words[name])
+        text.mask_all(words[name])
     rest = re.sub(f"[{READ} ]+", " ", text.typed).strip(" \n,.;:!?，。；：！？")
     rest = re.sub(r"(?<=[\u3400-\u9fff，]) (?=[\u3400-\u9fff，])| (?=,)", "", rest)
     article = words["article"].match(folded(rest))

@@ -30,7 +30,7 @@ def take_times(text: MaskedText, language: Language = "en") -> tuple[list[When],
         found |= {"repeat": "monthly", "day_of_month": (day.day, day.counting), "day": None, "needs_day": False}
     elif repeat := _take_repeat(text):
         found |= {"repeat": repeat, "day_of_month": None}
-    if text.blot_all(words["all_day"]):
+    if text.mask_all(words["all_day"]):
         found["all_day"] = True
     start, until = _take_range(text)
     whens = [When(clock=start)] if until and start else []

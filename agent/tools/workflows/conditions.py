@@ -44,7 +44,7 @@ class Check(Record):
 def read_checks(condition: str, *, reverse: bool = False) -> tuple[Check, ...]:
     """All that must hold, given a condition without its place and time. Empty unless every word was read."""
     text = MaskedText(condition)
-    is_reversed = text.blot_all(words["unless"]) != reverse
+    is_reversed = text.mask_all(words["unless"]) != reverse
     checks = [_check(MaskedText(part)) for part in words["and"].split(text.folded)]
     # The opposite of "cold and wet" is not "neither".
     if None in checks or (len(checks) > 1 and (is_reversed or _spreads(checks))):
@@ -64,7 +64,7 @@ def _check(text: MaskedText) -> Check | None:
         names, celsius = ["above" if degrees["above"] else "below"], float(degrees["number"])
         celsius = round((celsius - 32) / 1.8, 1) if degrees["fahrenheit"] else celsius
     else:
-        names = [name for name in TESTS if text.blot_all(words[name])]
+        names = [name for name in TESTS if text.mask_all(words[name])]
     negations = len(words["not"].findall(text.folded))
     rest = words["padding"].sub("", words["not"].sub(" ", text.folded))
     if len(names) != 1 or re.search(r"\w", rest):

@@ -56,7 +56,7 @@ def read(request: Request) -> WeatherMeetingPlan | None:
     sentence, language = WeatherSentence.of(halves.weather), request.language
     condition = _condition(halves.weather)
     wanted = MaskedText(halves.meeting)
-    calls_off = wanted.blot_all(words["calls_off"])
+    calls_off = wanted.mask_all(words["calls_off"])
     details, is_same_time = _meeting(wanted.typed, sentence, request)
     if not condition and (calls_off or not is_same_time):
         return None  # Two requests that have nothing to do with each other.

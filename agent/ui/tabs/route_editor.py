@@ -99,7 +99,8 @@ class RouteEditor:
         found = next((own for own in visit.assistant.routes.of(visit.user).own if own.name == route), None)
         shown = found or Route(name="", examples=(" ".join(example.split()), ""))
         texts = (shown.name, shown.name, shown.description, "\n".join(shown.examples).lstrip())
-        answers = (found.kind if found else KINDS[0], shown.reply or "", shown.prompt or "", shown.model or "")
+        model = gr.update(value=shown.model or "", visible=not visit.caller.is_visitor)
+        answers = (found.kind if found else KINDS[0], shown.reply or "", shown.prompt or "", model)
         rest = (
             gr.update(choices=visit.scopes(shown.scope), value=list(shown.scope)),
             True,

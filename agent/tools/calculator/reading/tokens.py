@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from agent.language.patterns import NARROW
 from agent.text import HAN, simplified
 from agent.tools.calculator.reading.vocabulary import near, vocabulary
 
@@ -29,9 +30,9 @@ TOKEN = r"""
 THOUSANDS = r"(?<!\d,) [1-9]\d{0,2} (?:[,_]\d{3})+ (?!,?\d) | [1-9]\d{0,2} (?=(?:\ \d{3})*\ 0\d\d) (?:\ \d{3})+ (?!\d)"
 # No number in a list starts with a nought, so 1,000 is one number even there.
 ONLY_THOUSANDS = r"(?<!\d,) [1-9]\d{0,2} (?=(?:,\d{3})*,0\d\d) (?:,\d{3})+ (?!,?\d)"
-# The Chinese comma stays as it is: 100，200 is a list. Unicode's own folding would turn 5² into 52.
+# Unicode's own folding would turn 5² into 52.
 PLAIN = (
-    {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F) if wide != ord("，")}
+    NARROW
     | dict(zip("−–—﹣’‘′″“”∕⁄µ∗✕✖⋅·∙➕➖➗", "----'''\"\"\"//μ*×××××+-÷", strict=True))
     | dict.fromkeys("\u00a0\u2009\u202f\u3000\u200b\ufe0f", " ")
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from agent.language.numbers import number_words
-from agent.language.patterns import folded
+from agent.language.patterns import NARROW, folded
 from agent.tools.rag.clauses.vocabulary import CITED, words
 from agent.tools.rag.vocabulary import FILE, NAME_WORD
 from knowledge.clauses import Label
@@ -40,7 +40,7 @@ NUMBER_ALONE = re.compile(
     rf"(?P<added>[a-h]?)(?![\d%a-z]|\.\d)(?P<word>条?){ITEMS}"
 )
 WITHIN = re.compile(r",? ?(?:of |in |under )?(?:the )?|[的里中下]{1,2}")
-WIDE = str.maketrans("（）．０１２３４５６７８９\xa0", "().0123456789 ")
+WIDE = str.maketrans({wide: plain for wide, plain in NARROW.items() if plain in "().0123456789"} | {"\xa0": " "})
 
 
 @dataclass(frozen=True)
