@@ -64,7 +64,7 @@ class ToolClassifier:
     def __init__(self, tools: Toolset, background: Dataset, encoder: Encoder, cache: Cache) -> None:
         self._tools, self._encoder = tools, encoder
         self._taught: TaughtRoutes | None = None
-        known = {tuple(texts): route for route, texts in background.examples.items()}
+        known = {tuple(dict.fromkeys(texts)): route for route, texts in background.examples.items()}
         self._routes = {name: known[key] for name, tool in tools.items() if (key := tuple(tool.examples)) in known}
         own = {name: list(tool.examples) for name, tool in tools.items() if tool.examples and name not in self._routes}
         check_distinct(own)
