@@ -66,7 +66,7 @@ def as_csv(rows: Iterable[Sequence[object]]) -> str:
 
 def toml_beside(module: str, name: str) -> dict[str, Any]:
     """A data file that lies beside a module, given that module's `__file__`."""
-    return tomllib.loads(Path(module).with_name(name).read_text(encoding="utf-8"))
+    return tomllib.loads((Path(module).parent / name).read_text(encoding="utf-8"))
 
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))

@@ -71,7 +71,7 @@ async def beside_slow_streams(app: App, model: ModelServer) -> None:
         own = {"session_hash": str(number)}
         sent = [{"text": "Tell me a story"}, "llm", "", str(number), ""]
         async with client(app.url) as http:
-            for name, data in (("chat_send", sent), ("conversation_follow", [str(number), "", ""])):
+            for name, data in (("chat_send", sent), ("conversationview_follow", [str(number), "", ""])):
                 await http.post("/gradio_api/queue/join", json=own | {"fn_index": ids[name], "data": data})
                 async with http.stream("GET", "/gradio_api/queue/data", params=own) as reply:
                     async for _ in reply.aiter_raw():

@@ -89,7 +89,7 @@ def test_an_exact_result_streams_as_a_models_text_does(assistant):
 def test_parallel_calls_stream_in_the_order_asked(make_assistant):
     hold = threading.Event()
     with ModelServer(Says("Knock knock, who is there?", hold=hold)) as server:
-        stream = make_assistant(server.settings()).stream("Tell me a joke and then work out 72/8")
+        stream = make_assistant(server.settings(router="local")).stream("Tell me a joke and then work out 72/8")
         assert [call.tool for call in next(stream).calls] == ["llm", "calculator"]
         assert next(stream) == "Knock"
         hold.set()

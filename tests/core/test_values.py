@@ -12,7 +12,7 @@ from agent.language.values import values_in
 POLICY = """# Allowances
 
 ## Mileage
-Driving your own car is reimbursed at 57.5 cents (USD) per mile.
+The mileage rate for your own car is 57.5 cents (USD) per mile.
 
 ## Claims
 Expense claims must be submitted within 14 calendar days of your return.

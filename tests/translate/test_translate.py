@@ -118,4 +118,4 @@ async def test_a_small_model_on_a_server_gets_the_warning_too(server):
 async def test_with_no_model_it_says_how_to_get_one():
     result = await translate.tool(choose(Settings())).answer(Request("translate hello into French"))
     assert not result.ok
-    assert "model server" in result.text
+    assert result.needs_model and "none is connected" in result.text

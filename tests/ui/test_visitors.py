@@ -28,7 +28,7 @@ def test_two_visitors_reach_nothing_of_each_others(visit, public_app):
     refusing |= {"history_reopen": ["c"], "history_export": [], "history_remove": ["c"], "insights_find": ["c"]}
     refusing |= {"insights_undo": [], "routes_label": [], "documents_remove": ["diary.txt"]}
     answering = {"history_show": ["c"], "insights_show": [], "insights_export_lines": [], "routes_least_sure": []}
-    answering |= {"documents_search": ["walrus statue"], "conversation_older": [conversation, turn]}
+    answering |= {"documents_search": ["walrus statue"], "conversationview_older": [conversation, turn]}
     for name, inputs in (refusing | answering).items():
         reply = public_app.event(name, *inputs, data=hers, **token)
         assert reply.is_success == (name in answering), name
@@ -93,7 +93,7 @@ def test_an_upload_is_its_senders_alone_and_never_lies_in_gradios_folder(visit, 
     assert upload().status_code == 401
     [path] = upload(**{"x-switchboard-token": "a" * 20}).json()
     assert httpx.get(f"{public_app.url}/gradio_api/file={path}", trust_env=False).status_code == 404
-    sent = {"path": path, "orig_name": "note.txt"}
+    sent = {"path": path, "orig_name": "note.txt", "meta": {"_type": "gradio.FileData"}}
     assert "did not arrive" in public_app.event("insights_evaluate", sent, x_switchboard_token="b" * 20).text
 
     people = visit(public_app), visit(public_app)
