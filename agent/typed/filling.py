@@ -99,7 +99,8 @@ def _mentions(parameters: Sequence[Parameter], text: str, now: datetime, asked: 
                     note(half, {each.name: end.isoformat() for each in parameters if each.kind == "date"})
         elif isinstance(said, dates.When) and (said.day or said.offset):
             note(span, {each.name: day for each in parameters if (day := _day(said, each, now))})
-    for quantity in quantities(text):
+    choices = {folded(str(choice)) for each in parameters for choice in each.choices if isinstance(choice, str)}
+    for quantity in (each for each in quantities(text) if folded(each.text) not in choices):  # "a double room"
         fits = {each.name: _number(quantity, each, plain, each.name == asked) for each in parameters}
         fits = {name: value for name, value in fits.items() if value is not None}
         if quantity.value != 1 or quantity.text[0].isdecimal() or fits:

@@ -104,7 +104,8 @@ class Page:
                     yield reply(changes)
 
         streams = inspect.isasyncgenfunction(handler)
-        usual = {"queue": streams, "trigger_mode": "multiple", "show_progress_on": [], "concurrency_limit": None}
+        queue = streams or not faults  # Gradio shows no notice for an event that fails outside its queue.
+        usual = {"queue": queue, "trigger_mode": "multiple", "show_progress_on": [], "concurrency_limit": None}
         options, name = UNLISTED | usual | options, handler.__qualname__.lower().replace(".", "_")
         for number, trigger in enumerate(triggers if isinstance(triggers, list) else [triggers]):
             options |= {"api_name": f"{name}_{number}" if number else name, "preprocess": False}

@@ -38,6 +38,7 @@ def test_gradios_command_reloads_a_changed_app(visit, tmp_path):
             person.ask("17*23")
             script.write_text(source.replace('t("insights")', '"Numbers"'), encoding="utf-8")
             expect(person.page.get_by_role("tab", name="Numbers")).to_be_visible()
+            expect(person.turns).to_contain_text("391")
             expect(person.ask("6*7")).to_contain_text("42")
         finally:
             for child in children:

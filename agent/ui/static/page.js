@@ -160,6 +160,9 @@ window.switchboard = {
 
   chat(element, trigger) {
     let [pausing, chosen, atEnd] = [null, undefined, true];
+    // `gradio app.py` draws a changed page afresh, and runs no load event for it.
+    if (window.chatWasDrawn && window.gradio_config.dev_mode) location.reload();
+    window.chatWasDrawn = true;
     element.addEventListener("input", ({ target }) => {
       if (target !== box()) return;
       tab("draft", target.value);

@@ -84,7 +84,7 @@ class Chat:
         attaching = on(uploaded, self.attach, [self.box, shown.id], [self.attached.changed])
         in_browser(attaching.then, "(box) => ({ text: box.text, files: [] })", self.box, self.box)
         pauses = [clicks.pause, self.picker.input, self.pin.input]
-        on(pauses, self.hint, said, [self.hinted], trigger_mode="always_last")
+        on(pauses, self.hint, said, [self.hinted], trigger_mode="always_last", queue=False)
         on(clicks.choose, shown.choose, [], [shown.chosen, shown.redraw])
         on(clicks.older, shown.older, [shown.id, shown.first], [shown.first, shown.redraw])
         on(clicks.correct, self.correct, [shown.id], [shown.chosen, shown.redraw], trigger_mode="once")

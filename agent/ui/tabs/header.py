@@ -40,7 +40,7 @@ class Header:
                     connect = button("connect", look="strong")
 
         on, fields, shown = page.on, [self.address, self.name, self.key], [self.pill, self.timer, self.indexed]
-        on([page.demo.load, self.timer.tick], self.status, [], shown, trigger_mode="once")
+        on([page.demo.load, self.timer.tick], self.status, [], shown, trigger_mode="once", queue=False)
         in_browser(self.indexed.change, "(state) => state", self.indexed, page.documents_changed)
         in_browser(preset.input, "(address) => address", preset, self.address)
         in_browser(cancel.click, "() => false", outputs=self.dialog)
