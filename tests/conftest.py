@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 NOW = datetime(2026, 5, 12, 9, 0, tzinfo=UTC)
 SLOW = ("ui", "privacy", "faults", "knowledge", "models", "router", "specialists")
-HEAVY = ("test_crowd", "test_crashes", "test_machine", "test_real_models")
+HEAVY = ("test_crowd", "test_crashes", "test_machine", "test_real_models", "test_offline", "test_strain", "test_hosts")
 
 
 def pytest_xdist_setupnodes():

@@ -18,6 +18,7 @@ def chromium():
     with sync_playwright() as playwright:
         # Only loopback resolves, so that a page which asks another host for something is seen to, but reaches none.
         options = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
+        options.append("--disable-gpu")  # Where there is none, emulating one is slow.
         with playwright.chromium.launch(executable_path=CHROMIUM, args=options) as browser:
             yield browser
 

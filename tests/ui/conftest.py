@@ -28,7 +28,8 @@ def desk(tmp_path_factory):
 def public_app(tmp_path_factory, desk):
     space = {"SYSTEM": "spaces", "SPACE_ID": "someone/switchboard"}
     folder = tmp_path_factory.mktemp("public")
-    with App(folder, GRADIO_TEMP_DIR=str(folder / "gradio"), **space, **desk.environment) as app:
+    gradio = {"GRADIO_TEMP_DIR": str(folder / "gradio"), "GRADIO_HEARTBEAT_INTERVAL": "1"}
+    with App(folder, **gradio, **space, **desk.environment) as app:
         yield app
         app.kill()  # Quicker than unloading the models.
 

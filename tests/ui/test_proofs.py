@@ -38,11 +38,12 @@ def test_an_answer_that_needs_a_model_leads_to_one_whose_figures_are_proved(pers
         expect(form).to_be_hidden()
         while not server.trials:
             person.page.wait_for_timeout(50)
+        person.upload("#attach", "leave.md", "# Leave\n\nStaff get 27 days of annual leave a year.")
         person.pick("#pick", "rag")
         turn = person.ask("How many days of annual leave do I get?")
         turn.get_by_role("button", name="27 days").click()
         expect(turn.locator(".proof")).to_be_visible()
-        expect(turn.locator(".proof")).to_contain_text(re.compile("sample-handbook.md.*27 days", re.S))
+        expect(turn.locator(".proof")).to_contain_text(re.compile("leave.md.*27 days", re.S))
         expect(person.panel.locator(".model-calls")).to_contain_text(re.compile("rag.*checked.*tokens", re.S))
     person.page.locator("#status .pill").click()
     person.page.get_by_role("button", name="Disconnect").click()
