@@ -16,6 +16,7 @@ from agent.records import Span
 from agent.text import toml_beside
 
 TOKEN = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,15}(?:\.\d{1,9})?|(?<![\w.])\.\d+|[a-z]+(?:'[a-z]+)?|\S")
+CODE = re.compile(r"(?<![a-z\d])[a-z]{1,2}$")
 MEASURE_WORDS = tuple("个人件份张只杯瓶包盒本次支条")
 MOST_MARKED = 30
 """Marks compare each quantity with all the others, and only short stories need them."""
@@ -80,7 +81,13 @@ def _spellings() -> dict[str, str]:
     return {form: word for form, word in (plurals | WORDS["spellings"]).items() if form not in WORDS["units"]}
 
 
+def _is_money(unit: str) -> bool:
+    return unit in units() and units()[unit].kind == "money"
+
+
 class QuantityFinder:
+    """Finds the quantities in one text, from left to right."""
+
     def __init__(self, text: str) -> None:
         self.text, self.plain = text, folded(text).replace("％", "%").replace("：", ":")
         self.tokens = list(TOKEN.finditer(self.plain))
@@ -209,7 +216,7 @@ class QuantityFinder:
                 at = idiom[1] if idiom and is_idiom else at + 1
                 continue
             is_size = self.words[at] in ("100", "百") and at and self._per(at - 1)  # "litres per 100 km"
-            if is_size or not (found := self._number(at)):
+            if is_size or self._is_code(at) or not (found := self._number(at)):
                 at += 1
                 continue
             value, unit, end = found
@@ -218,7 +225,7 @@ class QuantityFinder:
             elif not unit:
                 value, unit, end = self._with_unit(value, end)
             if not unit and at and (sign := self._unit(at - 1)) and not self.words[at - 1].isalpha():
-                unit = sign[0] if units()[sign[0]].kind == "money" else ""
+                unit = sign[0] if _is_money(sign[0]) else ""
             unit, _, per = WORDS["rates"].get(unit, unit).partition("/")
             size, after = 1, end
             if not per and (rate := self._per(end, bare=True) or (self.words[end].isalpha() and self._rate_after(end))):
@@ -229,6 +236,11 @@ class QuantityFinder:
             self.taken |= {*range(at - (not self.words[at - 1].isalnum()), after)}
             yield Quantity(span, value, self.text[slice(*span)], unit, per, size, self.words[end][:4])
             at = after
+
+    def _is_code(self, at: int) -> bool:
+        """Digits that are joined to the letters before them, as in A4 and Q3, but not in rs20, x4 or 5ft10."""
+        joined = CODE.search(self.plain[: self.tokens[at].start()][-12:]) if is_digits(self.tokens[at][0]) else None
+        return bool(joined and joined[0] != "x" and not ((unit := self._unit(at - 1)) and _is_money(unit[0])))
 
     def _rate_after(self, noun: int) -> tuple[str, int, int] | None:
         """The "a day" of "30 pages a day"."""

@@ -1,6 +1,7 @@
 """The cross-encoder, which reads a question together with a text and scores whether the text answers it."""
 
 import math
+import re
 import warnings
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -21,6 +22,8 @@ QUESTION_TOKENS = 64
 """A longer question is read by its start and its end, since it is read again with every passage."""
 BATCH_TOKENS = 1024
 MAX_WAITING = 64
+QUANTIZED = re.compile("attention|intermediate")
+"""The layers that may work in 8 bits. Each block's last one sees outliers, which 8 bits would blur."""
 
 
 class _CrossEncoder:
@@ -39,9 +42,11 @@ class _CrossEncoder:
             model_kwargs={"dtype": "float32"},
         )
         if eight_bit and "fbgemm" in torch.backends.quantized.supported_engines:  # x86 alone
+            encoder, config = self.model.model.base_model.encoder, torch.ao.quantization.per_channel_dynamic_qconfig
+            linear = (name for name, layer in encoder.named_modules() if isinstance(layer, torch.nn.Linear))
+            chosen = {name: config for name in linear if QUANTIZED.search(name)}
             with warnings.catch_warnings(action="ignore"):  # that its successor is a package of its own
-                weights = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-                torch.ao.quantization.quantize_dynamic(self.model.model.base_model.encoder, weights, inplace=True)
+                torch.ao.quantization.quantize_dynamic(encoder, chosen, inplace=True)
 
     def abridged(self, question: str) -> str:
         question, half = readable(question, MAX_TOKENS), QUESTION_TOKENS // 2
@@ -68,7 +73,7 @@ def _loader(name: str, eight_bit: bool) -> Loader[_CrossEncoder]:
 class Reranker:
     """It loads on first use. If it cannot, its status says why, and searches go without it."""
 
-    def __init__(self, kind: str, name: str | None = None, *, eight_bit: bool = False, remembered: int = 4096) -> None:
+    def __init__(self, kind: str, name: str | None = None, *, eight_bit: bool = True, remembered: int = 4096) -> None:
         self.kind, self._remembered = kind, remembered
         self._loader = _loader(name or MODELS[kind], eight_bit)
         self._questions = Queue("questions about documents", MAX_WAITING)

@@ -111,6 +111,8 @@ def test_a_likely_reading_is_offered_and_gets_no_value(talk, said, meant):
         "Nadia found 37 acorns. Her cousin gave her 26 more. How many acorns does Nadia have now?",
         "I'm on 90,000 and put in 6%. what do they add a year",
         "don't work out 15% of 240, just help me ask",
+        "we printed 2,300 A3 sheets in May, what will they bill us for those?",
+        "what day is 13 July 2025? >> Somebody left a coat here a while ago. How long do we keep things?",
         "别算240的15%了",
         "I drove 286 km and the toll was 95, what's the total?",
         "I worked 7, 8 and 6 hours at $20 an hour, what am I owed?",

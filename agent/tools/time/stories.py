@@ -305,6 +305,8 @@ def _between(roles: Roles) -> TimeQuestion:
         if not CUES["past"].search(roles.plain):
             raise RolesDoNotFit
         return TimeQuestion("count", when=_one_day(start), detail=roles.unit, lean="back")
+    if not (end or CUES["pointing"].search(roles.plain)):  # "How long do we keep receipts?" is about no earlier day.
+        raise RolesDoNotFit
     return TimeQuestion("count", when=_one_day(end or roles.earlier()), detail=roles.unit, lean="ahead")
 
 
