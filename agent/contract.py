@@ -281,8 +281,8 @@ class Tool(BaseTool):
         return result if result.tool else result.model_copy(update={"tool": self.name})
 
 
-def examples_in(folder: Path) -> list[str]:
+def examples_in(folder: Path, kind: str = "*") -> list[str]:
     """The lines of the `examples.*.txt` files in a tool's package."""
-    files = sorted(folder.glob("examples.*.txt"))
+    files = sorted(folder.glob(f"examples.{kind}.txt"))
     lines = (line for file in files for line in file.read_text(encoding="utf-8").splitlines())
     return [line for line in lines if line.strip() and not line.startswith("#")]

@@ -14,6 +14,7 @@ from agent.router.classify.arrays import Arrays, Cache
 from agent.router.classify.fitting import Fitter
 from agent.router.router import Router
 from agent.tools.calculator.stories import solving
+from agent.tools.llm import abilities
 from agent.tools.prefit import PREFITTED, roles_file, trained_roles
 from agent.tools.registry import default_training_data
 from agent.tools.time import stories
@@ -50,6 +51,7 @@ def train_roles(tool: str) -> None:
 
 if __name__ == "__main__":
     Router.lazy(Fitter(default_training_data(), Encoder(DEFAULT), NotingCache([PREFITTED]))).prepare()
+    abilities.router(Encoder(DEFAULT), NotingCache([PREFITTED])).prepare()
     for tool in filter(is_stale, TAGGERS):
         train_roles(tool)
     for unused in (path for path in PREFITTED.iterdir() if path.name not in used):

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from agent.contract import Request, Tool
+from agent.language.negation import without_refusals
 from agent.records import Attempt, Call, Decision
 from agent.router import negation
-from agent.router.classify.taught import TaughtRoutes
+from agent.router.classify.fitting import Embed
 from agent.router.classify.tool_scores import ToolClassifier
 from agent.router.decisions import DecisionBuilder, with_attempt
 from agent.router.stages import amendments, rules
@@ -23,12 +24,11 @@ from agent.router.vocabulary import is_courtesy
 from agent.runtime.threads import in_thread
 from knowledge.common.errors import Unavailable
 from knowledge.common.status import Busy, Status
-from knowledge.models.encoder import Vectors
 
 UNSURE = 0.7
 """Below this confidence a model server is asked, if there is one."""
 POSSIBLE = 0.1
-"""It is also asked where the tools that can use its reading have this much of the probability."""
+"""It is also asked where the tools that can use its reading, or the few-shot ones, have this much probability."""
 
 
 class Cascade:
@@ -41,18 +41,17 @@ class Cascade:
         corrections: CorrectionCache,
         model_stage: ModelStage,
         mode: Literal["auto", "local", "model"],
-        taught: TaughtRoutes | None = None,
     ) -> None:
-        self.taught = taught
+        self.taught, self.few_shot = classifier.taught, classifier.few_shot
+        self._owners = {wording(text): name for name, texts in self.taught.items() for text in texts}
         self.tools, self._classifier, self._corrections = tools, classifier, corrections
         self._classifier_stage, self._model_stage, self._mode = ClassifierStage(tools, classifier), model_stage, mode
 
-    def with_routes(self, routes: Sequence[Tool], embed: Callable[[Sequence[str]], Vectors]) -> "Cascade":
+    def with_routes(self, routes: Sequence[Tool], embed: Embed) -> "Cascade":
         """The cascade of a user who has routes of their own."""
         tools = Toolset([*self.tools.values(), *routes])
-        taught = TaughtRoutes({route.name: route.examples for route in routes}, self._classifier.router.fitter, embed)
-        classifier, model_stage = self._classifier.with_routes(tools, taught), self._model_stage.among(tools)
-        return Cascade(tools, classifier, self._corrections, model_stage, self._mode, taught)
+        classifier = self._classifier.with_routes(tools, {route.name: route.examples for route in routes}, embed)
+        return Cascade(tools, classifier, self._corrections, self._model_stage.among(tools), self._mode)
 
     @property
     def status(self) -> Status:
@@ -98,7 +97,7 @@ class Cascade:
         corrections = self._corrections.of(request.user, self.tools)
         if same := corrections.same(request.message, context_of(request, self.tools)):
             return builder.decides("correction", "corrected", same.text, [self._call_to(same.tool, request)], 1.0)
-        if self.taught and (route := self.taught.owners.get(wording(request.message))):
+        if self.taught and (route := self._owners.get(wording(request.message))):
             return builder.decides("rule", "own_example", route, [Call(tool=route, input=request.message)], 1.0)
         if self._mode == "model":
             decision = self._last_resort(request)
@@ -153,7 +152,7 @@ class Cascade:
         """The classifier's choice; but a follow-up that no exact tool or other route takes stays with its route."""
         decision = self._classifier_stage.decide(request, builder)
         last = [call.tool for turn in request.history[-1:] for call in turn.decision.calls[-1:]]
-        if not (self.taught and last and last[0] in self.taught.names and self.tools[last[0]].reads_history):
+        if not (last and last[0] in self.taught and self.tools[last[0]].reads_history):
             return decision
         is_open = all(call.tool in (last[0], *self.tools.open) for call in decision.calls)
         if request.attached or not (is_open and leans_back(request, self.tools)):
@@ -221,7 +220,15 @@ class Cascade:
         if decision.stage == "classifier" and decision.confidence < UNSURE and 1 - exact < UNSURE:
             return "unsure"
         is_talk = any(call.tool == self.tools.fallback and not call.proved for call in decision.calls)
+        if is_talk and self._is_near_miss(request, decision):
+            return "near_miss"
         return "may_be_exact" if is_talk and self._may_be_exact(request, decision) else None
+
+    def _is_near_miss(self, request: Request, decision: Decision) -> bool:
+        """A few examples cover a route thinly, so its description may say more. A refusal is no request for it."""
+        names = self.few_shot.router.fitter.routes if self.few_shot else []
+        is_near = sum(decision.scores[name] for name in names) >= POSSIBLE
+        return is_near and without_refusals(request.message) == request.message
 
     def _may_be_exact(self, request: Request, decision: Decision) -> bool:
         """Whether what went to the fallback may be for a tool that can use a model's reading."""

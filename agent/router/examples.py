@@ -1,5 +1,7 @@
 """What a router's routes and examples must be."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from agent.text import check_message
@@ -39,6 +41,14 @@ def examples_of(route: str, texts: Iterable[str], *, least: int) -> list[str]:
 def gist(text: str) -> str:
     """Two texts with the same gist are one example, or one name."""
     return " ".join(text.casefold().split())
+
+
+def names_as_examples(routes: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """A name such as "lost_card" sums its route up, so it is one more example. "intent_7" beside "intent_8" is not."""
+    spaced = {name: re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in routes}
+    words = {name: gist(" ".join(re.findall(r"[^\W\d_]{2,}", text))) for name, text in spaced.items()}
+    uses = Counter([*words.values(), *(gist(text) for texts in routes.values() for text in texts)])
+    return {name: text for name, text in words.items() if text and uses[text] == 1}
 
 
 def check_distinct(routes: Mapping[str, Iterable[str]]) -> None:

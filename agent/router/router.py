@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from langchain_core.messages import BaseMessage, convert_to_messages
 from langchain_core.runnables import Runnable, RunnableConfig
 
 from agent.records import Call, Decision, Word
@@ -14,8 +15,9 @@ from agent.router.classify import arrays
 from agent.router.classify.arrays import Arrays, Cache
 from agent.router.classify.calibration import probabilities
 from agent.router.classify.fitting import Dataset, Fitter
+from agent.router.classify.linear_models import Labels
 from agent.router.classify.ngrams import abridged, ngrams
-from agent.router.classify.prediction import Prediction, heaviest_words
+from agent.router.classify.prediction import Prediction
 from agent.router.decisions import DecisionBuilder
 from agent.router.examples import checked
 from agent.runtime.threads import in_thread
@@ -23,9 +25,13 @@ from agent.text import check_message
 from knowledge.models.encoder import Encoder, Vectors
 
 FORMAT = 1
+SHOWN_WORDS = 6
+
+Message = str | BaseMessage | Mapping[str, Any]
+"""Text, a LangChain message, or a graph's state, of whose `messages` the user's last one counts."""
 
 
-class Router(Runnable[str, Decision]):
+class Router(Runnable[Message, Decision]):
     """Chooses among routes by their examples, and declines a message that fits none.
 
     `route`, `aroute`, `threshold`, `save`, `load` and LangChain's methods are public. The rest serves the assistant.
@@ -57,9 +63,9 @@ class Router(Runnable[str, Decision]):
             raise ValueError(f"threshold must be a number from 0 to 1, and is {value!r}.")
         self._threshold = value
 
-    def route(self, message: str) -> Decision:
+    def route(self, message: Message) -> Decision:
         """The decision has one call, or none if no route fits. Its `scores` rank all routes either way."""
-        check_message(message)
+        check_message(message := _text_of(message))
         builder, text = DecisionBuilder(self.fitter.routes), abridged(message)
         prediction = self.predict(self.predict_from_ngrams(text), self.fitter.encoder.embed(text))
         route, fit, scores = prediction.route, prediction.fit, prediction.scores
@@ -70,10 +76,10 @@ class Router(Runnable[str, Decision]):
         call = Call(tool=route, input=message)
         return builder.decides("classifier", "embedding", route, [call], scores[route], scores, words=words, **evidence)
 
-    async def aroute(self, message: str) -> Decision:
+    async def aroute(self, message: Message) -> Decision:
         return await in_thread(self.route, message)
 
-    def invoke(self, input: str, config: RunnableConfig | None = None, **_: Any) -> Decision:
+    def invoke(self, input: Message, config: RunnableConfig | None = None, **_: Any) -> Decision:
         return self._call_with_config(self.route, input, config)
 
     def save(self, path: Path | str) -> None:
@@ -113,7 +119,8 @@ class Router(Runnable[str, Decision]):
 
     def predict_from_ngrams(self, text: str) -> Prediction:
         classifier, grams = self.fitter.ngram, ngrams(text)
-        return Prediction(self._scores(classifier.arrays, classifier.margins(grams)), grams)
+        margins = classifier.margins(grams)
+        return Prediction(self._scores(classifier.arrays, margins), grams, fit=float(margins.max()))
 
     def predict(self, from_ngrams: Prediction, vector: Vectors) -> Prediction:
         """By the n-grams and the embedding together."""
@@ -127,14 +134,21 @@ class Router(Runnable[str, Decision]):
         return Prediction(scores, grams, by_route, fit)
 
     def heaviest_words(self, prediction: Prediction, route: str, text: str, offset: int = 0) -> tuple[Word, ...]:
-        weights = self.fitter.ngram.gram_weights(prediction.grams, self.fitter.routes.index(route))
-        return heaviest_words(prediction.grams, weights, text, offset)
+        """The words of `text` whose n-grams weigh most, with their spans moved by `offset`."""
+        grams = prediction.grams
+        shares = grams.by_token(self.fitter.ngram.gram_weights(grams, self.fitter.routes.index(route)))
+        top = max(shares, default=0)
+        return tuple(
+            Word(text=text[start:end], span=(offset + start, offset + end), weight=share / top)
+            for share, (start, end) in sorted(zip(shares, grams.spans, strict=True), reverse=True)[:SHOWN_WORDS]
+            if top > 0 and share >= top / 4
+        )
 
     def nearest_example(self, prediction: Prediction, route: str) -> str:
-        examples = self.fitter.dataset.examples[route]
-        if prediction.similarities:
-            return examples[int(prediction.similarities[route].argmax())]
-        return examples[self.fitter.ngram.nearest(prediction.grams, self.fitter.routes.index(route))]
+        examples, label = self.fitter.dataset.examples[route], self.fitter.routes.index(route)
+        by_meaning = prediction.similarities
+        similarities = by_meaning[route] if by_meaning else self.fitter.ngram.similarities(prediction.grams, label)
+        return examples[int(similarities[: len(examples)].argmax())]  # The route's name comes after them.
 
     @classmethod
     def _restored(cls, header: dict[str, Any], stored: Arrays, encoder: Encoder) -> Self:
@@ -149,13 +163,21 @@ class Router(Runnable[str, Decision]):
         return router
 
     @cached_property
-    def _rows(self) -> dict[str, slice]:
-        starts = np.searchsorted(self.fitter.labels, range(len(self.fitter.routes) + 1))
-        return dict(zip(self.fitter.routes, map(slice, starts, starts[1:]), strict=True))
+    def _rows(self) -> dict[str, Labels]:
+        return {route: np.flatnonzero(self.fitter.labels == label) for label, route in enumerate(self.fitter.routes)}
 
     def _scores(self, fitted: Arrays, *margins: Any) -> dict[str, float]:
         shares = probabilities(fitted["calibration"], self.fitter.signals(*margins))
         return dict(zip(self.fitter.routes, shares.tolist(), strict=True))
+
+
+def _text_of(message: Message) -> str:
+    if isinstance(message, Mapping):
+        try:
+            message = [each for each in convert_to_messages(message["messages"]) if each.type == "human"][-1]
+        except (LookupError, TypeError, ValueError, NotImplementedError):
+            raise ValueError('Give a dictionary whose "messages" is a list with a message from the user.') from None
+    return str(message.text) if isinstance(message, BaseMessage) else message
 
 
 def _file(path: Path | str) -> Path:

@@ -154,8 +154,8 @@ class Routebook:
         return removed, routes
 
     def prepare(self, user: str = LOCAL) -> None:
-        if taught := self.of(user).cascade.taught:
-            taught.prepare()
+        if (cascade := self.cascade_of(user)).taught:
+            cascade.prepare()
 
     def _follow_renaming(self, user: str, before: Sequence[Route], after: Sequence[Route]) -> None:
         for old, new in _renamed(before, after).items():

@@ -50,11 +50,10 @@ class UnsureTurn:
 
 
 def accuracies(cascade: Cascade) -> dict[str, Accuracy]:
-    if not (taught := cascade.taught):
-        return {}
-    found = {name: Counter[str | None]() for name in taught.names}
-    for label, went in zip(taught.labels, taught.held_out, strict=True):
-        found[taught.names[label]][went] += 1
+    found = {name: Counter[str | None]() for name in cascade.taught}
+    for name, taken_by in cascade.few_shot.held_out if found and cascade.few_shot else ():
+        if name in found:
+            found[name][taken_by] += 1
     return {
         name: Accuracy(
             went[name], went.total(), next((other for other, _ in went.most_common() if other != name), None)
@@ -69,7 +68,7 @@ class Map:
     def __init__(self, cascade: Cascade, embed: Callable[[Sequence[str]], Vectors]) -> None:
         from sklearn.manifold import TSNE
 
-        routes = cascade.taught.names if cascade.taught else []
+        routes = cascade.taught
         shown = [
             (name, text)
             for name, tool in cascade.tools.items()
@@ -113,7 +112,7 @@ def least_sure(turns: Sequence[Turn], draft: Request, cascade: Cascade, labelled
     for turn in doubted[: 2 * OFFERED]:
         scores = cascade.scores(replace(draft, message=turn.query))
         ranked = sorted(scores.items(), key=lambda each: -each[1])
-        nearest = [each for each in ranked if cascade.taught and each[0] in cascade.taught.names][:1]
+        nearest = [each for each in ranked if each[0] in cascade.taught][:1]
         found.append(UnsureTurn(turn, list(dict.fromkeys([*ranked[: CHOICES - 1], *nearest, *ranked]))[:CHOICES]))
     return sorted(found, key=lambda each: each.choices[0][1])[:OFFERED]
 

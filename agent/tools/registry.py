@@ -3,14 +3,17 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from agent.contract import Tool, examples_in
 from agent.models.base import Model
+from agent.router.classify.arrays import Cache
 from agent.router.classify.fitting import Dataset
 from agent.settings import Settings
 from agent.tools import calculator, llm, meeting, rag, table, time, translate, weather, workflows
+from agent.tools.llm import abilities
+from agent.tools.prefit import PREFITTED
 from knowledge import Knowledge
 
 
@@ -45,7 +48,7 @@ def default_tools() -> list[Listed]:
         DefaultTool("weather", lambda services: weather.tool(services.settings)),
         DefaultTool("meeting", lambda _: meeting.tool()),
         DefaultTool("translate", lambda services: translate.tool(services.model)),
-        DefaultTool("llm", lambda services: llm.tool(services.model, services.tools_of)),
+        DefaultTool("llm", _llm),
         workflows.WEATHER_THEN_MEETING,
         DefaultTool("table", lambda services: table.tool(services.knowledge, services.model)),
     ]
@@ -74,6 +77,11 @@ def default_training_data() -> Dataset:
     examples = {folder.name: texts for folder in folders if (texts := examples_in(folder))}
     lines = Path(__file__).with_name("validation.jsonl").read_text(encoding="utf-8").splitlines()
     return Dataset(examples, [(row["text"], row["tool"]) for row in map(json.loads, lines)], fallback="llm")
+
+
+def _llm(services: Services) -> Tool:
+    router = abilities.router(services.knowledge.retriever.encoder, Cache([PREFITTED, services.settings.cache_dir]))
+    return llm.tool(services.model, partial(abilities.answer, router, services.tools_of) if services.tools_of else None)
 
 
 def _workflow(workflow: workflows.Workflow[workflows.Plan], tools: Mapping[str, Tool]) -> Tool | None:

@@ -1,68 +1,66 @@
-"""Tools with only a handful of examples: a program's own, and the specialists.
+"""Whatever has only a handful of examples: a program's tools, the specialists, and routes made with no code.
 
-Fitted beside thousands of the fallback's examples, some on its very subject, such a tool would win almost nothing. So
-it stays out of the fit, and takes a message as far as the message is like its nearest examples.
+Fitted beside thousands of the fallback's examples, some on their very subject, they would win almost nothing, and each
+change would need that fit again. So they have a small `Router` of their own, which is weighed against the large one.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from agent.router.classify.fitting import Fitter
+from agent.router.classify.arrays import Cache
+from agent.router.classify.fitting import Dataset, Embed, Fitter
 from agent.router.classify.linear_models import Floats
-from agent.router.classify.ngrams import Ngrams, ngrams
-from knowledge.models.encoder import Vectors
+from agent.router.classify.prediction import Prediction
+from agent.router.router import Router
 
 FEW = 100
 """A tool with fewer examples than this is a few-shot one."""
 NEAREST = 3
-# Logistic regressions from similarity to odds, fitted once on seven model-written tools with ten examples each.
-BY_NGRAMS = (43.3, -5.9)
-BY_NGRAMS_AND_EMBEDDING = (14.5, 13.6, -9.6)
-
-
-def odds_of(nearest: Sequence[Floats]) -> float:
-    """From the nearest examples' similarities in n-grams, and then, if known, in the embedding."""
-    *weights, bias = BY_NGRAMS if len(nearest) == 1 else BY_NGRAMS_AND_EMBEDDING
-    return float(np.exp(np.dot(weights, [each.mean() for each in nearest]) + bias))
+LEEWAY = 0.16
+"""How much nearer a message may be to the background than to its route. Among thousands, some are near by chance."""
+NGRAM_THRESHOLD = -0.2
+"""The least margin that counts where there is no embedding."""
+SLOPE = 20
+"""How quickly the odds rise past a threshold."""
+OTHER_TALK = 300
 
 
 class FewShot:
-    def __init__(self, examples: Sequence[str], fitter: Fitter) -> None:
-        self.examples, self._fitter = examples, fitter
+    def __init__(self, routes: Mapping[str, Sequence[str]], background: Fitter, embed: Embed | None = None) -> None:
+        talk, self._background = background.texts, background
+        dataset = Dataset(routes, other_talk=talk[:: math.ceil(len(talk) / OTHER_TALK)])
+        self.router = Router.lazy(Fitter(dataset, background.encoder, Cache(), embed))
 
-    def odds(self, grams: Ngrams, similarities: Floats | None = None) -> float:
-        """That a message is this tool's."""
-        found = [self.cosines(grams), *([] if similarities is None else [similarities])]
-        return odds_of([np.sort(each)[-NEAREST:] for each in found])
-
-    def similarities(self, vector: Vectors) -> Floats:
-        cosines: Floats = np.vecdot(self._vectors, vector)
-        return self._fitter.encoder.similarity(cosines)
-
-    def cosines(self, grams: Ngrams) -> Floats:
-        """Between a message's n-grams and each example's."""
-        return sum(self._shared(grams).values(), np.zeros(len(self.examples)))
-
-    def gram_weights(self, grams: Ngrams) -> dict[str, float]:
-        """Each n-gram's share of the similarity."""
-        nearest = self.cosines(grams).argsort()[-NEAREST:]
-        return {gram: float(shares[nearest].sum()) for gram, shares in self._shared(grams).items()}
+    def claims(self, own: Prediction, background: Prediction) -> dict[str, float]:
+        """Each route's odds against the fitted tools, from the two routers' predictions."""
+        if own.similarities and background.similarities:
+            others = np.concatenate(list(background.similarities.values()))
+            excess = self._excess(own.fit, own.similarities[own.route], others)
+        else:
+            excess = own.fit - NGRAM_THRESHOLD
+        return {route: share * math.exp(SLOPE * excess) for route, share in own.scores.items()}
 
     @cached_property
-    def _vectors(self) -> Vectors:
-        return self._fitter.vectors(self.examples)
+    def held_out(self) -> list[tuple[str, str | None]]:
+        """Each example's route, and where it goes when it is left out of the fit. None where it would be declined."""
+        fitter, found = self.router.fitter, list[tuple[str, str | None]]()
+        classifier, rows = fitter.embedding, np.arange(len(fitter.labels))
+        for row in range(sum(map(len, fitter.dataset.examples.values()))):
+            vector, label = classifier.examples[row], classifier.arrays["left_out_labels"][row]
+            own = classifier.similarities(vector)[(fitter.labels == label) & (rows != row)]
+            fit, others = classifier.arrays["left_out_fits"][row], self._background.embedding.similarities(vector)
+            is_taken = len(own) and self._excess(fit, own, others) > 0
+            found.append((fitter.routes[fitter.labels[row]], fitter.routes[label] if is_taken else None))
+        return found
 
-    @cached_property
-    def _by_gram(self) -> dict[str, Floats]:
-        by_gram: dict[str, Floats] = defaultdict(lambda: np.zeros(len(self.examples)))
-        for row, text in enumerate(self.examples):
-            for gram, weight in self._fitter.ngram.weighted(ngrams(text)).items():
-                by_gram[gram][row] = weight
-        return dict(by_gram)
+    def _excess(self, fit: float, own: Floats, others: Floats) -> float:
+        """Above 0 if the router would take the message, and it is not just everyday talk that lies near the route."""
+        lead = _nearest(own) - _nearest(others) + LEEWAY
+        return fit if fit == 1 else min(fit - self.router.threshold, lead)
 
-    def _shared(self, grams: Ngrams) -> dict[str, Floats]:
-        weights = self._fitter.ngram.weighted(grams).items()
-        return {gram: weight * self._by_gram[gram] for gram, weight in weights if gram in self._by_gram}
+
+def _nearest(similarities: Floats) -> float:
+    return float(np.sort(similarities)[-NEAREST:].mean())

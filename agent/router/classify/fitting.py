@@ -1,7 +1,7 @@
 """Fits the two classifiers on the routes' examples, or finds them in a cache."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,19 +11,27 @@ from agent.router.classify.arrays import Arrays, Cache
 from agent.router.classify.calibration import calibrate
 from agent.router.classify.linear_models import EmbeddingClassifier, Floats, NgramClassifier
 from agent.router.classify.ngrams import ngrams
+from agent.router.examples import names_as_examples
 from knowledge.common.status import Status
 from knowledge.models.encoder import Encoder, Vectors, unit
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever fitting would give other arrays, and run `python -m scripts.prefit`."""
 FALLBACK_SHARE = 0.8
 """The share of messages that are expected to be the fallback's."""
 NGRAM_SHARE = 0.2
 """What the n-grams' margin counts for beside the embedding's, where no validation messages say."""
 DECLINED = 0.12
-"""The default threshold would decline this share of the examples, each left out of the fit in its turn."""
+"""With many examples, the default threshold would decline this share of them, each left out of the fit in its turn."""
+USUAL_THRESHOLD, USUAL_WEIGHT = 0.3, 20
+"""A few examples are more like each other than like real messages, so they would set the threshold too high.
+
+The usual threshold counts for as much as this many examples a route.
+"""
 TEMPERATURE = 10
 CALIBRATED_ON = 2000
+
+Embed = Callable[[Sequence[str]], Vectors]
 
 
 @dataclass(frozen=True)
@@ -33,15 +41,23 @@ class Dataset:
     """Messages with their routes, written apart from the examples. They calibrate better than examples left out."""
     fallback: str | None = None
     """The route that most messages belong to. It needs `validation`."""
+    other_talk: Sequence[str] = ()
+    """Messages of no route, which show the n-grams what wording is common."""
 
 
 class Fitter:
     """Each classifier is fitted when it is first asked for, so the n-grams never wait for the encoder."""
 
-    def __init__(self, dataset: Dataset, encoder: Encoder, cache: Cache) -> None:
-        self.dataset, self.encoder, self._cache = dataset, encoder, cache
+    def __init__(self, dataset: Dataset, encoder: Encoder, cache: Cache, embed: Embed | None = None) -> None:
+        """`embed` gives the examples' vectors, for a caller that keeps them itself."""
+        self.dataset, self.encoder, self._cache, self._embed = dataset, encoder, cache, embed
         self.routes = list(dataset.examples)
-        self.labels = np.repeat(range(len(self.routes)), [len(texts) for texts in dataset.examples.values()])
+        rows = [(route, text) for route, texts in dataset.examples.items() for text in texts]
+        self._examples = len(rows)
+        self._names = {} if dataset.validation else names_as_examples(dataset.examples)
+        rows += self._names.items()
+        self.texts = [text for _, text in rows]
+        self.labels = np.array([self.routes.index(route) for route, _ in rows])
         self.status = Status("classifier", "idle")
         self._is_fallback = np.array([route == dataset.fallback for route in self.routes])
         self._ngram: NgramClassifier | None = None
@@ -49,7 +65,7 @@ class Fitter:
         self._ngram_lock, self._embedding_lock = threading.Lock(), threading.Lock()
 
     def restore(self, ngram: Arrays, embedding: Arrays, vectors: Vectors) -> None:
-        self._ngram = NgramClassifier(ngram)
+        self._ngram, self.labels = NgramClassifier(ngram), ngram["labels"]
         self._embedding = EmbeddingClassifier(embedding, vectors, self.encoder.spread)
 
     @property
@@ -92,17 +108,16 @@ class Fitter:
 
     def _example_vectors(self) -> Vectors:
         """A cache holds them route by route, so that a new route embeds only its own."""
-        lists = self.dataset.examples.values() if self._cache.folders else [self._texts()]
-        return np.concatenate([self.vectors(texts) for texts in lists])
-
-    def _texts(self) -> list[str]:
-        return [text for texts in self.dataset.examples.values() for text in texts]
+        if not self._cache.folders:
+            return (self._embed or self.vectors)(self.texts)
+        lists = [*self.dataset.examples.values(), list(self._names.values())]
+        return np.concatenate([self.vectors(texts) for texts in lists if texts])
 
     def _inputs(self) -> object:
         return [VERSION, dict(self.dataset.examples), self.dataset.validation, self.dataset.fallback]
 
     def _fit_ngram(self) -> Arrays:
-        arrays = NgramClassifier.fit(self._texts(), self.labels)
+        arrays = NgramClassifier.fit(self.texts, self.labels, self.dataset.other_talk)
         if not self.dataset.validation:
             return arrays | {"calibration": np.array([TEMPERATURE / 2, 0])}
         margins = NgramClassifier(arrays).margins
@@ -114,10 +129,12 @@ class Fitter:
         arrays, left_out = EmbeddingClassifier.fit(examples, self.labels, self.encoder.spread)
         classifier = EmbeddingClassifier(arrays, examples, self.encoder.spread)
         # Where only some examples are landmarks, those cannot be left out cleanly.
-        others = np.setdiff1d(np.arange(len(examples)), arrays["landmarks"])
-        rows = others if len(others) >= CALIBRATED_ON / 10 else np.arange(len(examples))
+        others = np.setdiff1d(np.arange(self._examples), arrays["landmarks"])
+        rows = others if len(others) >= CALIBRATED_ON / 10 else np.arange(self._examples)
         rows = rows[:: 1 + len(rows) // CALIBRATED_ON]
-        threshold = max(np.quantile(left_out[rows].max(axis=1), DECLINED), classifier.unrelated_margin)
+        arrays |= {"left_out_fits": left_out.max(axis=1), "left_out_labels": left_out.argmax(axis=1)}
+        thresholds = [USUAL_THRESHOLD, np.quantile(arrays["left_out_fits"][rows], DECLINED)]
+        threshold = np.average(thresholds, weights=[USUAL_WEIGHT, self._examples / len(self.routes)])
         if texts := [text for text, _ in self.dataset.validation]:
             by_ngrams = (self.ngram.margins(ngrams(text)) for text in texts)
             by_embedding = (classifier.margins(classifier.similarities(vector)) for vector in self.vectors(texts))
@@ -125,7 +142,7 @@ class Fitter:
         else:
             [scale] = calibrate(left_out[rows, None], self.labels[rows], np.full(len(rows), 1 / len(rows)), TEMPERATURE)
             calibration = max(scale, 1) * np.array([NGRAM_SHARE, 1 - NGRAM_SHARE, 0])
-        return arrays | {"calibration": calibration, "threshold": np.array(threshold)}
+        return arrays | {"calibration": calibration, "threshold": np.array(max(threshold, classifier.unrelated_margin))}
 
     def _validated(self, margins: Sequence[Sequence[Floats]]) -> Floats:
         """A weight for each classifier, and a bias for the fallback. So few hold for a route with no validation too."""

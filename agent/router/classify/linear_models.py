@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from agent.router.classify.arrays import Arrays
 from agent.router.classify.ngrams import Ngrams, ngrams
-from knowledge.models.encoder import Vectors, unit
+from knowledge.models.encoder import Vectors
 
 Floats = NDArray[np.floating[Any]]
 Labels = NDArray[np.intp]
@@ -22,7 +22,7 @@ GAMMA = 2.0
 RIDGE = 0.1
 MAX_LANDMARKS = 4000
 BLOCK = 4000
-UNRELATED = 0.3
+UNRELATED = 0.25
 """The similarity of two messages that have nothing in common but their language."""
 
 
@@ -40,18 +40,19 @@ class NgramClassifier:
         self._examples = [examples[arrays["labels"] == label] for label in range(len(self._bias))]
 
     @staticmethod
-    def fit(texts: Sequence[str], labels: Labels) -> Arrays:
+    def fit(texts: Sequence[str], labels: Labels, other_talk: Sequence[str] = ()) -> Arrays:
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.svm import LinearSVC
 
         vectorizer = TfidfVectorizer(
             analyzer=lambda text: list(ngrams(text).grams), max_features=MAX_NGRAMS, dtype=np.float32
         )
-        rows = vectorizer.fit_transform(texts)
-        machine = LinearSVC(tol=0.01, random_state=0).fit(rows, labels)
+        rows, routes = vectorizer.fit_transform([*texts, *other_talk]), labels.max() + 1
+        machine = LinearSVC(tol=0.01, random_state=0).fit(rows, [*labels, *[routes] * len(other_talk)])
         weights, bias = machine.coef_, machine.intercept_
         if len(bias) == 1:  # Of two routes, scikit-learn scores only the second.
             weights, bias = np.vstack([-weights, weights]), np.hstack([-bias, bias])
+        rows, weights, bias = rows[: len(texts)], weights[:routes], bias[:routes]
         return {
             "grams": np.frombuffer("\n".join(vectorizer.get_feature_names_out()).encode(), np.uint8),
             "idf": vectorizer.idf_,
@@ -74,17 +75,13 @@ class NgramClassifier:
         known = (gram for gram in grams.grams if gram in self._columns)
         return dict(zip(known, (values * self._weights[columns, label]).tolist(), strict=True))
 
-    def weighted(self, grams: Ngrams) -> dict[str, float]:
-        """Each n-gram by its rarity, at length 1 together. One that no example has is as rare as any."""
-        rarities = [self._idf[self._columns[gram]] if gram in self._columns else self._rarest for gram in grams.grams]
-        return dict(zip(grams.grams, unit(np.array(rarities, np.float32)).tolist(), strict=True))
-
-    def nearest(self, grams: Ngrams, label: int) -> int:
-        """Which of the route's examples is closest in wording."""
+    def similarities(self, grams: Ngrams, label: int) -> Floats:
+        """To each of the route's examples, in wording."""
         columns, values = self._row(grams)
         row = np.zeros(self._examples[label].shape[1], np.float32)
         row[columns] = values
-        return int((self._examples[label] @ row).argmax())
+        found: Floats = self._examples[label] @ row
+        return found
 
     def _row(self, grams: Ngrams) -> tuple[Labels, Floats]:
         columns = np.array([self._columns[gram] for gram in grams.grams if gram in self._columns], np.intp)

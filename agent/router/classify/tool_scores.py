@@ -2,20 +2,18 @@
 
 import logging
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agent.contract import Relevance, Request, Tool
-from agent.records import Word
 from agent.router.classify.arrays import Cache
 from agent.router.classify.few_shot import FEW, FewShot
-from agent.router.classify.fitting import Dataset, Fitter
+from agent.router.classify.fitting import Dataset, Embed, Fitter
 from agent.router.classify.ngrams import abridged
-from agent.router.classify.prediction import Prediction, heaviest_words
-from agent.router.classify.taught import TaughtRoutes
+from agent.router.classify.prediction import Prediction
 from agent.router.examples import check_distinct
 from agent.router.router import Router
 from agent.router.toolset import Toolset
@@ -42,6 +40,7 @@ class Classification:
     """By tool."""
     prediction: Prediction
     """The router's, by route."""
+    few_shot: Prediction | None = None
     relevance: Mapping[str, Relevance] = field(default_factory=dict)
     trouble: str = ""
     """Why the encoder or a tool's check could not be consulted."""
@@ -63,7 +62,6 @@ class ToolClassifier:
 
     def __init__(self, tools: Toolset, background: Dataset, encoder: Encoder, cache: Cache) -> None:
         self._tools, self._encoder = tools, encoder
-        self._taught: TaughtRoutes | None = None
         known = {tuple(texts): route for route, texts in background.examples.items()}
         self._routes = {name: known[key] for name, tool in tools.items() if (key := tuple(tool.examples)) in known}
         own = {name: list(tool.examples) for name, tool in tools.items() if tool.examples and name not in self._routes}
@@ -73,19 +71,21 @@ class ToolClassifier:
         examples = {**background.examples, **{self._routes[name]: texts for name, texts in fitted.items()}}
         self.router = Router.lazy(Fitter(replace(background, examples=examples), encoder, cache))
         self._owners = dict.fromkeys(examples, tools.fallback) | {route: name for name, route in self._routes.items()}
-        self._few_shot = {name: FewShot(texts, self.router.fitter) for name, texts in own.items() if name not in fitted}
+        self._few_shot_tools = {name: texts for name, texts in own.items() if name not in fitted}
+        self.few_shot = FewShot(self._few_shot_tools, self.router.fitter) if self._few_shot_tools else None
+        self.taught: Mapping[str, Sequence[str]] = {}
+        """A user's routes, with their examples."""
 
-    def with_routes(self, tools: Toolset, taught: TaughtRoutes) -> "ToolClassifier":
-        """For the same tools and one user's routes. Nothing that is fitted is copied."""
+    def with_routes(self, tools: Toolset, taught: Mapping[str, Sequence[str]], embed: Embed) -> "ToolClassifier":
+        """For the same tools and one user's routes. The large router is shared."""
         other = copy(self)
-        other._tools, other._taught = tools, taught
+        other._tools, other.taught = tools, taught
+        other.few_shot = FewShot({**self._few_shot_tools, **taught}, self.router.fitter, embed)
         return other
 
     def predict_from_ngrams(self, text: str) -> Classification:
-        prediction = self.router.predict_from_ngrams(text)
-        claims = {name: few.odds(prediction.grams) for name, few in self._few_shot.items()}
-        claims |= self._taught.claims(prediction.grams) if self._taught else {}
-        return Classification(self._scores(prediction, claims), prediction)
+        few_shot = self.few_shot.router.predict_from_ngrams(text) if self.few_shot else None
+        return self._classification(self.router.predict_from_ngrams(text), few_shot)
 
     def predict(self, request: Request) -> Classification:
         text = abridged(request.text)
@@ -94,7 +94,7 @@ class ToolClassifier:
             return found
         try:
             found = self._with_embedding(found, self._encoder.embed(text))
-            if self._is_taught(found.tool) and found.confidence >= SURE and not request.attached:
+            if found.tool in self.taught and found.confidence >= SURE and not request.attached:
                 return found
             request = replace(request, attached=()) if is_courtesy(text) else request
             for tool in reversed(self._tools.checked):  # The later is the more particular, as among parsers.
@@ -107,37 +107,21 @@ class ToolClassifier:
 
     def evidence(self, found: Classification, text: str, offset: int) -> dict[str, Any]:
         """The words that weighed most, the nearest example, and the best passage that a check came upon."""
-        prediction, words, example = found.prediction, tuple[Word, ...](), None
-        if few := self._few_shot.get(found.tool):
-            similarities = (prediction.similarities or {}).get(f"+{found.tool}")
-            example = few.examples[
-                int((few.cosines(prediction.grams) if similarities is None else similarities).argmax())
-            ]
-            words = heaviest_words(prediction.grams, few.gram_weights(prediction.grams), text, offset)
-        elif self._taught and self._is_taught(found.tool):
-            vector = None if prediction.similarities is None else self._encoder.embed(abridged(text))
-            example = self._taught.nearest(found.tool, prediction.grams, vector)
-        elif route := self._routes.get(found.tool):
-            example = self.router.nearest_example(prediction, route)
-            words = self.router.heaviest_words(prediction, route, text, offset)
+        router, prediction, route = self.router, found.prediction, self._routes.get(found.tool)
+        if self.few_shot and found.few_shot and found.tool in found.few_shot.scores:
+            router, prediction, route = self.few_shot.router, found.few_shot, found.tool
+        example = router.nearest_example(prediction, route) if route else None
+        words = router.heaviest_words(prediction, route, text, offset) if route and abridged(text) == text else ()
         best = max(found.relevance.values(), key=lambda relevance: relevance.probability, default=None)
-        return {"words": words if abridged(text) == text else (), "example": example, "passage": best and best.source}
+        return {"words": words, "example": example, "passage": best and best.source}
 
     def _is_plain(self, name: str) -> bool:
         """A message that a thorough parser has declined may well be about the documents, however it is worded."""
-        is_fitted = name not in self._few_shot and not self._is_taught(name)
-        return name not in self._tools.open and is_fitted and not self._tools[name].parses_all
-
-    def _is_taught(self, name: str) -> bool:
-        return self._taught is not None and name in self._taught.names
+        return name in self._routes and name not in self._tools.open and not self._tools[name].parses_all
 
     def _with_embedding(self, found: Classification, vector: Vectors) -> Classification:
-        prediction = self.router.predict(found.prediction, vector)
-        similarities = {f"+{name}": few.similarities(vector) for name, few in self._few_shot.items()}
-        claims = {name: few.odds(prediction.grams, similarities[f"+{name}"]) for name, few in self._few_shot.items()}
-        claims |= self._taught.claims(prediction.grams, vector) if self._taught else {}
-        prediction = replace(prediction, similarities={**(prediction.similarities or {}), **similarities})
-        return Classification(self._scores(prediction, claims), prediction)
+        few_shot = self.few_shot.router.predict(found.few_shot, vector) if self.few_shot and found.few_shot else None
+        return self._classification(self.router.predict(found.prediction, vector), few_shot)
 
     def _with_relevance(self, found: Classification, tool: Tool, request: Request) -> Classification:
         """An open question is the tool's as far as it is relevant. An exact tool yields only to a strong match."""
@@ -155,8 +139,9 @@ class ToolClassifier:
         relevances = {**found.relevance, tool.name: replace(relevance, probability=claim, source=source)}
         return replace(found, scores=kept | {tool.name: max(0.0, 1 - sum(kept.values()))}, relevance=relevances)
 
-    def _scores(self, prediction: Prediction, claims: dict[str, float]) -> dict[str, float]:
-        """`claims` has the odds of each few-shot tool. They share what the fitted tools give up."""
+    def _classification(self, prediction: Prediction, few_shot: Prediction | None) -> Classification:
+        """The few-shot tools and routes share what the fitted tools give up."""
+        claims = self.few_shot.claims(few_shot, prediction) if self.few_shot and few_shot else {}
         scores = dict.fromkeys([*self._tools, self._tools.fallback], 0.0)
         for route, score in prediction.scores.items():
             scores[self._owners[route]] += score
@@ -164,7 +149,7 @@ class ToolClassifier:
             scores = self._left_by(total / (1 + total), scores)
             given_up = max(0.0, 1 - sum(scores.values()))
             scores |= {name: scores[name] + given_up * claim / total for name, claim in claims.items()}
-        return scores
+        return Classification(scores, prediction, few_shot)
 
     def _left_by(self, claim: float, scores: Mapping[str, float]) -> dict[str, float]:
         """What each tool keeps against a claim of this probability. Only an open question yields to a weak one."""
@@ -173,6 +158,8 @@ class ToolClassifier:
     def prepare(self) -> None:
         with suppress(Unavailable):  # The status has the cause, and the n-grams route alone meanwhile.
             self.router.prepare()
+            if self.few_shot:
+                self.few_shot.router.prepare()
 
 
 def _checked(tool: Tool, request: Request) -> Relevance | None:

@@ -12,7 +12,7 @@ import numpy as np
 from agent.contract import Request
 from agent.errors import StoreError
 from agent.records import Correction
-from agent.router.stages.paraphrases import changes_the_subject
+from agent.router.stages.paraphrases import changes_the_subject, plainly
 from agent.router.toolset import Toolset
 from agent.text import simplified
 from knowledge.models.encoder import Encoder, Vectors
@@ -57,17 +57,19 @@ class Corrections:
 
     def close(self, message: str, context: str) -> tuple[Correction, float] | None:
         """The nearest correction and its similarity, if it is close. Other numbers or subjects make another request."""
+        message = plainly(message)
         holds = [correction.context in (None, context) for correction in self._latest]
         cosines = np.where(holds, self._vectors @ self._encoder.embed(message), -1)
         nearest = int(cosines.argmax())
         correction, similarity = self._latest[nearest], min(1.0, self._encoder.similarity(float(cosines[nearest])))
         if similarity < CLOSE or _numbers(message) != _numbers(correction.text):
             return None
-        return None if changes_the_subject(correction.text, message, self._encoder) else (correction, similarity)
+        is_other = changes_the_subject(plainly(correction.text), message, self._encoder)
+        return None if is_other else (correction, similarity)
 
     @cached_property
     def _vectors(self) -> Vectors:
-        return np.stack([self._embed(correction.text) for correction in self._latest])
+        return np.stack([self._embed(plainly(correction.text)) for correction in self._latest])
 
 
 class CorrectionStore(Protocol):

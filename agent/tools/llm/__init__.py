@@ -1,20 +1,19 @@
 """Open questions and small talk, answered by the language model."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from agent import decorator, proposals
-from agent.contract import Reading, Request, Tool, examples_in
+from agent.contract import Request, Tool, examples_in
 from agent.models.base import Model, ModelError, Reply, TooLong
 from agent.models.history import recent, tokens
 from agent.records import Result
 from agent.runtime.threads import in_thread
 from agent.text import Phrases, literal
-from agent.tools.llm import abilities
 from knowledge.common.status import Busy
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
@@ -27,18 +26,12 @@ AMOUNT = re.compile(
 )
 
 
-def tool(model: Model, tools_of: Callable[[str], Iterable[Tool]] | None = None) -> Tool:
-    """`tools_of` gives a user's tools and routes."""
-
-    def parse(request: Request) -> Reading | None:
-        is_asked = tools_of and not request.attached and abilities.is_asked(request.text)
-        return Reading(say("about_abilities", request.language)) if is_asked else None
+def tool(model: Model, abilities: Callable[[Request], str | None] | None = None) -> Tool:
+    """`abilities` answers a question about what the assistant can do, and gives None for any other."""
 
     async def reply(request: Request) -> Result:
-        if not (tools_of and parse(request)):
-            return await answer(model, request)
-        text = abilities.listed(await in_thread(tools_of, request.user), request.language)
-        return Result(text=text, value=text)
+        text = await in_thread(abilities, request) if abilities else None
+        return Result(text=text, value=text) if text else await answer(model, request)
 
     return decorator.tool(
         reply,
@@ -46,7 +39,6 @@ def tool(model: Model, tools_of: Callable[[str], Iterable[Tool]] | None = None) 
         description="General knowledge, explanations, advice, writing, code, small talk: all that no other tool does.",
         description_zh="常识、解释、建议、写作、代码、闲聊：其他工具不管的都归它。",
         icon="💬",
-        parse=parse,
         is_fallback=True,
         examples=examples_in(Path(__file__).parent),
         timeout=None,

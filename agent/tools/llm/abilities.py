@@ -1,33 +1,44 @@
 """The answer to "what can you do?", from the tools' and routes' own descriptions. It needs no model."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from agent.contract import Tool
-from agent.language.patterns import folded
+from agent.contract import Request, Tool, examples_in
+from agent.router.classify.arrays import Cache
+from agent.router.classify.fitting import Dataset, Fitter
+from agent.router.router import Router
 from agent.text import Language, Phrases, language_of, literal
+from knowledge.common.errors import Unavailable
+from knowledge.common.status import Busy
+from knowledge.models.encoder import Encoder
 
 say = Phrases(Path(__file__).with_name("phrases.toml"))
-ASKED = re.compile(
-    r"(?:(?:hi|hello|hey|so|ok|你好|请问)[,，!！]? ?)?(?:"
-    r"(?:(?:tell|show) me )?what(?: else| (?:kinds?|sorts?) of (?:things|stuff|questions))? (?:can|do) (?:you|u)"
-    r" (?:actually )?(?:do|help(?: me)? with|answer|offer)(?: for me)?|(?:tell|show) me what you can do"
-    r"|what(?: (?:kinds?|sorts?) of (?:things|questions))? can i ask(?: you)?(?: about)?|how can you help(?: me)?"
-    r"|what are (?:you (?:able to do|capable of|good (?:at|for))|your (?:skills|tools|features|abilities|capabilities))"
-    r"|(?:what|which) (?:tools|routes|features) (?:do you have|are there)|help"
-    r"|你?都?还?(?:能|会|可以)(?:帮我)?(?:做|干)?些?(?:什么|啥|嘛|哪些)(?:事情?)?|你?都?有(?:什么|哪些|啥)(?:功能|本事|工具|能力)"
-    r"|我?(?:能|可以)问你?些?(?:什么|啥)|帮助"
-    r")[呢呀啊]?[ ?？!！.。]*"
-)
+LONGEST = 80
+THRESHOLD = 0.55
+"""Above a router's own, since the list would take the place of the answer to some other question."""
+OTHER_TALK = 600
 
 
-def is_asked(text: str) -> bool:
-    return len(text) < 80 and bool(ASKED.fullmatch(folded(text).strip()))
+def router(encoder: Encoder, cache: Cache) -> Router:
+    """Tells such a question from those that are worded like it, and from a sample of other talk."""
+    folder = Path(__file__).parent
+    asked, near, talk = (examples_in(folder, kind) for kind in ("abilities", "near_abilities", "??"))
+    other = [*near, *talk[:: len(talk) // OTHER_TALK]]
+    return Router.lazy(Fitter(Dataset({"abilities": asked, "other": other}), encoder, cache))
 
 
-def listed(tools: Iterable[Tool], language: Language) -> str:
-    return "\n".join([say("abilities", language), "", *(_line(tool, language) for tool in tools)])
+def answer(router: Router, tools_of: Callable[[str], Iterable[Tool]], request: Request) -> str | None:
+    """The user's tools and routes, if that is what the request asks for."""
+    if request.attached or len(text := request.text) > LONGEST:
+        return None
+    prediction = router.predict_from_ngrams(text)
+    with suppress(Unavailable, Busy):  # The n-grams then decide alone.
+        prediction = router.predict(prediction, router.fitter.encoder.embed(text))
+    if prediction.route != "abilities" or prediction.fit < THRESHOLD:
+        return None
+    lines = (_line(tool, request.language) for tool in tools_of(request.user))
+    return "\n".join([say("abilities", request.language), "", *lines])
 
 
 def _line(tool: Tool, language: Language) -> str:
