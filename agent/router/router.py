@@ -128,7 +128,7 @@ class Router(Runnable[Message, Decision]):
         similarities = classifier.similarities(vector)
         margins = classifier.margins(similarities)
         scores = self._scores(classifier.arrays, self.fitter.ngram.margins(grams), margins)
-        by_route = {route: similarities[rows] for route, rows in self._rows.items()}
+        by_route = {route: similarities[rows] for route, rows in self.rows.items()}
         # The fit is smoothed over a route's examples, but one of those very examples is never declined.
         fit = 1.0 if similarities.max() > 0.99 else float(np.clip(margins.max(), 0, 1))
         return Prediction(scores, grams, by_route, fit)
@@ -163,7 +163,7 @@ class Router(Runnable[Message, Decision]):
         return router
 
     @cached_property
-    def _rows(self) -> dict[str, Labels]:
+    def rows(self) -> dict[str, Labels]:
         return {route: np.flatnonzero(self.fitter.labels == label) for label, route in enumerate(self.fitter.routes)}
 
     def _scores(self, fitted: Arrays, *margins: Any) -> dict[str, float]:

@@ -76,7 +76,8 @@ def default_training_data() -> Dataset:
     folders = (Path(__file__).with_name(entry.name) for entry in default_tools())
     examples = {folder.name: texts for folder in folders if (texts := examples_in(folder))}
     lines = Path(__file__).with_name("validation.jsonl").read_text(encoding="utf-8").splitlines()
-    return Dataset(examples, [(row["text"], row["tool"]) for row in map(json.loads, lines)], fallback="llm")
+    validation = [(row["text"], row["tool"]) for row in map(json.loads, lines)]
+    return Dataset(examples, validation, "llm", general=examples_in(Path(__file__).with_name("llm"), "general"))
 
 
 def _llm(services: Services) -> Tool:

@@ -88,3 +88,21 @@ def test_a_correction_leaves_a_neighbouring_subject_alone(assistant, corrected, 
     assistant.correct(assistant.ask(corrected).id, "llm")
     assert assistant.route(paraphrase).stage == "correction"
     assert [tool(assistant, message) for message in neighbours] == ["rag"] * len(neighbours)
+
+
+@pytest.mark.parametrize(
+    ("corrected", "paraphrases", "neighbour"),
+    [
+        (
+            "Can I come by after work?",
+            ["Could I drop by after work?", "is it ok if I pop in after work"],
+            "Can I drink after work?",
+        ),
+        ("When does the shop close?", ["What time does the store close?"], "When does the shop open?"),
+        ("怎么修改密码", ["如何更改密码"], "怎么修改地址"),
+    ],
+)
+def test_a_correction_follows_everyday_rewordings(assistant, corrected, paraphrases, neighbour):
+    assistant.correct(assistant.ask(corrected).id, "meeting")
+    assert {assistant.route(message).stage for message in paraphrases} == {"correction"}
+    assert assistant.route(neighbour).stage != "correction"

@@ -20,7 +20,11 @@ LABELLED = Path(__file__).parents[1] / "data" / "routing.jsonl"
 
 @pytest.fixture
 def with_dice(make_assistant, monkeypatch):
-    monkeypatch.setattr(EmbeddingClassifier, "fit", lambda *_: pytest.fail("a small tool must need no new fit"))
+    def fit_few(examples, *rest, fit=EmbeddingClassifier.fit):
+        assert len(examples) < 100, "a small tool must not have the other tools fitted again"
+        return fit(examples, *rest)
+
+    monkeypatch.setattr(EmbeddingClassifier, "fit", staticmethod(fit_few))
     return make_assistant(tools=[*default_tools(), dice])
 
 
@@ -35,6 +39,10 @@ def test_new_wordings_are_routed_to_it_with_evidence(with_dice):
         assert decision.evidence.example in dice.examples
         assert decision.evidence.words
         assert sum(decision.scores.values()) == pytest.approx(1)
+
+
+def test_a_general_question_on_its_subject_is_left_alone(with_dice):
+    assert with_dice.route("who invented dice?").calls[0].tool == "llm"
 
 
 def test_it_is_drawn_and_run_beside_other_tools(with_dice):

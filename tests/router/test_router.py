@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage
 
 from agent import Router
 from agent.router.classify import arrays
@@ -13,6 +15,7 @@ from examples.router_in_a_graph import router as example
 from tests.support.app import ROOT
 
 ROUTES = example.fitter.dataset.examples
+SHOP = tomllib.loads((ROOT / "benchmarks/data/routes.toml").read_text(encoding="utf-8"))["shop"]
 
 
 def chosen(decision):
@@ -27,6 +30,54 @@ async def test_it_chooses_or_declines_and_scores_every_route(message, routes):
     for decision in (example.route(message), await example.aroute(message), (str.strip | example).invoke(message)):
         assert chosen(decision) == routes
         assert list(decision.scores) == list(ROUTES) and sum(decision.scores.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        HumanMessage("my package never arrived"),
+        HumanMessage([{"type": "text", "text": "my package never arrived"}]),
+        {"messages": [("user", "I was charged twice"), AIMessage("Sorry."), HumanMessage("my package never arrived")]},
+        {"messages": [{"role": "user", "content": "my package never arrived"}, AIMessage("Here is your invoice.")]},
+    ],
+)
+async def test_it_takes_a_message_or_a_graphs_state(given):
+    for decision in (example.route(given), example.invoke(given), await example.ainvoke(given)):
+        assert [(call.tool, call.input) for call in decision.calls] == [("delivery", "my package never arrived")]
+
+
+@pytest.mark.parametrize("state", [{}, {"messages": []}, {"messages": [AIMessage("Hello.")]}, {"messages": 7}])
+def test_a_state_with_no_message_from_the_user_is_refused(state):
+    with pytest.raises(ValueError, match="a message from the user"):
+        example.invoke(state)
+
+
+def test_five_examples_reach_other_wordings():
+    router = Router({name: SHOP[name]["examples"] for name in ("opening_hours", "repairs", "delivery")})
+    wanted = {
+        "is anybody there saturday morning": ["opening_hours"],
+        "gears make a grinding noise": ["repairs"],
+        "courier never showed up": ["delivery"],
+        "who painted the Mona Lisa?": [],
+    }
+    assert {message: chosen(router.route(message)) for message in wanted} == wanted
+
+
+def test_a_telling_name_counts_as_an_example_and_a_number_does_not():
+    router = Router({"lostLuggage": ["it never came", "still waiting"], "12": ["I was charged twice", "invoice"]})
+    decision = router.route("my luggage is lost")
+    assert (chosen(decision), decision.evidence.example in ("it never came", "still waiting")) == (
+        ["lostLuggage"],
+        True,
+    )
+    assert router.route("12").evidence.fit < 1
+
+
+def test_a_router_that_the_first_release_saved_decides_as_it_did(tmp_path):
+    Router.load(ROOT / "tests/data/released/router-0.1.0.npz").save(tmp_path)
+    router = Router.load(tmp_path)
+    assert router.threshold == pytest.approx(0.315, abs=0.001)
+    assert router.route("my package never arrived").scores["delivery"] == pytest.approx(0.98, abs=0.002)
 
 
 def test_the_threshold_can_be_overridden_and_is_saved(tmp_path, monkeypatch):

@@ -40,8 +40,14 @@ def as_file(*routes):
         ("星期天你们开门吗", "opening-hours"),
         ("could you repair the brakes on my bike", "repairs"),
         ("my order hasn't arrived yet", "delivery"),
+        ("are you there on saturday", "opening-hours"),
+        ("what time do you shut", "opening-hours"),
+        ("has it been sent yet", "delivery"),
+        ("I don't need my bike repaired", "llm"),
+        ("don't check where my order is", "llm"),
         ("what time is it in Lima?", "time"),
         ("17*23", "calculator"),
+        ("how do brakes work on a bicycle?", "llm"),
         ("who invented the bicycle?", "llm"),
     ],
 )
@@ -99,13 +105,42 @@ def test_a_route_saved_on_one_replica_holds_on_the_other(make_assistant, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("message", "said"), [("What can you do?", "When the shop is open."), ("你能做什么？", "你们周末开门吗")]
+    ("message", "said"),
+    [
+        *((text, "When the shop is open.") for text in ("What can you do?", "What are you able to help with?", "help")),
+        *((text, "你们周末开门吗") for text in ("你能做什么？", "你都能帮我干点啥")),
+    ],
 )
 def test_what_can_you_do_lists_every_tool_and_route(shared_assistant, owner, message, said):
     [result] = shared_assistant.ask(message, user=owner).results
     assert said in result.text
     assert result.text.count("\n- ") == len(shared_assistant.tools) + 3
     assert ("四则运算" in result.text) == (not message.isascii())
+
+
+@pytest.mark.parametrize(
+    "message", ["what can you do about my noisy neighbour", "can you help with taxes", "你会做什么菜"]
+)
+def test_a_question_that_is_only_worded_like_it_gets_no_list(shared_assistant, message):
+    assert "**calculator**" not in shared_assistant.ask(message).answer
+
+
+def test_a_model_settles_a_near_miss_from_the_descriptions(make_assistant):
+    with ModelServer(default='[{"tool": "opening-hours"}]') as server:
+        assistant = make_assistant(server.settings())
+        assistant.routes.save("local", [], [Route(**route) for route in (HOURS, REPAIRS, DELIVERY)])
+        decision = assistant.route("are you there after work?")
+        assert (decision.stage, decision.calls[0].tool) == ("model", "opening-hours")
+        assert "near_miss" in [attempt.reason for attempt in decision.evidence.attempts]
+        assert HOURS["description"] in server.requests[-1].body["messages"][0]["content"]
+        for message in ("why is the sky blue?", "don't tell me if you are there after work"):
+            assert went(assistant, message) == "llm"
+
+
+def test_a_lone_route_with_one_example_works(shared_assistant):
+    shared_assistant.routes.save(user := uuid4().hex, [], [Route(name="7", examples=["where can I park?"], reply="x")])
+    assert went(shared_assistant, "where do I park the car", user) == "7"
+    assert inspection.accuracies(shared_assistant.routes.cascade_of(user))["7"].right == 0
 
 
 @pytest.mark.parametrize(

@@ -15,13 +15,16 @@ from agent.router.classify.fitting import Dataset, Embed, Fitter
 from agent.router.classify.linear_models import Floats
 from agent.router.classify.prediction import Prediction
 from agent.router.router import Router
+from knowledge.models.encoder import Vectors
 
 FEW = 100
 """A tool with fewer examples than this is a few-shot one."""
 NEAREST = 3
-LEEWAY = 0.16
+LEEWAY = 0.2
 """How much nearer a message may be to the background than to its route. Among thousands, some are near by chance."""
-NGRAM_THRESHOLD = -0.2
+GENERAL = 0.3
+"""What it costs a message to be more of a general question than the route's examples: "who invented the bicycle?"."""
+NGRAM_THRESHOLD = -0.5
 """The least margin that counts where there is no embedding."""
 SLOPE = 20
 """How quickly the odds rise past a threshold."""
@@ -34,32 +37,38 @@ class FewShot:
         dataset = Dataset(routes, other_talk=talk[:: math.ceil(len(talk) / OTHER_TALK)])
         self.router = Router.lazy(Fitter(dataset, background.encoder, Cache(), embed))
 
-    def claims(self, own: Prediction, background: Prediction) -> dict[str, float]:
+    def prepare(self) -> None:
+        self.router.prepare()
+        _ = self._background.generality
+
+    def claims(self, own: Prediction, background: Prediction, vector: Vectors | None) -> dict[str, float]:
         """Each route's odds against the fitted tools, from the two routers' predictions."""
-        if own.similarities and background.similarities:
-            others = np.concatenate(list(background.similarities.values()))
-            excess = self._excess(own.fit, own.similarities[own.route], others)
-        else:
-            excess = own.fit - NGRAM_THRESHOLD
+        excess = own.fit - NGRAM_THRESHOLD
+        if vector is not None and background.similarities:
+            examples = self.router.fitter.embedding.examples[self.router.rows[own.route]]
+            excess = self._excess(vector, own.fit, examples, np.concatenate(list(background.similarities.values())))
         return {route: share * math.exp(SLOPE * excess) for route, share in own.scores.items()}
 
     @cached_property
     def held_out(self) -> list[tuple[str, str | None]]:
         """Each example's route, and where it goes when it is left out of the fit. None where it would be declined."""
         fitter, found = self.router.fitter, list[tuple[str, str | None]]()
-        classifier, rows = fitter.embedding, np.arange(len(fitter.labels))
-        for row in range(sum(map(len, fitter.dataset.examples.values()))):
-            vector, label = classifier.examples[row], classifier.arrays["left_out_labels"][row]
-            own = classifier.similarities(vector)[(fitter.labels == label) & (rows != row)]
-            fit, others = classifier.arrays["left_out_fits"][row], self._background.embedding.similarities(vector)
-            is_taken = len(own) and self._excess(fit, own, others) > 0
-            found.append((fitter.routes[fitter.labels[row]], fitter.routes[label] if is_taken else None))
+        vectors, arrays = fitter.embedding.examples, fitter.embedding.arrays
+        for row, vector in enumerate(vectors[: fitter.example_count]):
+            route, fit = fitter.routes[arrays["left_out_labels"][row]], arrays["left_out_fits"][row]
+            rest, others = np.setdiff1d(self.router.rows[route], row), self._background.embedding.similarities(vector)
+            is_taken = len(rest) and self._excess(vector, fit, vectors[rest], others) > 0
+            found.append((fitter.routes[fitter.labels[row]], route if is_taken else None))
         return found
 
-    def _excess(self, fit: float, own: Floats, others: Floats) -> float:
-        """Above 0 if the router would take the message, and it is not just everyday talk that lies near the route."""
-        lead = _nearest(own) - _nearest(others) + LEEWAY
-        return fit if fit == 1 else min(fit - self.router.threshold, lead)
+    def _excess(self, vector: Vectors, fit: float, examples: Vectors, others: Floats) -> float:
+        """Above 0 if the router would take the message, and it is not just other talk that lies near the route.
+
+        `examples` are those of its likeliest route, and `others` are its similarities to the background.
+        """
+        lead = _nearest(self._background.encoder.similarity(np.vecdot(examples, vector))) - _nearest(others)
+        generality = max(0.0, float((vector - examples.mean(axis=0)) @ self._background.generality))
+        return fit if fit == 1 else min(fit - self.router.threshold, lead + LEEWAY - GENERAL * generality)
 
 
 def _nearest(similarities: Floats) -> float:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -30,6 +30,7 @@ The usual threshold counts for as much as this many examples a route.
 """
 TEMPERATURE = 10
 CALIBRATED_ON = 2000
+SHRINKAGE = 3
 
 Embed = Callable[[Sequence[str]], Vectors]
 
@@ -43,6 +44,8 @@ class Dataset:
     """The route that most messages belong to. It needs `validation`."""
     other_talk: Sequence[str] = ()
     """Messages of no route, which show the n-grams what wording is common."""
+    general: Sequence[str] = ()
+    """Those of the fallback's examples that ask for general knowledge."""
 
 
 class Fitter:
@@ -53,7 +56,7 @@ class Fitter:
         self.dataset, self.encoder, self._cache, self._embed = dataset, encoder, cache, embed
         self.routes = list(dataset.examples)
         rows = [(route, text) for route, texts in dataset.examples.items() for text in texts]
-        self._examples = len(rows)
+        self.example_count = len(rows)
         self._names = {} if dataset.validation else names_as_examples(dataset.examples)
         rows += self._names.items()
         self.texts = [text for _, text in rows]
@@ -89,6 +92,16 @@ class Fitter:
                 self._embedding = EmbeddingClassifier(arrays, vectors, self.encoder.spread)
                 self.status = Status("classifier", "ready")
             return self._embedding
+
+    @cached_property
+    def generality(self) -> Floats:
+        """A vector's product with it is 1 higher for a general question than for the average example (Fisher's LDA)."""
+        vectors = self.embedding.examples
+        difference = vectors[np.isin(self.texts, self.dataset.general)].mean(axis=0) - vectors.mean(axis=0)
+        covariance = np.cov(vectors.T)
+        covariance += SHRINKAGE * covariance.diagonal().mean() * np.eye(len(covariance))
+        direction: Floats = np.linalg.solve(covariance, difference)
+        return direction / float(direction @ difference)
 
     def signals(self, *margins: Floats) -> Floats:
         return np.array([*margins, self._is_fallback])
@@ -129,12 +142,12 @@ class Fitter:
         arrays, left_out = EmbeddingClassifier.fit(examples, self.labels, self.encoder.spread)
         classifier = EmbeddingClassifier(arrays, examples, self.encoder.spread)
         # Where only some examples are landmarks, those cannot be left out cleanly.
-        others = np.setdiff1d(np.arange(self._examples), arrays["landmarks"])
-        rows = others if len(others) >= CALIBRATED_ON / 10 else np.arange(self._examples)
+        others = np.setdiff1d(np.arange(self.example_count), arrays["landmarks"])
+        rows = others if len(others) >= CALIBRATED_ON / 10 else np.arange(self.example_count)
         rows = rows[:: 1 + len(rows) // CALIBRATED_ON]
         arrays |= {"left_out_fits": left_out.max(axis=1), "left_out_labels": left_out.argmax(axis=1)}
         thresholds = [USUAL_THRESHOLD, np.quantile(arrays["left_out_fits"][rows], DECLINED)]
-        threshold = np.average(thresholds, weights=[USUAL_WEIGHT, self._examples / len(self.routes)])
+        threshold = np.average(thresholds, weights=[USUAL_WEIGHT, self.example_count / len(self.routes)])
         if texts := [text for text, _ in self.dataset.validation]:
             by_ngrams = (self.ngram.margins(ngrams(text)) for text in texts)
             by_embedding = (classifier.margins(classifier.similarities(vector)) for vector in self.vectors(texts))

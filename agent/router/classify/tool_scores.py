@@ -62,7 +62,7 @@ class ToolClassifier:
 
     def __init__(self, tools: Toolset, background: Dataset, encoder: Encoder, cache: Cache) -> None:
         self._tools, self._encoder = tools, encoder
-        known = {tuple(texts): route for route, texts in background.examples.items()}
+        known = {tuple(dict.fromkeys(texts)): route for route, texts in background.examples.items()}
         self._routes = {name: known[key] for name, tool in tools.items() if (key := tuple(tool.examples)) in known}
         own = {name: list(tool.examples) for name, tool in tools.items() if tool.examples and name not in self._routes}
         check_distinct(own)
@@ -121,7 +121,7 @@ class ToolClassifier:
 
     def _with_embedding(self, found: Classification, vector: Vectors) -> Classification:
         few_shot = self.few_shot.router.predict(found.few_shot, vector) if self.few_shot and found.few_shot else None
-        return self._classification(self.router.predict(found.prediction, vector), few_shot)
+        return self._classification(self.router.predict(found.prediction, vector), few_shot, vector)
 
     def _with_relevance(self, found: Classification, tool: Tool, request: Request) -> Classification:
         """An open question is the tool's as far as it is relevant. An exact tool yields only to a strong match."""
@@ -139,9 +139,11 @@ class ToolClassifier:
         relevances = {**found.relevance, tool.name: replace(relevance, probability=claim, source=source)}
         return replace(found, scores=kept | {tool.name: max(0.0, 1 - sum(kept.values()))}, relevance=relevances)
 
-    def _classification(self, prediction: Prediction, few_shot: Prediction | None) -> Classification:
+    def _classification(
+        self, prediction: Prediction, few_shot: Prediction | None, vector: Vectors | None = None
+    ) -> Classification:
         """The few-shot tools and routes share what the fitted tools give up."""
-        claims = self.few_shot.claims(few_shot, prediction) if self.few_shot and few_shot else {}
+        claims = self.few_shot.claims(few_shot, prediction, vector) if self.few_shot and few_shot else {}
         scores = dict.fromkeys([*self._tools, self._tools.fallback], 0.0)
         for route, score in prediction.scores.items():
             scores[self._owners[route]] += score
@@ -159,7 +161,7 @@ class ToolClassifier:
         with suppress(Unavailable):  # The status has the cause, and the n-grams route alone meanwhile.
             self.router.prepare()
             if self.few_shot:
-                self.few_shot.router.prepare()
+                self.few_shot.prepare()
 
 
 def _checked(tool: Tool, request: Request) -> Relevance | None:

@@ -23,7 +23,8 @@ OTHER_TALK = 600
 def router(encoder: Encoder, cache: Cache) -> Router:
     """Tells such a question from those that are worded like it, and from a sample of other talk."""
     folder = Path(__file__).parent
-    asked, near, talk = (examples_in(folder, kind) for kind in ("abilities", "near_abilities", "??"))
+    asked, near = examples_in(folder, "abilities"), examples_in(folder, "near_abilities")
+    talk = [text for text in examples_in(folder) if text not in asked and text not in near]
     other = [*near, *talk[:: len(talk) // OTHER_TALK]]
     return Router.lazy(Fitter(Dataset({"abilities": asked, "other": other}), encoder, cache))
 
