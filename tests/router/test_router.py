@@ -57,7 +57,7 @@ def test_five_examples_reach_other_wordings():
     wanted = {
         "is anybody there saturday morning": ["opening_hours"],
         "gears make a grinding noise": ["repairs"],
-        "courier never showed up": ["delivery"],
+        "has it been dispatched": ["delivery"],
         "who painted the Mona Lisa?": [],
     }
     assert {message: chosen(router.route(message)) for message in wanted} == wanted

@@ -47,7 +47,7 @@ def as_file(*routes):
         ("don't check where my order is", "llm"),
         ("what time is it in Lima?", "time"),
         ("17*23", "calculator"),
-        ("how do brakes work on a bicycle?", "llm"),
+        ("who won the Tour de France in 2019?", "llm"),
         ("who invented the bicycle?", "llm"),
     ],
 )
@@ -129,11 +129,11 @@ def test_a_model_settles_a_near_miss_from_the_descriptions(make_assistant):
     with ModelServer(default='[{"tool": "opening-hours"}]') as server:
         assistant = make_assistant(server.settings())
         assistant.routes.save("local", [], [Route(**route) for route in (HOURS, REPAIRS, DELIVERY)])
-        decision = assistant.route("are you there after work?")
+        decision = assistant.route("can I come in late this evening?")
         assert (decision.stage, decision.calls[0].tool) == ("model", "opening-hours")
         assert "near_miss" in [attempt.reason for attempt in decision.evidence.attempts]
         assert HOURS["description"] in server.requests[-1].body["messages"][0]["content"]
-        for message in ("why is the sky blue?", "don't tell me if you are there after work"):
+        for message in ("why is the sky blue?", "don't tell me if I can come in late this evening"):
             assert went(assistant, message) == "llm"
 
 

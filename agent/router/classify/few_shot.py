@@ -43,11 +43,11 @@ class FewShot:
 
     def claims(self, own: Prediction, background: Prediction, vector: Vectors | None) -> dict[str, float]:
         """Each route's odds against the fitted tools, from the two routers' predictions."""
-        excess = own.fit - NGRAM_THRESHOLD
+        odds = math.exp(SLOPE * (own.fit - NGRAM_THRESHOLD))
         if vector is not None and background.similarities:
             examples = self.router.fitter.embedding.examples[self.router.rows[own.route]]
-            excess = self._excess(vector, own.fit, examples, np.concatenate(list(background.similarities.values())))
-        return {route: share * math.exp(SLOPE * excess) for route, share in own.scores.items()}
+            odds = self._odds(vector, own.fit, examples, np.concatenate(list(background.similarities.values())))
+        return {route: share * odds for route, share in own.scores.items()}
 
     @cached_property
     def held_out(self) -> list[tuple[str, str | None]]:
@@ -57,18 +57,21 @@ class FewShot:
         for row, vector in enumerate(vectors[: fitter.example_count]):
             route, fit = fitter.routes[arrays["left_out_labels"][row]], arrays["left_out_fits"][row]
             rest, others = np.setdiff1d(self.router.rows[route], row), self._background.embedding.similarities(vector)
-            is_taken = len(rest) and self._excess(vector, fit, vectors[rest], others) > 0
+            is_taken = len(rest) and self._odds(vector, fit, vectors[rest], others) > 1
             found.append((fitter.routes[fitter.labels[row]], route if is_taken else None))
         return found
 
-    def _excess(self, vector: Vectors, fit: float, examples: Vectors, others: Floats) -> float:
-        """Above 0 if the router would take the message, and it is not just other talk that lies near the route.
+    def _odds(self, vector: Vectors, fit: float, examples: Vectors, others: Floats) -> float:
+        """That the router would take the message, and that it is not just other talk that lies near the route.
 
         `examples` are those of its likeliest route, and `others` are its similarities to the background.
         """
         lead = _nearest(self._background.encoder.similarity(np.vecdot(examples, vector))) - _nearest(others)
         generality = max(0.0, float((vector - examples.mean(axis=0)) @ self._background.generality))
-        return fit if fit == 1 else min(fit - self.router.threshold, lead + LEEWAY - GENERAL * generality)
+        if fit == 1:  # It is as good as one of the examples.
+            return math.exp(SLOPE)
+        excesses = np.array([fit - self.router.threshold, lead + LEEWAY - GENERAL * generality])
+        return float(1 / np.expm1(np.logaddexp(0, -SLOPE * excesses).sum()))  # The odds that both hold.
 
 
 def _nearest(similarities: Floats) -> float:
