@@ -126,14 +126,14 @@ def test_a_question_that_is_only_worded_like_it_gets_no_list(shared_assistant, m
 
 
 def test_a_model_settles_a_near_miss_from_the_descriptions(make_assistant):
-    with ModelServer(default='[{"tool": "opening-hours"}]') as server:
+    with ModelServer(default='[{"tool": "delivery"}]') as server:
         assistant = make_assistant(server.settings())
         assistant.routes.save("local", [], [Route(**route) for route in (HOURS, REPAIRS, DELIVERY)])
-        decision = assistant.route("can I come in late this evening?")
-        assert (decision.stage, decision.calls[0].tool) == ("model", "opening-hours")
+        decision = assistant.route("nothing in the post yet")
+        assert (decision.stage, decision.calls[0].tool) == ("model", "delivery")
         assert "near_miss" in [attempt.reason for attempt in decision.evidence.attempts]
         assert HOURS["description"] in server.requests[-1].body["messages"][0]["content"]
-        for message in ("why is the sky blue?", "don't tell me if I can come in late this evening"):
+        for message in ("why is the sky blue?", "don't look for it in the post"):
             assert went(assistant, message) == "llm"
 
 
