@@ -26,7 +26,7 @@ DECLINED = 0.12
 USUAL_THRESHOLD, USUAL_WEIGHT = 0.3, 20
 """A few examples are more like each other than like real messages, so they would set the threshold too high.
 
-The usual threshold counts for as much as this many examples a route.
+So it is drawn down towards the usual one, which counts for as much as this many examples a route.
 """
 TEMPERATURE = 10
 CALIBRATED_ON = 2000
@@ -146,8 +146,9 @@ class Fitter:
         rows = others if len(others) >= CALIBRATED_ON / 10 else np.arange(self.example_count)
         rows = rows[:: 1 + len(rows) // CALIBRATED_ON]
         arrays |= {"left_out_fits": left_out.max(axis=1), "left_out_labels": left_out.argmax(axis=1)}
-        thresholds = [USUAL_THRESHOLD, np.quantile(arrays["left_out_fits"][rows], DECLINED)]
-        threshold = np.average(thresholds, weights=[USUAL_WEIGHT, self.example_count / len(self.routes)])
+        own = float(np.quantile(arrays["left_out_fits"][rows], DECLINED))
+        weights = [USUAL_WEIGHT, self.example_count / len(self.routes)]
+        threshold = min(own, float(np.average([USUAL_THRESHOLD, own], weights=weights)))
         if texts := [text for text, _ in self.dataset.validation]:
             by_ngrams = (self.ngram.margins(ngrams(text)) for text in texts)
             by_embedding = (classifier.margins(classifier.similarities(vector)) for vector in self.vectors(texts))

@@ -22,7 +22,7 @@ GAMMA = 2.0
 RIDGE = 0.1
 MAX_LANDMARKS = 4000
 BLOCK = 4000
-UNRELATED = 0.25
+UNRELATED = 0.27
 """The similarity of two messages that have nothing in common but their language."""
 
 
