@@ -129,7 +129,7 @@ def test_a_model_settles_a_near_miss_from_the_descriptions(make_assistant):
     with ModelServer(default='[{"tool": "delivery"}]') as server:
         assistant = make_assistant(server.settings())
         assistant.routes.save("local", [], [Route(**route) for route in (HOURS, REPAIRS, DELIVERY)])
-        decision = assistant.route("nothing in the post yet")
+        decision = assistant.route("courier never showed up")
         assert (decision.stage, decision.calls[0].tool) == ("model", "delivery")
         assert "near_miss" in [attempt.reason for attempt in decision.evidence.attempts]
         assert HOURS["description"] in server.requests[-1].body["messages"][0]["content"]
