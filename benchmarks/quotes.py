@@ -39,15 +39,15 @@ Quoter = Callable[[LabelledQuestion], tuple[str, list[str]]]
 
 
 def retrievers(encoder: Encoder) -> dict[str, Retriever]:
-    def retriever(effort: Effort | None = None, *, eight_bit: bool = False) -> Retriever:
+    def retriever(effort: Effort | None = None, *, eight_bit: bool = True) -> Retriever:
         return Retriever(encoder, *(Reranker(kind, eight_bit=eight_bit) for kind in MODELS), effort=effort)
 
     return {
         "Switchboard": retriever(),
+        "at 32 bits": retriever(eight_bit=False),
         "12 candidates": retriever(MORE),
-        "12, at 8 bits": retriever(MORE, eight_bit=True),
-        "12, at 8 bits, with no early stop": retriever(replace(MORE, sure=math.inf), eight_bit=True),
-        "6, at 8 bits": retriever(replace(MORE, candidates=6), eight_bit=True),
+        "12, with no early stop": retriever(replace(MORE, sure=math.inf)),
+        "6 candidates": retriever(replace(MORE, candidates=6)),
         "no reranker": Retriever(encoder, None, None),
     }
 

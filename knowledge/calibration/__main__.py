@@ -20,9 +20,9 @@ def main() -> None:
 
 
 def fit_search(lines: list[str]) -> None:
-    # With 8-bit weights the fit takes half as long, and more candidates give it more wrong ones to learn from.
+    # More candidates give the fit more wrong ones to learn from.
     effort = Effort(candidates=12, characters=4500)
-    english, multilingual = (Reranker(kind, eight_bit=True, remembered=1_000_000) for kind in MODELS)
+    english, multilingual = (Reranker(kind, remembered=1_000_000) for kind in MODELS)
     if failed := [reranker.status.detail for reranker in (english, multilingual) if not reranker.load()]:
         raise SystemExit(failed[0])
     everyday = [line for line in lines if line.strip() and not line.startswith("#")]

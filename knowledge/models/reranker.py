@@ -56,7 +56,7 @@ class _CrossEncoder:
         return f"{question[: spans[half][0]]} {question[spans[-half][0] :]}"
 
     def scores(self, question: str, texts: Sequence[str]) -> dict[str, float]:
-        pairs, scores = [(question, readable(text, MAX_TOKENS)) for text in texts], {}
+        pairs, scores = [(question, readable(text, MAX_TOKENS)) for text in texts], dict[str, float]()
         tokens = self.model.tokenizer(pairs, truncation=True, max_length=MAX_TOKENS)["input_ids"] if pairs else []
         for rows in batches(tokens, BATCH_TOKENS):
             read = self.model.predict([pairs[row] for row in rows], batch_size=len(rows), show_progress_bar=False)

@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, groupby, pairwise, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
 from pydantic import TypeAdapter
 
@@ -79,8 +79,10 @@ def _repeats(cells: Sequence[str | None]) -> bool:
 
 
 def _filled_down(cells: Sequence[str | None]) -> list[str | None]:
-    filled = accumulate(cells, lambda above, cell: cell or above)
-    return list(filled)
+    filled: list[str | None] = []
+    for cell in cells:
+        filled.append(cell or (filled[-1] if filled else None))
+    return filled
 
 
 def _listed(columns: Sequence[Cells]) -> tuple[Column, ...]:

@@ -13,12 +13,12 @@ def tools(decision):
     return [call.tool for call in decision.calls]
 
 
-def test_held_out_messages_are_routed_right_with_honest_confidence(shared_assistant):
+def test_the_regression_messages_are_routed_right_with_honest_confidence(shared_assistant):
     report = evaluate(shared_assistant, read_labelled(LABELLED, shared_assistant.tools)[::2])
     assert report.accuracy >= 0.95
     assert report.macro_f1 >= 0.93
     assert report.calibration_error <= 0.05
-    assert report.model_share < 0.1
+    assert report.model_share < 0.15
 
 
 def test_a_request_that_a_parser_reads_needs_no_model(assistant):

@@ -54,7 +54,8 @@ async def answer(model: Model, request: Request) -> Result:
     try:
         reply = await _translate(model, job, heading, request)
     except (ModelError, Busy) as error:
-        return Result(tool="translate", ok=False, text=heading + literal(str(error)), memo=memo)
+        text = heading + literal(str(error))
+        return Result(tool="translate", ok=False, text=text, memo=memo, needs_model=not model.is_server)
     warning = say("small_model", language, model=literal(model.status.name)) if model.is_small else ""
     parts = (reply.text if job.is_markdown else literal(reply.text), literal(reply.cause), warning)
     return Result(

@@ -62,7 +62,7 @@ class Chat:
                         self.picker, self.pin = _choice("pick", "automatic"), _choice("pin", "all_documents")
                         self.hinted = html(elem_id="hint")
                         stop = button("stop", "stop", elem_id="stop")
-            shown.panel.render()  # type: ignore[no-untyped-call]
+            shown.panel.render()
         with page.outside:
             self.pictures = html(js="switchboard.pictures(props, watch)", html_template="")
 
