@@ -39,12 +39,13 @@ Quoter = Callable[[LabelledQuestion], tuple[str, list[str]]]
 
 
 def retrievers(encoder: Encoder) -> dict[str, Retriever]:
-    def retriever(effort: Effort | None = None, *, eight_bit: bool = True) -> Retriever:
+    def retriever(effort: Effort | None = None, *, eight_bit: bool | None = None) -> Retriever:
         return Retriever(encoder, *(Reranker(kind, eight_bit=eight_bit) for kind in MODELS), effort=effort)
 
     return {
         "Switchboard": retriever(),
         "at 32 bits": retriever(eight_bit=False),
+        "both at 8 bits": retriever(eight_bit=True),
         "12 candidates": retriever(MORE),
         "12, with no early stop": retriever(replace(MORE, sure=math.inf)),
         "6 candidates": retriever(replace(MORE, candidates=6)),

@@ -43,6 +43,11 @@ class Visit:
             self.zone = ZoneInfo("UTC")
 
     @property
+    def is_watching(self) -> bool:
+        """Whether this tab still receives its events' replies."""
+        return self.request.session_hash in self.request.state.listeners
+
+    @property
     def tools(self) -> Toolset:
         """With the user's routes, as they were last read."""
         return self.assistant.routes.known(self.user).cascade.tools

@@ -73,9 +73,12 @@ def _loader(name: str, eight_bit: bool) -> Loader[_CrossEncoder]:
 class Reranker:
     """It loads on first use. If it cannot, its status says why, and searches go without it."""
 
-    def __init__(self, kind: str, name: str | None = None, *, eight_bit: bool = True, remembered: int = 4096) -> None:
+    def __init__(
+        self, kind: str, name: str | None = None, *, eight_bit: bool | None = None, remembered: int = 4096
+    ) -> None:
+        """By default only the English one works in 8 bits: the other's scores would move four times as far."""
         self.kind, self._remembered = kind, remembered
-        self._loader = _loader(name or MODELS[kind], eight_bit)
+        self._loader = _loader(name or MODELS[kind], kind == "english" if eight_bit is None else eight_bit)
         self._questions = Queue("questions about documents", MAX_WAITING)
         self._recent: OrderedDict[tuple[str, str], float] = OrderedDict()
 

@@ -42,7 +42,9 @@ async def visit(http, number):
         locker = f"The combination of my locker is {mark}."
         [path] = (await post("/gradio_api/upload", files={"files": ("locker.txt", locker)})).json()
         await event(
-            "documents_add", [{"path": path, "orig_name": "locker.txt", "meta": {"_type": "gradio.FileData"}}], ""
+            "documents_add",
+            [{"path": path, "orig_name": "locker.txt", "size": len(locker), "meta": {"_type": "gradio.FileData"}}],
+            "",
         )
         while "Added" not in (await event("uploadlist_follow", "library")).text:
             await asyncio.sleep(1)

@@ -30,7 +30,7 @@ def test_a_conversation_goes_on_from_one_to_the_other(site):
 
 def test_a_document_and_a_correction_count_on_the_other(site, tmp_path):
     one, two, _ = site
-    question, lunch = "What paint are the queen bees marked with?", "Where can I get a good lunch?"
+    question, lunch = "What paint are the queen bees marked with?", "What should I have for lunch?"
     assert two.route(question).calls[0].tool == two.route(lunch).calls[0].tool == "llm"
     (tmp_path / "bees.txt").write_text("The apiary's queen bees are marked with violet paint, batch ZX-4471.")
     one.knowledge.add(tmp_path / "bees.txt")

@@ -5,11 +5,13 @@ with App(tmp_path, SWITCHBOARD_PUBLIC="1") as app:
     app.restart()       # the same port and data
 """
 
+import json
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 import httpx
 
@@ -83,7 +85,18 @@ class App:
     def event(self, name, *inputs, data=None, **headers):
         """Call one of the page's events directly, as anybody could. Of one that streams, this gives the first reply."""
         body = {"data": inputs, "event_data": data, "session_hash": "direct"}
-        return self.post(f"/gradio_api/run/{name}", body, **headers)
+        reply = self.post(f"/gradio_api/run/{name}", body, **headers)
+        return self._queued(name, body, headers) if reply.status_code == 404 else reply
+
+    def _queued(self, name, body, headers):
+        """On a Space, an event that uses the queue can be called only through it."""
+        events = httpx.get(f"{self.url}/config", trust_env=False).json()["dependencies"]
+        [number], session = [event["id"] for event in events if event["api_name"] == name], uuid4().hex
+        self.post("/gradio_api/queue/join", body | {"fn_index": number, "session_hash": session}, **headers)
+        stream = httpx.get(f"{self.url}/gradio_api/queue/data?session_hash={session}", timeout=120, trust_env=False)
+        messages = [json.loads(line.removeprefix("data:")) for line in stream.text.splitlines() if line]
+        last = next(message for message in messages if message["msg"] == "process_completed")
+        return httpx.Response(200 if last["success"] else 500, json=last["output"], request=stream.request)
 
     def wait_until_loaded(self):
         def status():

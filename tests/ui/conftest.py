@@ -28,8 +28,7 @@ def desk(tmp_path_factory):
 def public_app(tmp_path_factory, desk):
     space = {"SYSTEM": "spaces", "SPACE_ID": "someone/switchboard"}
     folder = tmp_path_factory.mktemp("public")
-    gradio = {"GRADIO_TEMP_DIR": str(folder / "gradio"), "GRADIO_HEARTBEAT_INTERVAL": "1"}
-    with App(folder, **gradio, **space, **desk.environment) as app:
+    with App(folder, GRADIO_TEMP_DIR=str(folder / "gradio"), **space, **desk.environment) as app:
         yield app
         app.kill()  # Quicker than unloading the models.
 

@@ -39,7 +39,7 @@ def test_a_quick_turn_overtakes_a_slow_one_and_stop_ends_the_generation(visitor,
 def test_closing_the_tab_ends_the_generation(visitor, desk):
     asked = begin_endless_answer(visitor, desk)
     visitor.page.close()
-    assert asked.hung_up.wait(60)
+    assert asked.hung_up.wait(30)
 
 
 def test_a_booking_runs_once_when_confirmed_and_never_when_declined(visitor, desk):

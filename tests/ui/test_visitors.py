@@ -93,7 +93,7 @@ def test_an_upload_is_its_senders_alone_and_never_lies_in_gradios_folder(visit, 
     assert upload().status_code == 401
     [path] = upload(**{"x-switchboard-token": "a" * 20}).json()
     assert httpx.get(f"{public_app.url}/gradio_api/file={path}", trust_env=False).status_code == 404
-    sent = {"path": path, "orig_name": "note.txt", "meta": {"_type": "gradio.FileData"}}
+    sent = {"path": path, "orig_name": "note.txt", "size": 4, "meta": {"_type": "gradio.FileData"}}
     assert "did not arrive" in public_app.event("insights_evaluate", sent, x_switchboard_token="b" * 20).text
 
     people = visit(public_app), visit(public_app)

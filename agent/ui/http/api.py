@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
@@ -55,14 +56,34 @@ class OptionalArguments:
 
 
 class DisconnectMiddleware:
-    """Leaves an event in the request's state, which is set if the client goes before its reply has ended."""
+    """Tells the handlers when a client has gone, which Gradio does not always notice.
+
+    A request's `state.left` is set if its client goes before the reply has ended, and `state.listeners` counts the open
+    streams of each browser tab.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+        self._app, self._listeners = app, Counter[str | None]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if not (scope.get("method") == "POST" and ANSWERED_AT_ONCE.search(scope["path"])):
+        if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        Request(scope).state.listeners = self._listeners
+        if scope["path"].endswith("/gradio_api/queue/data"):
+            return await self._stream(scope, receive, send)
+        if scope["method"] == "POST" and ANSWERED_AT_ONCE.search(scope["path"]):
+            return await self._call(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+    async def _stream(self, scope: Scope, receive: Receive, send: Send) -> None:
+        tab = Counter([Request(scope).query_params.get("session_hash")])
+        self._listeners += tab
+        try:
+            await self._app(scope, receive, send)
+        finally:
+            self._listeners -= tab
+
+    async def _call(self, scope: Scope, receive: Receive, send: Send) -> None:
         left = Request(scope).state.left = asyncio.Event()
         messages: asyncio.Queue[Message] = asyncio.Queue(1)
 

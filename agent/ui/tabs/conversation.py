@@ -69,7 +69,7 @@ class ConversationView:
         try:
             while True:
                 running = [each for each in self.runs.of(visit.user, conversation) if not each.ended.done()]
-                for watched in running:
+                for watched in running if visit.is_watching else ():
                     watched.keep_alive()
                 frame = await self.frame(visit, conversation, first, chosen)
                 is_last = self._followers.get(tab) is own
