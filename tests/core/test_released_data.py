@@ -13,7 +13,7 @@ from agent import Settings
 from agent.store import open_store
 from tests.support.servers import Redis
 
-RELEASED = sorted((Path(__file__).parents[1] / "data" / "released").glob("*.tar*"))
+RELEASED = sorted((Path(__file__).parents[1] / "data" / "released").glob("*.zip"))
 
 
 @pytest.mark.parametrize("archive", RELEASED, ids=lambda archive: archive.stem)
