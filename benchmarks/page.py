@@ -43,7 +43,7 @@ TIMED = """(wanted) => {
 
 
 def on_screen(page: Page, message: str, wanted: dict[str, str]) -> float:
-    box = page.locator("#message textarea, #message input")
+    box = page.locator("#message textarea, #message input:not([type=file])")
     box.fill(message)
     page.evaluate(TIMED, wanted)
     box.press("Enter")
