@@ -83,7 +83,7 @@ def test_overlapping_marks_neither_repeat_nor_lose_text():
 
 def test_a_failure_is_told_before_what_is_still_loading(view):
     statuses = {"router": Status("classifier", "loading", progress=0.4), "model": Status("big", "failed", "Bad key.")}
-    pill, details = view.render("status", "en", statuses=statuses).split("</button>")
+    pill, details = view.render("status", "en", statuses=statuses, is_server=False).split("</button>")
     assert "failed" in pill
     assert "Bad key." in details
     assert "40%" in details

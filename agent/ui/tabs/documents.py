@@ -28,7 +28,7 @@ class Documents:
                 self.formats = html()
                 self.into = gr.Dropdown([], value=None, label=t("into"), allow_custom_value=True, elem_id="into")
                 self.added = UploadList(page, place, "added")
-                self.library = table(elem_id="library", column_widths=["36%", "22%", "42%"])
+                self.library = table(elem_id="library", column_widths=["34%", "28%", "38%"])
                 self.notes = html(value=LOADING)
                 with gr.Row(elem_classes="fields", elem_id="chosen-file"):
                     self.file = gr.Dropdown([], value=None, label=t("file"), min_width=140)

@@ -60,7 +60,7 @@ class Header:
         is_loading = any(status.state in ("idle", "loading") for status in statuses.values())
         documents = statuses["documents"].state
         return {
-            self.pill: visit.render("status", statuses=statuses),
+            self.pill: visit.render("status", statuses=statuses, is_server=visit.assistant.model.is_server),
             self.timer: LOADING_SECONDS if is_loading else SETTLED_SECONDS,
             self.indexed: documents if documents in ("ready", "failed") else "",
         }
