@@ -123,7 +123,7 @@ def answering(folder: Path, bare: SentenceTransformer, passages: int) -> None:
             # The wording differs a little, because the models remember recent texts.
             answer, embedding = medians(quoted, lambda question: assistant.ask(f"{question}?"), bare.encode)
             name = f"a quoted answer in {language} among {passages:,} passages, to one embedding"
-            report(name, answer, embedding, "ms", at_most=25)
+            report(name, answer, embedding, "ms", at_most=15 if language == "English" else 25)
         embedding, routing = medians(assistant.tools["llm"].examples[::40], bare.encode, assistant.route)
         report(f"one embedding, to an open question among {passages:,}", embedding, routing, "ms", at_least=0.8)
 
