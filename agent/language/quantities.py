@@ -239,7 +239,7 @@ class QuantityFinder:
 
     def _is_code(self, at: int) -> bool:
         """Digits that are joined to the letters before them, as in A4 and Q3, but not in rs20, x4 or 5ft10."""
-        joined = CODE.search(self.plain[: self.tokens[at].start()][-12:]) if is_digits(self.tokens[at][0]) else None
+        joined = CODE.search(self._before(at)) if is_digits(self.tokens[at][0]) else None
         return bool(joined and joined[0] != "x" and not ((unit := self._unit(at - 1)) and _is_money(unit[0])))
 
     def _rate_after(self, noun: int) -> tuple[str, int, int] | None:

@@ -83,8 +83,10 @@ def figures_of(turns: Iterable[Turn]) -> Figures | None:
 
 def _route_of(call: ModelCall, turn: Turn) -> str:
     """A user's route, or a workflow, calls the model through one of the default tools."""
+    if call.purpose == "route":
+        return ""
     chosen = [each.tool for each in turn.decision.calls]
-    return "" if call.purpose == "route" else call.purpose if call.purpose in chosen or not chosen else chosen[0]
+    return call.purpose if call.purpose in chosen or not chosen else chosen[0]
 
 
 def _latency(times: list[float]) -> Latency:
