@@ -16,13 +16,11 @@ from agent import Assistant, Settings
 from agent.text import MAX_MESSAGE
 from benchmarks.documents import Prose
 from benchmarks.measure import report
+from knowledge.calibration.material import written_libraries
 
 LENGTHS = (290, 500, 2000, MAX_MESSAGE)
 """Many parsers give up at 300 characters, so just under that is their worst."""
-ORDINARY = {
-    "en": ["How many days of annual leave do I get?", "When must I hand in my expenses?", "Can I work from home?"],
-    "zh": ["我有多少天年假？", "报销单要在什么时候提交？", "可以在家办公吗？"],
-}
+ORDINARY = ["How many days of annual leave do I get?", "When must I hand in my expenses?", "Can I work from home?"]
 SHAPES = [
     ("", "report{}.pdf "),
     ("summarise ", "lease.txt, "),
@@ -89,11 +87,15 @@ def prepare(assistant: Assistant, folder: Path) -> dict[str, float]:
     prose = Prose(folder)
     (folder / "lease.txt").write_text("\n\n".join(f"1.{number} {prose.paragraph()}" for number in range(1, 30)))
     (folder / "sales.csv").write_text("Region,Amount\nNorth,5\nSouth,7\nEast,9\n")
-    for name in ("lease.txt", "sales.csv"):
+    chinese = next(library for library in written_libraries() if library.is_chinese)
+    for name, text in chinese.files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    for name in ("lease.txt", "sales.csv", *chinese.files):
         assistant.knowledge.add(folder / name)
     for text in ("what is the hotel limit?", "住宿标准是多少？", "time in Quito", "3 feet in metres", "total Amount"):
         assistant.ask(text)  # Each loads a model or a table.
-    return {key: statistics.mean(cost(assistant, text) for text in texts) for key, texts in ORDINARY.items()}
+    ordinary = {"en": ORDINARY, "zh": [asked.say[0] for asked in chinese.questions if asked.answers][:6]}
+    return {key: statistics.mean(cost(assistant, text) for text in texts) for key, texts in ordinary.items()}
 
 
 def main() -> None:

@@ -39,13 +39,12 @@ Quoter = Callable[[LabelledQuestion], tuple[str, list[str]]]
 
 
 def retrievers(encoder: Encoder) -> dict[str, Retriever]:
-    def retriever(effort: Effort | None = None, *, eight_bit: bool | None = None) -> Retriever:
-        return Retriever(encoder, *(Reranker(kind, eight_bit=eight_bit) for kind in MODELS), effort=effort)
+    def retriever(effort: Effort | None = None, *, dtype: str | None = None) -> Retriever:
+        return Retriever(encoder, *(Reranker(kind, dtype=dtype) for kind in MODELS), effort=effort)
 
     return {
         "Switchboard": retriever(),
-        "at 32 bits": retriever(eight_bit=False),
-        "both at 8 bits": retriever(eight_bit=True),
+        "at 32 bits": retriever(dtype="float32"),
         "12 candidates": retriever(MORE),
         "12, with no early stop": retriever(replace(MORE, sure=math.inf)),
         "6 candidates": retriever(replace(MORE, candidates=6)),

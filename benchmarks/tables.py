@@ -60,28 +60,36 @@ def measure(assistant: Assistant, path: Path, rows: int) -> tuple[float, float]:
     return ready, peak
 
 
+def write_distinct_text(path: Path, chance: random.Random) -> None:
+    with path.open("w") as file:
+        file.write("Title,Author,Topic,Place,Source,Remark\n")
+        for _ in range(19_000):
+            cells = (" ".join("".join(chance.choices(string.ascii_lowercase, k=7)) for _ in range(5)) for _ in range(6))
+            file.write(",".join(cells) + "\n")
+
+
 def beside_distinct_text(assistant: Assistant, folder: Path) -> None:
-    """Unrelated questions, from a user who has a large table and from one who has a short text."""
-    chance = random.Random(2)
-    words = ["".join(chance.choices(string.ascii_lowercase, k=7)) for _ in range(570_000)]
-    lines = (",".join(" ".join(words[n : n + 5]) for n in range(at, at + 30, 5)) for at in range(0, len(words), 30))
-    (table := folder / "notes.csv").write_text("\n".join(["Title,Author,Topic,Place,Source,Remark", *lines]))
-    (text := folder / "notes.txt").write_text(" ".join(words[:600]))
-    for user in ("warm", "text"):
-        assistant.knowledge.add(text, user=user)
-    for thing in THINGS:  # The models' own buffers grow with the first few questions.
-        assistant.ask(f"Why is the {thing} not green?", user="warm")
+    """Unrelated questions, from users who each have a large table and from as many who have a short text."""
+    chance, tables = random.Random(2), {thing: folder / f"notes{at}.csv" for at, thing in enumerate(THINGS)}
+    for thing, table in tables.items():
+        write_distinct_text(table, chance)
+        (text := folder / "notes.txt").write_text(table.read_text()[:4800].replace(",", " "))
+        for user in (f"warm {thing}", f"text {thing}"):
+            assistant.knowledge.add(text, user=user)
+        assistant.ask(f"Why is the {thing} not green?", user=f"warm {thing}")  # The models' own buffers grow at first.
     gc.collect()
     before = psutil.Process().memory_info().rss
-    assistant.knowledge.add(table, user="table")
-    questions = [question.format(thing) for thing in THINGS for question in UNRELATED]
-    # Each is worded its own way, so that neither finds the other's embedding in a cache.
-    asking = (lambda said: assistant.ask(said, user="table"), lambda said: assistant.ask(f"So, {said}", user="text"))
-    for name, own in (("the first unrelated question", questions[:1]), ("a later one", questions[1:])):
-        with_table, without = medians(own, *asking)
+    for thing, table in tables.items():
+        assistant.knowledge.add(table, user=f"table {thing}")
+    for name, questions in (("the first unrelated question", UNRELATED[:1]), ("a later one", UNRELATED[1:])):
+        with_table, without = medians(
+            [(thing, question.format(thing)) for thing in THINGS for question in questions],
+            lambda asked: assistant.ask(asked[1], user=f"table {asked[0]}"),
+            lambda asked: assistant.ask(f"So, {asked[1]}", user=f"text {asked[0]}"),  # The encoder remembers texts.
+        )
         report(f"{name}, beside no table", with_table, without, "ms", at_most=1.5)
-    growth = psutil.Process().memory_info().rss - before
-    report("the app's growth, beside the file", growth / 2**20, table.stat().st_size / 2**20, "MB", at_most=3)
+    growth, size = psutil.Process().memory_info().rss - before, sum(table.stat().st_size for table in tables.values())
+    report("the app's growth, beside the files", growth / 2**20, size / 2**20, "MB", at_most=3)
 
 
 def wide_beside_long(assistant: Assistant, folder: Path) -> None:

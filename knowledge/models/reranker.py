@@ -1,8 +1,6 @@
 """The cross-encoder, which reads a question together with a text and scores whether the text answers it."""
 
 import math
-import re
-import warnings
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cache, partial
@@ -10,7 +8,7 @@ from functools import cache, partial
 from knowledge.common.errors import Unavailable
 from knowledge.common.queue import Queue
 from knowledge.common.status import Status
-from knowledge.models.loading import Loader, batches, readable
+from knowledge.models.loading import Loader, readable
 
 MODELS = {
     "english": "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -20,16 +18,22 @@ MAX_TOKENS = 400
 """Of a question and a passage together. It holds nearly any passage whole."""
 QUESTION_TOKENS = 64
 """A longer question is read by its start and its end, since it is read again with every passage."""
-BATCH_TOKENS = 1024
+BATCH = 4
 MAX_WAITING = 64
-QUANTIZED = re.compile("attention|intermediate")
-"""The layers that may work in 8 bits. Each block's last one sees outliers, which 8 bits would blur."""
+
+
+def precision() -> str:
+    """bfloat16 takes half the time on a processor that computes in it, and is far slower on any other."""
+    import torch
+
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # Older versions of torch cannot tell.
+    return "bfloat16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else "float32"
 
 
 class _CrossEncoder:
-    """sentence-transformers' `CrossEncoder`, with long questions abridged and texts of like length read together."""
+    """sentence-transformers' `CrossEncoder`, with long questions abridged."""
 
-    def __init__(self, name: str, is_local: bool, *, eight_bit: bool) -> None:
+    def __init__(self, name: str, is_local: bool, *, dtype: str | None) -> None:
         import torch
         from sentence_transformers import CrossEncoder
 
@@ -39,14 +43,8 @@ class _CrossEncoder:
             max_length=MAX_TOKENS,
             local_files_only=is_local,
             activation_fn=torch.nn.Identity(),
-            model_kwargs={"dtype": "float32"},
+            model_kwargs={"dtype": dtype or precision()},
         )
-        if eight_bit and "fbgemm" in torch.backends.quantized.supported_engines:  # x86 alone
-            encoder, config = self.model.model.base_model.encoder, torch.ao.quantization.per_channel_dynamic_qconfig
-            linear = (name for name, layer in encoder.named_modules() if isinstance(layer, torch.nn.Linear))
-            chosen = {name: config for name in linear if QUANTIZED.search(name)}
-            with warnings.catch_warnings(action="ignore"):  # that its successor is a package of its own
-                torch.ao.quantization.quantize_dynamic(encoder, chosen, inplace=True)
 
     def abridged(self, question: str) -> str:
         question, half = readable(question, MAX_TOKENS), QUESTION_TOKENS // 2
@@ -56,29 +54,23 @@ class _CrossEncoder:
         return f"{question[: spans[half][0]]} {question[spans[-half][0] :]}"
 
     def scores(self, question: str, texts: Sequence[str]) -> dict[str, float]:
-        pairs, scores = [(question, readable(text, MAX_TOKENS)) for text in texts], dict[str, float]()
-        tokens = self.model.tokenizer(pairs, truncation=True, max_length=MAX_TOKENS)["input_ids"] if pairs else []
-        for rows in batches(tokens, BATCH_TOKENS):
-            read = self.model.predict([pairs[row] for row in rows], batch_size=len(rows), show_progress_bar=False)
-            scores |= {texts[row]: float(score) for row, score in zip(rows, read, strict=True)}
-        return scores
+        pairs = [(question, readable(text, MAX_TOKENS)) for text in texts]
+        scores = self.model.predict(pairs, batch_size=BATCH, show_progress_bar=False).tolist() if pairs else []
+        return dict(zip(texts, scores, strict=True))
 
 
 @cache
-def _loader(name: str, eight_bit: bool) -> Loader[_CrossEncoder]:
+def _loader(name: str, dtype: str | None) -> Loader[_CrossEncoder]:
     """One that fails is not tried again, because a question would have to wait for each try."""
-    return Loader("reranker", [name], partial(_CrossEncoder, eight_bit=eight_bit), retry_seconds=math.inf)
+    return Loader("reranker", [name], partial(_CrossEncoder, dtype=dtype), retry_seconds=math.inf)
 
 
 class Reranker:
     """It loads on first use. If it cannot, its status says why, and searches go without it."""
 
-    def __init__(
-        self, kind: str, name: str | None = None, *, eight_bit: bool | None = None, remembered: int = 4096
-    ) -> None:
-        """By default only the English one works in 8 bits: the other's scores would move four times as far."""
+    def __init__(self, kind: str, name: str | None = None, *, dtype: str | None = None, remembered: int = 4096) -> None:
         self.kind, self._remembered = kind, remembered
-        self._loader = _loader(name or MODELS[kind], kind == "english" if eight_bit is None else eight_bit)
+        self._loader = _loader(name or MODELS[kind], dtype)
         self._questions = Queue("questions about documents", MAX_WAITING)
         self._recent: OrderedDict[tuple[str, str], float] = OrderedDict()
 

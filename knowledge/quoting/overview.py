@@ -1,12 +1,12 @@
 """The sentences that stand for a whole document."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knowledge.ingest.splitting import Chunk
-from knowledge.models.encoder import Encoder, Vectors, unit
+from knowledge.models.encoder import Encoder, unit
 from knowledge.quoting.quotes import Excerpt
 from knowledge.records import Quote
 from knowledge.search.candidates import LocatedPassage
@@ -36,12 +36,14 @@ def overview(
         return _fit(chunks[number].body, encoder.similarity(float(vectors[number] @ centre)), is_first=number == 0)
 
     chosen = (max(part.tolist(), key=fit) for part in np.array_split(list(vectors), min(parts, len(vectors))))
-    return [_key_sentence(Excerpt(LocatedPassage(record, chunks, number)), centre, encoder) for number in chosen]
+    excerpts = [Excerpt(LocatedPassage(record, chunks, number)) for number in chosen]
+    texts = [text for excerpt in excerpts for text in excerpt.own]
+    similarities = dict(zip(texts, encoder.similarity(encoder.embed_all(texts) @ centre).tolist(), strict=True))
+    return [_key_sentence(excerpt, similarities) for excerpt in excerpts]
 
 
-def _key_sentence(excerpt: Excerpt, centre: Vectors, encoder: Encoder) -> Quote:
-    similarities = encoder.similarity(encoder.embed_all(excerpt.own) @ centre).tolist()
-    fits = [_fit(text, similarities[number], is_first=number == 0) for number, text in enumerate(excerpt.own)]
+def _key_sentence(excerpt: Excerpt, similarities: Mapping[str, float]) -> Quote:
+    fits = [_fit(text, similarities[text], is_first=number == 0) for number, text in enumerate(excerpt.own)]
     return excerpt.quote([int(np.argmax(fits))])
 
 

@@ -131,15 +131,9 @@ def _cleaned_row(row: Sequence[str]) -> Row:
 
 def _cleaned(cell: str) -> str:
     text = joined(cell.splitlines()) if "\n" in cell else cell.strip()
-    return (
-        text
-        if type(cell) is str
-        else cell
-        if text == cell
-        else MergedAcross(text)
-        if isinstance(cell, MergedAcross)
-        else text
-    )
+    if text == cell:
+        return cell  # It may be marked as merged.
+    return MergedAcross(text) if isinstance(cell, MergedAcross) else text
 
 
 def _once(row: Row) -> Row:
@@ -172,12 +166,11 @@ def _names(heads: list[Row]) -> Row:
 
 
 def _has_units(top: list[Row]) -> bool:
-    """Whether the row under the header has no label, and only such as "kg" or "$", each above a figure."""
+    """Whether the row under the header has no label, and only such as "kg", "$" or a dash, each above a figure."""
     if len(top) < 3 or top[1][0]:
         return False
     triples = [each for each in zip_longest(*top, fillvalue="") if each[1].strip("-–")]
-    fitting = [name and UNIT.fullmatch(unit) and FIGURE.fullmatch(below) for name, unit, below in triples]
-    return bool(fitting) and all(fitting)
+    return all(name and UNIT.fullmatch(unit) and FIGURE.fullmatch(below) for name, unit, below in triples)
 
 
 def _stacked(table: list[Row]) -> Iterator[list[Row]]:

@@ -29,6 +29,8 @@ PLAUSIBLE = 0.12
 LIKELY = 0.06
 """A passage with this chance of being the right one has its sentences read."""
 MAX_READ = 3
+LONG_QUESTION = 240
+"""In characters of English. A question is read again with each sentence, so a longer one gets one passage's alone."""
 MOST_KEYWORDS = 0.7
 """A sentence with the amount asked for and this share of the keywords is quoted with its close rivals alone."""
 MANY, SHORTNESS = 60, 0.28
@@ -122,9 +124,12 @@ class Search:
     @cached_property
     def sentences(self) -> list[tuple[Scored[Candidate], Excerpt, list[Scored[int]]]]:
         """The likely passages, each with its sentences' numbers, best first."""
-        likely = [self.ranking[0], *(scored for scored in self.ranking[1:MAX_READ] if scored.probability >= LIKELY)]
+        is_long = len(self.question.text) > scaled(LONG_QUESTION, self.question.text)
+        rivals = [] if is_long else self.ranking[1:MAX_READ]
+        likely = [self.ranking[0], *(scored for scored in rivals if scored.probability >= LIKELY)]
         excerpts = [Excerpt(scored.item, scored.probability) for scored in likely]
-        return [(scored, excerpt, self._read(excerpt)) for scored, excerpt in zip(likely, excerpts, strict=True)]
+        read = self._read([text for excerpt in excerpts for text in excerpt.own])
+        return [(scored, each, self._sentences(each, read)) for scored, each in zip(likely, excerpts, strict=True)]
 
     @cached_property
     def quotes(self) -> list[Quote]:
@@ -185,15 +190,14 @@ class Search:
     def _reranker(self) -> Reranker | None:
         return self.reranker if self.reranker and self.reranker.load() else None
 
-    def _read(self, excerpt: Excerpt) -> list[Scored[int]]:
-        texts = excerpt.own
+    def _read(self, texts: Sequence[str]) -> dict[str, tuple[float, float]]:
+        """Each text's reranker score and similarity. The models are quicker with all the sentences at once."""
         similarities = self.encoder.similarity(self.encoder.embed_all(texts) @ self.question.vector).tolist()
-        rows = [
-            signals.of_sentence(self.question, text, score, similarity, is_first=number == 0)
-            for number, (text, score, similarity) in enumerate(
-                zip(texts, self._reranked(texts), similarities, strict=True)
-            )
-        ]
+        return dict(zip(texts, zip(self._reranked(texts), similarities, strict=True), strict=True))
+
+    def _sentences(self, excerpt: Excerpt, read: Mapping[str, tuple[float, float]]) -> list[Scored[int]]:
+        texts = excerpt.own
+        rows = [signals.of_sentence(self.question, text, *read[text], is_first=n == 0) for n, text in enumerate(texts)]
         return self._ranked(range(len(texts)), texts, rows, f"{self.kind}.sentences")
 
     def _reranked(self, texts: Sequence[str]) -> list[float]:

@@ -43,3 +43,8 @@ def test_requests_past_the_limit_are_left_out_and_the_rest_answered(assistant):
     turn = assistant.ask(" ".join(f"What is {number}*11?" for number in range(1, MAX_CALLS + 3)))
     assert [result.value for result in turn.results] == [str(number * 11) for number in range(1, MAX_CALLS + 1)]
     assert turn.decision.left_out == 2
+
+
+def test_a_request_that_is_repeated_word_for_word_is_one_call(shared_assistant):
+    calls = shared_assistant.route("time in Oslo. time in Oslo. time in Oslo. time in Lima.").calls
+    assert [call.tool for call in calls] == ["time", "time"]

@@ -50,6 +50,8 @@ def find_parts(request: Request, tools: Toolset, classify: Callable[[str], Class
         return _dictated(found[0], request, tools) if found else []
     parts: list[Part] = []
     for part in _runs(found, request, tools, classify):
+        if parts and _repeats(parts[-1], part, request.message):
+            continue
         if parts and _belongs_with(parts[-1], part, request.message):
             parts[-1] = parts[-1].up_to(part)
         else:
@@ -162,6 +164,11 @@ def _stands_apart(before: Part, part: Part, message: str) -> bool:
     return (
         bool(before.claim or part.claim) and is_joined and size(unread) >= 3 and not words().qualifier.match(texts[1])
     )
+
+
+def _repeats(before: Part, part: Part, message: str) -> bool:
+    """A request that is said twice in a row, word for word, is one."""
+    return bool(part.claim) and message[slice(*before.span)] == message[slice(*part.span)]
 
 
 def _belongs_with(before: Part, part: Part, message: str) -> bool:

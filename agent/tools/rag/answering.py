@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from agent.contract import Request
 from agent.language import places
+from agent.router.classify.ngrams import abridged
 from agent.text import code
 from agent.tools.rag import clauses, memory, reading, remarks, wording
 from agent.tools.rag.clauses import Lookup
@@ -70,6 +71,8 @@ def _search(knowledge: Knowledge, request: Request, scope: RequestScope, cited: 
 
     def find(documents: Sequence[str] | None) -> Findings:
         subject = (cited and cited.subject) or question.subject
+        if len(request.text) > MAX_PROVED:  # The router has searched for the same words, so this costs little.
+            subject = abridged(subject)
         findings = knowledge.find(subject, earlier=earlier, documents=documents, user=request.user)
         return findings if not cited or all(map(cited.admits, findings.passages[:1])) else Findings()
 
