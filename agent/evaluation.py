@@ -16,6 +16,8 @@ BINS = 10
 
 
 class RoutedMessage(Record):
+    """A labelled message, and where the router sent it."""
+
     row: Labelled
     got: str
     stage: str

@@ -13,6 +13,8 @@ Span = tuple[int, int]
 
 
 class Record(BaseModel):
+    """The base of all that is stored with a turn."""
+
     model_config = ConfigDict(frozen=True)
 
 

@@ -70,6 +70,8 @@ class Quote:
 
 @dataclass(frozen=True)
 class Coverage:
+    """How likely it is that the documents cover a question, and the passage that says so."""
+
     probability: float
     """That the user's documents answer the question, or plainly are its subject."""
     passage: Passage | None
@@ -82,6 +84,8 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Findings:
+    """The passages and quotes for a question, and how likely it is that they answer it."""
+
     passages: tuple[Passage, ...] = ()
     """The best, however weak, best first."""
     quotes: tuple[Quote, ...] = ()

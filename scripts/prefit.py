@@ -13,14 +13,18 @@ from agent.router.classify import arrays
 from agent.router.classify.arrays import Arrays, Cache
 from agent.router.classify.fitting import Fitter
 from agent.router.router import Router
-from agent.tools.calculator.stories import solving
+from agent.tools.calculator.stories import solving as sum_stories
 from agent.tools.llm import abilities
 from agent.tools.prefit import PREFITTED, roles_file, trained_roles
 from agent.tools.registry import default_training_data
-from agent.tools.time import stories
+from agent.tools.time.stories import solving as time_stories
+from agent.tools.time.stories.mentions import mentions
 from knowledge.models.encoder import DEFAULT, Encoder
 
-TAGGERS = {"calculator": (solving.training_examples, quantities), "time": (stories.training_examples, stories.mentions)}
+TAGGERS = {
+    "calculator": (sum_stories.training_examples, quantities),
+    "time": (time_stories.training_examples, mentions),
+}
 used = {roles_file(tool).name for tool in TAGGERS}
 
 

@@ -38,6 +38,8 @@ def tokenize(text: str) -> list[Token]:
 
 
 class Production(NamedTuple):
+    """What one pattern of a rule builds, and its rank among those that match alike."""
+
     rank: int
     """Where two match the same words, the earlier one wins."""
     build: Callable[..., Any]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agent.language.numbers import number_words
 from agent.records import Span
-from agent.text import simplified, toml_beside
+from agent.text import HAN, simplified, toml_beside
 
 READ = "¤"
 WORD = re.compile("[a-z]+")
@@ -43,6 +43,8 @@ def shared() -> dict[str, str]:
     return {
         "month": names("month_name"),
         "weekday": rf"{names('english_weekday')}(?:(?<=day)s)?\b",
+        "chinese_weekday": f"(?:周|星期|礼拜)[{''.join(re.findall(HAN, str(dates['weekday_figure'])))}]",
+        "numeral": rf"[\d{''.join(filter(HAN.match, number_words()['in-dates']))}十]",
         "number": rf"(?:\d|[二两三四五六七八九十]|\b{_either([*several, 'dozen', 'hundred', 'thousand'])}\b)",
     }
 

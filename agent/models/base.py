@@ -35,6 +35,8 @@ class OnlyThought(ModelError):
 
 @dataclass(frozen=True)
 class Reply:
+    """What a model wrote, and why it stopped if it did not finish."""
+
     text: str
     """What the model wrote, without its `<think>` part."""
     raw: str

@@ -8,7 +8,8 @@ from agent.records import Result, Turn
 from agent.routes.route import Route, say
 from agent.runtime.threads import in_thread
 from agent.text import literal
-from agent.tools import llm, rag
+from agent.tools.llm.answering import answer as answer_by_model
+from agent.tools.rag.answering import answer as answer_from_documents
 from agent.tools.registry import Services
 
 ICONS = {"reply": "📌", "prompt": "✨", "documents": "📖"}
@@ -26,14 +27,14 @@ async def _answer(route: Route, services: Services, request: Request) -> Result:
     if route.reply:
         return Result(text=literal(route.reply), value=route.reply)
     if route.prompt:
-        result = await llm.answer(services.model, request, route.prompt, route.model)
+        result = await answer_by_model(services.model, request, route.prompt, route.model)
     else:
         try:
             await in_thread(services.knowledge.searched, route.scope, user=request.user)
         except ValueError as cause:
             return Result(ok=False, text=literal(say("no_documents", request.language, name=route.name, cause=cause)))
         confined = replace(request, documents=request.documents or route.scope, history=_as_rag(request, route))
-        result = await rag.answer(services.knowledge, services.model, False, confined)
+        result = await answer_from_documents(services.knowledge, services.model, False, confined)
     return result.model_copy(update={"tool": route.name})
 
 

@@ -39,6 +39,8 @@ class Taught:
 
 
 class Routebook:
+    """Reads and changes each user's routes, and keeps the cascade that they make."""
+
     def __init__(
         self,
         cascade: Cascade,

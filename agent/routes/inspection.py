@@ -29,6 +29,8 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class Point:
+    """An example's place on the map."""
+
     route: str
     text: str
     x: float
@@ -38,6 +40,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Move:
+    """A message that a change would send elsewhere."""
+
     message: str
     before: Sequence[str]
     after: Sequence[str]

@@ -25,6 +25,8 @@ class Progress:
 
 @dataclass
 class Monitor:
+    """Holds a running turn's latest state, and wakes its watchers when that changes."""
+
     state: TurnState
     watchers: set[Callable[[], None]] = field(default_factory=set)
     _texts: dict[int, str] = field(default_factory=dict)

@@ -40,6 +40,8 @@ Answers = Mapping[int, Sequence[bool]]
 
 
 class Turns:
+    """Begins turns, corrections and confirmations, and saves each when it ends."""
+
     def __init__(self, graph: Graph, store: Store, tracing: Tracing, tools: Toolset, *, log_messages: bool) -> None:
         self._graph, self._store, self._tracing = graph, store, tracing
         self._tools, self._log_messages = tools, log_messages

@@ -19,6 +19,8 @@ from knowledge import Knowledge
 
 @dataclass(frozen=True)
 class Services:
+    """What an assistant shares among its tools."""
+
     settings: Settings
     model: Model
     knowledge: Knowledge

@@ -17,6 +17,8 @@ GAP, FAN = 12, 38
 
 @dataclass(frozen=True)
 class Box:
+    """A node's place in the drawing."""
+
     name: str
     x: float
     y: float

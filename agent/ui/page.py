@@ -36,6 +36,8 @@ def t(key: str) -> Any:
 
 
 class Page:
+    """What every tab is given: the assistant, the Blocks, and the parts that lie outside the tabs."""
+
     def __init__(self, assistant: Assistant, demo: gr.Blocks) -> None:
         self.assistant, self.demo, self.view, self.uploads = assistant, demo, View(assistant), Uploads()
         add_endpoints(assistant)

@@ -17,6 +17,8 @@ UNDECIDED = Decision(calls=(), stage="fallback", confidence=0, scores={})
 
 @dataclass(eq=False)
 class WatchedTurn:
+    """A running turn, which is stopped once no page has drawn it for a while."""
+
     user: str
     conversation: str
     run: Run

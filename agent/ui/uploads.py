@@ -22,7 +22,7 @@ Choice = Literal["replace", "both"]
 
 
 class Cancelled(Exception):
-    pass
+    """Raised in the indexer's thread, to end an upload that its user has taken back."""
 
 
 @dataclass(eq=False)

@@ -40,6 +40,8 @@ class LabelledQuestion:
 
 @dataclass(frozen=True)
 class Case:
+    """A labelled question, with its search in one library."""
+
     library: str
     asked: LabelledQuestion
     search: Search

@@ -26,7 +26,7 @@ def precision() -> str:
     """bfloat16 takes half the time on a processor that computes in it, and is far slower on any other."""
     import torch
 
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # Older versions of torch cannot tell.
+    capabilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}  # not in 2.8
     return "bfloat16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else "float32"
 
 

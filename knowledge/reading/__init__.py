@@ -55,6 +55,8 @@ OLD_OFFICE = bytes.fromhex("d0cf11e0")
 
 @dataclass(frozen=True)
 class Content:
+    """All that was read from one file."""
+
     sections: list[Section]
     layouts: list[Layout]
     tables: list[Table]

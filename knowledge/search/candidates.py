@@ -46,6 +46,8 @@ class LocatedPassage:
 
 @dataclass(frozen=True)
 class Candidate(LocatedPassage):
+    """A passage that a search has found, with its scores before reranking."""
+
     similarity: float
     bm25: float
     is_foreign: bool

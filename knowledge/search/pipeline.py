@@ -51,6 +51,8 @@ class Effort:
 
 @dataclass(frozen=True)
 class Scored(Generic[Item]):
+    """A passage or a sentence, with its signals and the score that one step gave them."""
+
     item: Item
     signals: Signals
     score: float

@@ -57,6 +57,8 @@ Typed = dict[str, str]
 
 
 class Cells(NamedTuple):
+    """One column: its description, its cells as written, and their typed values."""
+
     column: Column
     texts: list[str | None]
     """As they stand. A blank cell is None here and in `values`."""

@@ -167,6 +167,8 @@ def _view(name: str, schema: Schema, table: str) -> str:
 
 
 class Query:
+    """One plan as SQL, with its bound values."""
+
     def __init__(self, schema: Schema, plan: QueryPlan, table: str) -> None:
         self._schema, self._plan = schema, plan
         self.values: list[object] = []

@@ -85,6 +85,8 @@ class QueryPlan(BaseModel):
 
 @dataclass(frozen=True)
 class Outcome:
+    """What running a plan gave: its results, and the rows behind them."""
+
     results: list[tuple[str | None, Decimal | str | None]]
     """A label and a value: for each group; for each different cell that was looked up; or one with no label."""
     matched: int

@@ -26,6 +26,8 @@ DATE_PARTS = frozenset({"year", "quarter", "month", "week", "day", "dow", "isodo
 
 
 class Constant(NamedTuple):
+    """A literal in a model's query, which has to be traced to the conversation."""
+
     text: str
     is_string: bool
     is_compared: bool

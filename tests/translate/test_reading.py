@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.contract import Request
-from agent.tools.translate import parse
+from agent.tools.translate.answering import parse
 from agent.tools.translate.reading import read
 
 

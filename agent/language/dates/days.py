@@ -33,6 +33,8 @@ def occurrence(of: Callable[[int], Iterable[date]], today: date, lean: Lean, rea
 
 @dataclass(frozen=True)
 class FromToday:
+    """So many days from today: "tomorrow" is 1."""
+
     days: int = 0
 
     def on(self, today: date, lean: Lean) -> date:
@@ -88,6 +90,8 @@ class Month:
 
 @dataclass(frozen=True)
 class InMonth:
+    """A day by its place in a month: "3 March", or "the last Friday of May"."""
+
     month: Month
     day: int
     """-1 is the last. With `counting`, the first, second or last of those weekdays."""

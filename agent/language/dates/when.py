@@ -72,6 +72,8 @@ class Clock:
 
 @dataclass(frozen=True)
 class When:
+    """A day, a time of day or a run of days as it was said. Any part may be missing."""
+
     day: Day | None = None
     clock: Clock | None = None
     part: DayPart | None = None

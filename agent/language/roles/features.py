@@ -14,6 +14,8 @@ STOP = re.compile(r"[，。；！？]|[,.;!?](?=\s|$)")
 
 
 class Mentioned(Protocol):
+    """What the models need to know of a quantity or a date."""
+
     @property
     def span(self) -> Span: ...
     @property

@@ -20,6 +20,8 @@ WEIGHT = 0.55
 
 
 class Labelling(NamedTuple):
+    """What a message asks, and a role for each of its mentions."""
+
     probability: float
     asked: str
     roles: tuple[str, ...]

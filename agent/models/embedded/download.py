@@ -46,6 +46,8 @@ def _fetch(name: str, progress: Callable[[int, int], None]) -> Path:
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
+        """A progress bar that reports its share and draws nothing."""
+
         def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
             super().__init__(total=total, initial=initial, file=io.StringIO())
 

@@ -32,6 +32,8 @@ OTHER_TALK = 300
 
 
 class FewShot:
+    """A small router of its own, whose routes claim a message from the fitted tools."""
+
     def __init__(self, routes: Mapping[str, Sequence[str]], background: Fitter, embed: Embed | None = None) -> None:
         talk, self._background = background.texts, background
         dataset = Dataset(routes, other_talk=talk[:: math.ceil(len(talk) / OTHER_TALK)])

@@ -36,6 +36,8 @@ EVERYDAY, EVERYDAY_SLOPE = 0.65, 6
 
 @dataclass(frozen=True)
 class Classification:
+    """Each tool's probability for one message, with what it rests on."""
+
     scores: dict[str, float]
     """By tool."""
     prediction: Prediction

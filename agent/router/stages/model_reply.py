@@ -19,6 +19,8 @@ class UnusableReply(Exception):
 
 @dataclass(frozen=True)
 class Proposal:
+    """A call as the model gave it, before the guard has checked it."""
+
     tool: str
     input: str | None
 

@@ -12,6 +12,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Claim:
+    """A tool, and its parser's reading of a request."""
+
     tool: str
     reading: Reading
 

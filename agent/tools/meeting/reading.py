@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from agent.language import places
-from agent.language.dates import Clock, Duration, When
+from agent.language.dates import Clock, Duration, When, schedules
 from agent.language.dates.meanings import PARTS
 from agent.language.patterns import READ, MaskedText, folded
 from agent.text import Language
 from agent.tools.meeting.details import Details, UnsettledTime, say
-from agent.tools.meeting.times import clock_in, length_in, take_times, with_times
+from agent.tools.meeting.times import length_in, take_times, with_times
 from agent.tools.meeting.vocabulary import words
 from agent.tools.meeting.zones import take_zone
 
@@ -83,7 +83,7 @@ def amended(details: Details, message: str, now: datetime) -> Details | None:
     zone = take_zone(text, now)
     whens, timing = take_times(text, details.language)
     rest = words["reply_padding"].sub(" ", text.folded).strip()
-    if rest and not any(when.clock for when in whens) and (clock := clock_in(rest)):
+    if rest and not any(when.clock for when in whens) and (clock := schedules.clock_in(rest)):
         whens, rest = [*whens, When(clock=clock)], ""
     if rest or not (whens or timing or zone is not None):
         return None

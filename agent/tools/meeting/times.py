@@ -9,14 +9,14 @@ from typing import Any
 
 from agent.language import dates
 from agent.language.dates import Clock, DateError, DateMention, Duration, When
-from agent.language.dates.days import FromToday, InMonth, Weekday
+from agent.language.dates.days import FromToday, Weekday
+from agent.language.dates.schedules import take_range, take_repetition
 from agent.language.patterns import READ, MaskedText
 from agent.records import Span
 from agent.text import Language
 from agent.tools.meeting.details import LONGEST, Details, say
 from agent.tools.meeting.vocabulary import words
 
-REPEATS = ("weekdays", "daily", "fortnightly", "monthly", "weekly")
 MOST_MONTHS = 120
 
 
@@ -26,13 +26,13 @@ def take_times(text: MaskedText, language: Language = "en") -> tuple[list[When],
     if (asked := words["reminder"].search(text.folded)) and (lead := length_in(asked[0])):
         text.mask(asked.span())
         found["reminder"] = lead.length
-    if day := _take_day_of_month(text):
-        found |= {"repeat": "monthly", "day_of_month": (day.day, day.counting), "day": None, "needs_day": False}
-    elif repeat := _take_repeat(text):
-        found |= {"repeat": repeat, "day_of_month": None}
+    if repetition := take_repetition(text, not_after=words["before_subject"]):
+        found |= {"repeat": repetition.frequency, "day_of_month": None}
+        if day := repetition.day:
+            found |= {"day_of_month": (day.day, day.counting), "day": None, "needs_day": False}
     if text.mask_all(words["all_day"]):
         found["all_day"] = True
-    start, until = _take_range(text)
+    start, until = take_range(text)
     whens = [When(clock=start)] if until and start else []
     found |= {"until": until, "length": None} if until else {}
     for said, span in _own(text, dates.scan(_for_scanning(text.folded)), found, language):
@@ -89,58 +89,10 @@ def _describes(text: str, span: Span, subject_start: int, following: int) -> boo
     return bool(is_led) or not words["after_subject"].match(text[span[1] : following])
 
 
-def _take_day_of_month(text: MaskedText) -> InMonth | None:
-    """ "The first Monday of every month", "monthly on the 15th", 每月最后一个周五."""
-    every, named = _repeating(text, "monthly"), words["day_of_month"].search(text.folded)
-    if not (every and named):
-        return None
-    said = dates.read(f"{named[0]} of January" if named[0].isascii() else f"1月{named[0]}")
-    if not (isinstance(said, When) and isinstance(said.day, InMonth)):
-        return None
-    if said.day.counting is not None and said.day.day > 4:  # Most months have no fifth Monday.
-        return None
-    for span in (*every, named.span()):
-        text.mask(span)
-    return said.day
-
-
-def _repeating(text: MaskedText, repeat: str) -> list[Span]:
-    said = words[repeat].finditer(text.folded)
-    return [each.span() for each in said if not words["before_subject"].search(text.folded, 0, each.start())]
-
-
-def _take_repeat(text: MaskedText) -> str | None:
-    for repeat in REPEATS:
-        if spans := _repeating(text, repeat):
-            for span in spans:
-                text.mask(span)
-            return repeat
-    return None
-
-
 def _for_scanning(text: str) -> str:
     text = words["not_a_time"].sub(lambda found: READ * len(found[0]), text)
     text = re.sub(r"(?<=\d)-(?=[mhd])", " ", text)  # 30-minute
     return words["after_length"].sub(lambda found: found[0].replace(" on", " ; ").replace(" from", " ; at"), text)
-
-
-def _take_range(text: MaskedText) -> tuple[Clock | None, Clock | None]:
-    """The two ends of "2-3:30pm". A Chinese start is left in the text, with the day that leads it."""
-    found = words["range"].search(text.folded) or words["range_zh"].search(text.folded)
-    if not found or ((month := words["before_range"].search(text.folded, 0, found.start())) and not month["day"]):
-        return None, None
-    start, end = (
-        clock_in(said) for said in (found.groupdict().get("start") or found.groupdict().get("after"), found["end"])
-    )
-    if end:
-        text.mask(found.span())
-    return start, end
-
-
-def clock_in(text: str | None) -> Clock | None:
-    """The clock time that a text is, where one is expected: so even a bare "3"."""
-    when = text and (dates.read(f"at {text}") or dates.read(text))
-    return when.clock if isinstance(when, When) else None
 
 
 def with_times(details: Details, whens: list[When], now: datetime) -> Details:

@@ -6,6 +6,7 @@ from functools import cache
 from zoneinfo import ZoneInfo
 
 from agent.language import places
+from agent.language.dates import schedules
 from agent.language.grammar import Chart, Grammar
 from agent.language.patterns import MaskedText
 from agent.text import language_of
@@ -40,7 +41,7 @@ def _take_named(text: MaskedText, now: datetime) -> str | int | None:
             words["before_zone"].search(text.folded, 0, token.start) and not _is_place(text, token.start, end)
         ):
             zone = zone_of(names()[matches[max(matches)]], now, language_of(text.typed))
-            clock = (words["repeating"].search(text.folded) and zone.region) or zone.clock
+            clock = (schedules.words["repeating"].search(text.folded) and zone.region) or zone.clock
             text.mask((token.start, suffix.end() if suffix else end))
             offset = clock.utcoffset(None) or timedelta()
             return clock.key if isinstance(clock, ZoneInfo) else offset // timedelta(minutes=1)

@@ -16,6 +16,8 @@ MAX_REQUEST = 80
 
 @dataclass(frozen=True)
 class Topic:
+    """What to search for, without words such as "according to my notes"."""
+
     subject: str
     explicit: bool
     """The message itself points at the documents."""

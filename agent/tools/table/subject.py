@@ -8,8 +8,8 @@ from agent.contract import RECENT, Request
 from agent.language.dates import Period, span_of
 from agent.language.units import units
 from agent.records import Record, Value
-from agent.tools.table.choices import LIKELY
-from agent.tools.table.lexicon import Lexicon, lexicon
+from agent.tools.table.reading.choices import LIKELY
+from agent.tools.table.reading.lexicon import Lexicon, lexicon
 from knowledge.tables import Column, Filter, Outcome, QueryPlan, Schema
 
 NAME = "table"
@@ -17,6 +17,8 @@ SIGNS = {"$": "USD", "£": "GBP", "€": "EUR", "¥": "CNY", "元": "CNY", "₹"
 
 
 class Subject(Record):
+    """The table, plan and filters of an earlier answer."""
+
     table: str
     """Its key."""
     plan: QueryPlan

@@ -1,7 +1,6 @@
 """The time tool: clocks and calendars the world over, from offline data.
 
-A request is cut into pieces (pieces.py, vocabulary.toml), read as a question (questions.py, conversation.py),
-or else as a story (stories.py), and answered (clocks.py, calendars.py).
+A request is read as a question (reading/), or else as a story (stories/), and answered (clocks.py, calendars.py).
 """
 
 from pathlib import Path

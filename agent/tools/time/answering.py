@@ -14,14 +14,15 @@ from agent.proposals import Refused
 from agent.records import Result, Value
 from agent.runtime.threads import in_thread
 from agent.text import Language, literal
-from agent.tools.time import calendars, checking, clocks, deadlines
+from agent.tools.time import calendars, checking, clocks
 from agent.tools.time.context import TimeAnswer, TimeContext
-from agent.tools.time.conversation import ParsedTimeRequest, understand
-from agent.tools.time.pieces import Segmenter, TimePiece, cues, grammar
-from agent.tools.time.questions import TimeQuestion, question_of
-from agent.tools.time.sentence import GLUE, NEEDS_CONTEXT, TimeSentence
-from agent.tools.time.spelling import respelled
-from agent.tools.time.stories import leans_on_the_rest, story_in, story_offers, tagger
+from agent.tools.time.reading import deadlines
+from agent.tools.time.reading.conversation import ParsedTimeRequest, understand
+from agent.tools.time.reading.pieces import Segmenter, TimePiece, cues, grammar
+from agent.tools.time.reading.questions import TimeQuestion, question_of
+from agent.tools.time.reading.sentence import GLUE, NEEDS_CONTEXT, TimeSentence
+from agent.tools.time.reading.spelling import respelled
+from agent.tools.time.stories.solving import leans_on_the_rest, story_in, story_offers, tagger
 from agent.tools.time.zones import Where, say
 
 LONGEST_REQUEST = 300

@@ -12,9 +12,9 @@ from agent.language.quantities import quantities
 from agent.language.values import amounts_in
 from agent.proposals import Refused
 from agent.text import literal
-from agent.tools.time.conversation import ParsedTimeRequest
-from agent.tools.time.questions import question_of
-from agent.tools.time.sentence import sentence_of
+from agent.tools.time.reading.conversation import ParsedTimeRequest
+from agent.tools.time.reading.questions import question_of
+from agent.tools.time.reading.sentence import sentence_of
 from agent.tools.time.zones import say
 
 RESTATING = (

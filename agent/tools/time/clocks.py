@@ -10,7 +10,7 @@ from agent.language.dates import Duration, is_repeated, is_skipped, write_durati
 from agent.language.places import Place
 from agent.text import literal
 from agent.tools.time.context import TimeAnswer, TimeContext, capitalised, hours_value
-from agent.tools.time.sentence import NOW
+from agent.tools.time.reading.sentence import NOW
 from agent.tools.time.zones import Zone
 
 WEEKS_AHEAD = 54

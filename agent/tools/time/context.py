@@ -10,7 +10,7 @@ from agent.language.dates.days import FromToday
 from agent.language.dates.holidays import Holiday
 from agent.language.places import Place
 from agent.text import Language
-from agent.tools.time.questions import TimeQuestion
+from agent.tools.time.reading.questions import TimeQuestion
 from agent.tools.time.zones import HERE, Where, Zone, say, zone_of
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from agent.contract import Request
 from agent.text import HAN, Language, language_of
-from agent.tools.translate.grammar import MarkedText, grammar
 from agent.tools.translate.languages import codes_in, names
+from agent.tools.translate.vocabulary import MarkedText, grammar
 
 QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "『": "』", "«": "»", "《": "》", "`": "`"}
 KANA = re.compile(r"[\u3040-\u30ff]")

@@ -39,7 +39,10 @@ def has_verb(text: str) -> bool:
 
 @cache
 def _grammar() -> Grammar:
-    return Grammar({**rules(), "word": _words()["word"], "connector": _words()["connector"]}, MEANINGS)
+    names = {number: str(rule).partition("|")[0] for number, rule in rules()["month_name"].items() if number.isdigit()}
+    months = {number: name for number, name in names.items() if name != "may"}  # It is more often the verb.
+    own = {"word": _words()["word"], "connector": _words()["connector"], "plain_month": months}
+    return Grammar({**rules(), **own}, MEANINGS)
 
 
 def cut(text: str) -> list[WeatherPiece]:

@@ -26,6 +26,8 @@ TESTS: dict[str, Callable[[Hour], bool]] = {
 
 
 class Check(Record):
+    """One condition on the weather, such as "not raining" or "above 20°C"."""
+
     name: str
     """One of TESTS, or `above` or `below`."""
     negated: bool = False

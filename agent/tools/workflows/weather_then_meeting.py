@@ -9,8 +9,9 @@ from agent.language import places
 from agent.language.patterns import MaskedText, folded
 from agent.records import Span
 from agent.text import Language
-from agent.tools import meeting
 from agent.tools.meeting.details import Details, UnsettledTime
+from agent.tools.meeting.reading import amended, is_change, is_command
+from agent.tools.meeting.reading import read as read_meeting
 from agent.tools.weather.forecast import Hour
 from agent.tools.weather.pieces import gate
 from agent.tools.weather.reading import WeatherQuestion, is_place_reply
@@ -51,7 +52,7 @@ def read(request: Request) -> WeatherMeetingPlan | None:
     text = request.text
     if len(text) > LONGEST or not (gate().search(text.lower()) or words["if"].search(text.lower())):
         return None
-    if not meeting.is_command(text) or not (halves := _halves(text)):
+    if not is_command(text) or not (halves := _halves(text)):
         return None
     sentence, language = WeatherSentence.of(halves.weather), request.language
     condition = _condition(halves.weather)
@@ -89,8 +90,7 @@ def _halves(text: str) -> Halves | None:
             goes_on and words["supposing"].search(plain, 0, start) and words["also"].match(clause)
         )
         if words["if_so"].fullmatch(clause) or (
-            not meeting.is_command(clause)
-            and (is_condition or _is_about_weather(text[start:end], clause, goes_on=goes_on))
+            not is_command(clause) and (is_condition or _is_about_weather(text[start:end], clause, goes_on=goes_on))
         ):
             about_weather.append((start, end))
         elif words["other_request"].match(clause):
@@ -100,7 +100,7 @@ def _halves(text: str) -> Halves | None:
         "".join(character if is_inside == wanted else " " for character, is_inside in zip(text, inside, strict=True))
         for wanted in (True, False)
     )
-    is_both = (WeatherSentence.of(weather).topic or words["fine"].search(weather.lower())) and meeting.is_command(rest)
+    is_both = (WeatherSentence.of(weather).topic or words["fine"].search(weather.lower())) and is_command(rest)
     return Halves(weather, rest) if is_both else None
 
 
@@ -139,10 +139,10 @@ def _bare(text: str) -> str:
 
 def _meeting(text: str, weather: WeatherSentence, request: Request) -> tuple[Details, bool]:
     """The meeting, and whether the weather is wanted for its time. Either half may say when that is."""
-    alone = meeting.read(text, request.now, request.language, request.recalled("date")).details
+    alone = read_meeting(text, request.now, request.language, request.recalled("date")).details
     if not (times := weather.said("time")):
         return alone, not weather.unread_times
-    both = meeting.read(f"{text}, {', '.join(times)}", request.now, request.language).details
+    both = read_meeting(f"{text}, {', '.join(times)}", request.now, request.language).details
     agree = both.doubt == alone.doubt and not weather.unread_times
     return (both if agree else alone), agree
 
@@ -150,9 +150,9 @@ def _meeting(text: str, weather: WeatherSentence, request: Request) -> tuple[Det
 def _replied(plan: WeatherMeetingPlan, request: Request) -> WeatherMeetingPlan | None:
     """The plan with the time or the place that a step asked for, or with another time."""
     was_asked = any(result.asks for result in request.history[-1].results)
-    if not (was_asked or meeting.is_change(request.text)):
+    if not (was_asked or is_change(request.text)):
         return None
-    if details := meeting.amended(plan.meeting, request.text, request.now):
+    if details := amended(plan.meeting, request.text, request.now):
         return plan.model_copy(update={"meeting": details})
     if (
         was_asked
@@ -160,7 +160,7 @@ def _replied(plan: WeatherMeetingPlan, request: Request) -> WeatherMeetingPlan |
         and len(request.text) <= LONGEST
         and is_place_reply(sentence := WeatherSentence.of(request.text))
     ):
-        details = meeting.amended(plan.meeting, ", ".join(sentence.said("time")), request.now) or plan.meeting
+        details = amended(plan.meeting, ", ".join(sentence.said("time")), request.now) or plan.meeting
         weather = plan.weather.model_copy(update={"places": sentence.places[:1]})
         return plan.model_copy(update={"weather": weather, "meeting": details})
     return None

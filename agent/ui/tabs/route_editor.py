@@ -20,6 +20,8 @@ PAST_TURNS, REPLAYED, REPLAYED_FOR_VISITORS = 1000, 150, 40
 
 
 class Change(BaseModel):
+    """A change to the routes that waits to be reviewed and saved."""
+
     removed: list[str]
     added: list[Route]
 

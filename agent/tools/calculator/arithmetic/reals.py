@@ -36,6 +36,8 @@ class InsufficientPrecision(Exception):
 
 
 class Precision(Protocol):
+    """A way to work with irrational values, to a known accuracy."""
+
     epsilon: Any
 
     def convert(self, value: Fraction) -> Any: ...
@@ -66,6 +68,8 @@ def _inexact(precision: Precision, value: Fraction) -> Real:
 
 
 class Floats:
+    """The quick precision: the machine's own floating point."""
+
     epsilon = 2.0**-51
 
     def convert(self, value: Fraction) -> float:

@@ -24,6 +24,8 @@ MOST_STARTS = 6
 
 @dataclass(frozen=True)
 class Sum:
+    """A request for arithmetic, read into a tree."""
+
     tree: Node
     follows: bool = False
     bare: bool = False

@@ -36,6 +36,8 @@ class WordProblem:
 
 @dataclass(frozen=True)
 class Story:
+    """One reading of a word problem: its tree, its unit, and how likely it is."""
+
     told: WordProblem
     tree: Node | None = None
     """None where something is `missing`."""

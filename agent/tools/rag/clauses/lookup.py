@@ -19,6 +19,8 @@ ByReference = Mapping[Reference, Sequence[Clause]]
 
 @dataclass(frozen=True)
 class Lookup:
+    """The clauses that a request cites, and what the documents have under those numbers."""
+
     cited: ClauseRequest
     found: ByReference
     documents: Sequence[Document]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from agent.models.history import shortened, tokens
-from agent.tools.table.mentions import TableMention
+from agent.tools.table.reading.mentions import TableMention
 from agent.tools.table.restating import titles
 from knowledge.tables import Column, Schema
 from knowledge.tables.plan import ENTRY

@@ -16,10 +16,10 @@ from agent.proposals import Refused
 from agent.records import Result, Value
 from agent.runtime.threads import in_thread
 from agent.tools.table import wording
-from agent.tools.table.choosing import LONGEST
-from agent.tools.table.mentions import mentions
 from agent.tools.table.proposed import describing
 from agent.tools.table.proposed.literals import AllowedLiterals
+from agent.tools.table.reading.choosing import LONGEST
+from agent.tools.table.reading.mentions import mentions
 from agent.tools.table.subject import NAME, amount, unit_of
 from agent.tools.table.wording import Cell, say
 from knowledge import Knowledge, Unavailable

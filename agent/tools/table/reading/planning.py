@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from agent.tools.table.choices import DOUBTFUL, Choices
-from agent.tools.table.conditions import RANKS, Unanswerable
-from agent.tools.table.lexicon import HINT, PART, Lexicon
-from agent.tools.table.mentions import TableMention
-from agent.tools.table.questions import EXTREME, QuestionReader
+from agent.tools.table.reading.choices import DOUBTFUL, Choices
+from agent.tools.table.reading.conditions import RANKS, Unanswerable
+from agent.tools.table.reading.lexicon import HINT, PART, Lexicon
+from agent.tools.table.reading.mentions import TableMention
+from agent.tools.table.reading.questions import EXTREME, QuestionReader
+from agent.tools.table.reading.targets import Fields, is_kind
 from agent.tools.table.subject import Subject, period_of
-from agent.tools.table.targets import Fields, is_kind
 from knowledge.tables import Filter, QueryPlan
 from knowledge.tables.plan import Operation
 

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from agent.language import places
 from agent.language.places.place import key_of
-from agent.tools.time.pieces import TimePiece, grammar
+from agent.tools.time.reading.pieces import TimePiece, grammar
 
 WORD = re.compile(r"[A-Za-z]+")
 SHORTEST = 4

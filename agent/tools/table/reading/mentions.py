@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from agent.language.dates import Period
 from agent.language.numbers import NumberReader
-from agent.tools.table.cells import CellIndex, Search
-from agent.tools.table.lexicon import FAINT, PART, WHOLE, Lexicon, lexicon
+from agent.tools.table.reading.cells import CellIndex, Search
+from agent.tools.table.reading.lexicon import FAINT, PART, WHOLE, Lexicon, lexicon
 from agent.tools.table.vocabulary import Phrase, StemmedToken, phrase, tokens, vocabulary
 from knowledge.tables import MOST_MATCHES, Schema
 

@@ -6,9 +6,9 @@ from agent.language.dates import Duration, Lean, When
 from agent.language.dates.days import CountedFrom, Day, FromToday, InMonth, Weekday
 from agent.language.dates.holidays import Holiday
 from agent.language.places import Place
-from agent.tools.time.direction import ends_of
-from agent.tools.time.pieces import cues
-from agent.tools.time.sentence import NOW, TimeSentence
+from agent.tools.time.reading.direction import ends_of
+from agent.tools.time.reading.pieces import cues
+from agent.tools.time.reading.sentence import NOW, TimeSentence
 from agent.tools.time.zones import HERE, UserZone, Where
 
 TODAY = When(FromToday())

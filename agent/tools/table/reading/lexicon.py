@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from pathlib import PurePath
 from weakref import WeakKeyDictionary
 
-from agent.tools.table.cells import CellIndex
+from agent.tools.table.reading.cells import CellIndex
 from agent.tools.table.vocabulary import Phrase, holds, name_phrase, parts, phrase, vocabulary
 from knowledge.tables import Schema
 

@@ -12,9 +12,9 @@ from agent.language.dates import Duration, When
 from agent.language.dates.days import FromToday
 from agent.language.grammar import Chart
 from agent.records import Value
-from agent.tools.time.pieces import Segmenter, TimePiece, grammar
-from agent.tools.time.questions import DATE_WORDS, UNITS, TimeQuestion, question_of
-from agent.tools.time.sentence import NOW, TimeSentence, sentence_of
+from agent.tools.time.reading.pieces import Segmenter, TimePiece, grammar
+from agent.tools.time.reading.questions import DATE_WORDS, UNITS, TimeQuestion, question_of
+from agent.tools.time.reading.sentence import NOW, TimeSentence, sentence_of
 from agent.tools.time.zones import HERE
 
 ASKS_IN_FULL = re.compile(r"(?i)^wh|[几幾哪什]")

@@ -13,12 +13,12 @@ from dateutil.relativedelta import relativedelta
 from agent.contract import RECENT, Request
 from agent.language.dates import Period, periods
 from agent.records import Value
-from agent.tools.table.cells import Search
-from agent.tools.table.choices import DOUBTFUL, LIKELY, Choices, replay
-from agent.tools.table.conditions import Unanswerable
-from agent.tools.table.lexicon import FAINT, PART, WHOLE, lexicon
-from agent.tools.table.mentions import TableMention, mentions
-from agent.tools.table.planning import HARMLESS, Planner
+from agent.tools.table.reading.cells import Search
+from agent.tools.table.reading.choices import DOUBTFUL, LIKELY, Choices, replay
+from agent.tools.table.reading.conditions import Unanswerable
+from agent.tools.table.reading.lexicon import FAINT, PART, WHOLE, lexicon
+from agent.tools.table.reading.mentions import TableMention, mentions
+from agent.tools.table.reading.planning import HARMLESS, Planner
 from agent.tools.table.subject import Subject, period_of, subjects
 from agent.tools.table.vocabulary import CAMEL
 from knowledge.models.encoder import Encoder, Vectors

@@ -1,10 +1,10 @@
 """What a question asks of the rows that are left: a ranking, a count, a sum or a cell."""
 
-from agent.tools.table.choices import DOUBTFUL
-from agent.tools.table.conditions import RANKS, Unanswerable
-from agent.tools.table.lexicon import FAINT, HINT, PART, WHOLE
-from agent.tools.table.mentions import TableMention
-from agent.tools.table.targets import Fields, TargetReader, is_kind
+from agent.tools.table.reading.choices import DOUBTFUL
+from agent.tools.table.reading.conditions import RANKS, Unanswerable
+from agent.tools.table.reading.lexicon import FAINT, HINT, PART, WHOLE
+from agent.tools.table.reading.mentions import TableMention
+from agent.tools.table.reading.targets import Fields, TargetReader, is_kind
 from knowledge.tables import MOST_ROWS
 
 FREQUENT = ("common", "popular", "often", "frequent", "busiest", "used", "最常")

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from agent.tools.time.pieces import TimePiece
-from agent.tools.time.sentence import TimeSentence
+from agent.tools.time.reading.pieces import TimePiece
+from agent.tools.time.reading.sentence import TimeSentence
 from agent.tools.time.zones import HERE, Where
 
 ASKING = frozenset({"TIME", "DATE", "WHEN", "WHAT"})

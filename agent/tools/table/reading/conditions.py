@@ -5,9 +5,9 @@ from datetime import date
 from decimal import Decimal
 
 from agent.language.dates import Period
-from agent.tools.table.choices import DOUBTFUL, Choices
-from agent.tools.table.lexicon import FAINT, HINT, PART, WHOLE, Lexicon
-from agent.tools.table.mentions import COMPARING, TableMention
+from agent.tools.table.reading.choices import DOUBTFUL, Choices
+from agent.tools.table.reading.lexicon import FAINT, HINT, PART, WHOLE, Lexicon
+from agent.tools.table.reading.mentions import COMPARING, TableMention
 from knowledge.tables import Filter
 
 TRAILING = {"or_more": ">=", "or_less": "<="}

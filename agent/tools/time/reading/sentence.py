@@ -6,7 +6,7 @@ from agent.language import places
 from agent.language.dates import Duration, When
 from agent.language.dates.days import InMonth
 from agent.language.places import Place
-from agent.tools.time.pieces import Segmenter, TimePiece
+from agent.tools.time.reading.pieces import Segmenter, TimePiece
 from agent.tools.time.zones import HERE
 
 NOW = When()

@@ -9,10 +9,10 @@ from agent.language.negation import is_hedged
 from agent.language.patterns import folded
 from agent.language.quantities import quantities
 from agent.records import Value
-from agent.tools.time.conversation import ParsedTimeRequest
-from agent.tools.time.questions import question_of
-from agent.tools.time.sentence import NOW, sentence_of
-from agent.tools.time.stories import CUES
+from agent.tools.time.reading.conversation import ParsedTimeRequest
+from agent.tools.time.reading.questions import question_of
+from agent.tools.time.reading.sentence import NOW, sentence_of
+from agent.tools.time.stories.mentions import CUES
 from agent.tools.time.zones import say
 
 LONGEST = 200

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from agent.tools.table.choices import DOUBTFUL
-from agent.tools.table.conditions import MOST_YEARS, RANKS, ConditionReader, weight
-from agent.tools.table.lexicon import FAINT, HINT, PART, WHOLE
-from agent.tools.table.mentions import TableMention
+from agent.tools.table.reading.choices import DOUBTFUL
+from agent.tools.table.reading.conditions import MOST_YEARS, RANKS, ConditionReader, weight
+from agent.tools.table.reading.lexicon import FAINT, HINT, PART, WHOLE
+from agent.tools.table.reading.mentions import TableMention
 from agent.tools.table.vocabulary import phrase, vocabulary
 
 Fields = dict[str, Any]

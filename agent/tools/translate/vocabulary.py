@@ -1,4 +1,4 @@
-"""Finds the text and the languages in a request, by the frames of `grammar.toml`."""
+"""Finds the text and the languages in a request, by the frames of `vocabulary.toml`."""
 
 import re
 from collections.abc import Iterator
@@ -40,8 +40,10 @@ class MarkedText:
 
 
 class Frames:
+    """Sentence patterns with slots, such as "translate {text} into {target}"."""
+
     def __init__(self) -> None:
-        self._data = toml_beside(__file__, "grammar.toml")
+        self._data = toml_beside(__file__, "vocabulary.toml")
 
     def has_cue(self, message: str) -> bool:
         """A quick look that turns down most messages."""
