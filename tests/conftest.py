@@ -17,7 +17,6 @@ settings.load_profile("seeded")
 
 NOW = datetime(2026, 5, 12, 9, 0, tzinfo=UTC)
 SLOW = ("ui", "privacy", "faults", "knowledge", "models", "router", "specialists")
-HEAVY = ("test_crowd", "test_crashes", "test_machine", "test_real_models", "test_offline", "test_strain", "test_hosts")
 
 
 def pytest_xdist_setupnodes():
@@ -36,8 +35,23 @@ def pytest_collection_modifyitems(items):
     for item in items:
         folder = item.path.parent.name
         item.add_marker(pytest.mark.xdist_group(folder if folder == "ui" else f"{folder}/{item.path.stem}"))
-        if item.path.stem in HEAVY:
-            item.add_marker(pytest.mark.heavy)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def vectors_computed_once():
+    """The real encoder's. Most tests begin by indexing the same sample documents."""
+    from knowledge.models.encoder import _SentenceEncoder
+
+    compute, known = _SentenceEncoder.vectors, {}
+
+    def vectors(network, batch):
+        if (key := (network, *(tuple(row.ids) for row in batch))) not in known:
+            known[key] = compute(network, batch)
+        return known[key].copy()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_SentenceEncoder, "vectors", vectors)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,8 @@ import pytest
 
 from scripts.crash import Ledger
 
+pytestmark = pytest.mark.heavy
+
 
 def test_after_kill_9_every_start_succeeds_and_nothing_confirmed_is_lost():
     said = subprocess.check_output(

@@ -4,9 +4,12 @@ import asyncio
 import re
 
 import httpx
+import pytest
 
 from tests.support.app import App
 from tests.support.model_server import ModelServer, Says
+
+pytestmark = pytest.mark.heavy
 
 VISITORS = 100
 LUNCH = "Where can I get a good lunch?"

@@ -13,6 +13,8 @@ from agent.store import open_store
 from tests.support.app import ROOT
 from tests.support.servers import Redis, eventually
 
+pytestmark = pytest.mark.heavy
+
 STORY = "tell me a long story"
 PROGRAM = f"""
 import asyncio

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.heavy
+
 ROOT = Path(__file__).parents[2]
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 

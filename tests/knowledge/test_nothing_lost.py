@@ -57,6 +57,7 @@ def killer():
         yield process
 
 
+@pytest.mark.heavy
 def test_a_kill_while_a_file_is_replaced_leaves_one_whole_version_and_loses_nothing_confirmed(place, killer):
     place.open().add(place.file("rooms.md", replacing.text_of(0)))
     place.opened.close()
@@ -87,6 +88,7 @@ def released(request, embedded):
             yield embedded
 
 
+@pytest.mark.heavy
 def test_a_migration_that_is_killed_goes_on_at_the_next_start_and_shows_its_progress(released, killer, monkeypatch):
     for step in ("upsert", "write", "commit"):
         print(json.dumps([str(released.root), released.url, f"opening {step}"]), file=killer.stdin, flush=True)

@@ -24,7 +24,7 @@ NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTION = "What is the capital of France? Answer in one short sentence."
 STORY = "Write a long story about a lighthouse."
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.heavy, pytest.mark.asyncio(loop_scope="module")]
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,8 @@ import pytest
 from tests.support.app import App
 from tests.support.servers import eventually, free_port, is_listening
 
+pytestmark = pytest.mark.heavy
+
 ASK, SUM = "/gradio_api/run/ask", {"data": ["17*23"]}
 PAGE = "https://assistant.example.invalid"
 NGINX = """

@@ -14,6 +14,8 @@ from agent import Settings
 from agent.models.embedded.download import download
 from tests.support.app import ROOT
 
+pytestmark = pytest.mark.heavy
+
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CUT_OFF = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 CALLS = "connect,sendto,sendmsg,sendmmsg,?open,openat,?creat,?mkdir,mkdirat"

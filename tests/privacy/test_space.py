@@ -97,6 +97,7 @@ def space(clone, hub, *arguments, typed=""):
     return subprocess.run(command, cwd=clone, env=os.environ | own, input=typed, capture_output=True, text=True)
 
 
+@pytest.mark.heavy
 def test_the_app_and_the_named_documents_are_listed_and_then_uploaded(clone, hub, tmp_path):
     done = space(clone, hub, "ada/desk", "menu.md", typed="y\n")
     assert done.returncode == 0, done.stderr
@@ -111,6 +112,7 @@ def test_the_app_and_the_named_documents_are_listed_and_then_uploaded(clone, hub
     assert "391" in subprocess.check_output([sys.executable, "app.py", "ask", "17*23"], cwd=tmp_path, text=True)
 
 
+@pytest.mark.heavy
 def test_without_a_yes_nothing_is_uploaded(clone, hub):
     before = dict(hub.files)
     done = space(clone, hub, "ada/desk", "my-documents", "--with", "routes.json")
@@ -118,6 +120,7 @@ def test_without_a_yes_nothing_is_uploaded(clone, hub):
     assert "knowledge/documents/pay.md" in done.stdout and "\n  routes.json" in done.stdout
 
 
+@pytest.mark.heavy
 def test_a_missing_space_is_named(clone, hub):
     done = space(clone, hub, "ada/other", "--yes")
     assert (done.returncode, "ada/other was not found" in done.stderr) == (2, True)

@@ -145,6 +145,7 @@ async def test_an_http_server_may_die_and_come_back_whatever_the_proxy_variables
     assert "may or may not" in result.text
 
 
+@pytest.mark.heavy
 async def test_no_child_outlives_an_app_that_is_killed(model_server, tmp_path):
     script = """
 import asyncio

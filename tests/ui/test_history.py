@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from agent.labelled import read_labelled
@@ -59,6 +60,7 @@ def test_insights_plot_and_export_the_turns_and_run_an_eval_file(visit, app):
     expect(person.panel).to_be_visible()
 
 
+@pytest.mark.heavy
 def test_a_correction_and_a_route_outlive_a_restart_and_can_be_undone(person, app, tmp_path):
     person.open("routes")
     person.upload("#import-routes", "routes.json", json.dumps({"routes": [HOURS]}))

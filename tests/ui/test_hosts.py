@@ -8,11 +8,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from agent.ui import RoutingPanel
 from tests.support.app import ROOT, App
 from tests.support.servers import free_port
+
+pytestmark = pytest.mark.heavy
 
 
 def test_the_page_and_the_endpoints_work_inside_another_app(visit, tmp_path):

@@ -13,6 +13,8 @@ from tests.support.app import App
 from tests.support.model_server import ModelServer, Says
 from tests.support.servers import Redis
 
+pytestmark = pytest.mark.heavy
+
 TOKEN = {"x_switchboard_token": "t" * 20}
 QUESTION = "How many days of annual leave do I get?"
 

@@ -123,6 +123,7 @@ def test_a_space_works_inside_another_sites_frame_with_the_token_that_the_browse
     expect(visit(public_app, storage_state={"origins": storage}).chat).to_contain_text("399")
 
 
+@pytest.mark.heavy
 def test_a_login_is_asked_for_and_a_socks_proxy_does_not_stop_the_start(visit, tmp_path, nowhere):
     proxies = dict.fromkeys(("ALL_PROXY", "all_proxy"), nowhere.replace("http", "socks"))
     with App(tmp_path, SWITCHBOARD_LOGINS="ann:pass:word, bob:other", HF_HUB_OFFLINE="1", **proxies) as app:
