@@ -20,7 +20,8 @@ def medians(items: Iterable[T], *works: Callable[[T], object]) -> list[float]:
 
 
 def report(name: str, ours: float, baseline: float, unit: str, *, at_most: float = 0, at_least: float = 0) -> None:
-    """Print one ratio beside its target."""
+    """Print one ratio, beside its target if it has one."""
     ratio = ours / baseline
     met, target = (ratio <= at_most, f"<= {at_most}") if at_most else (ratio >= at_least, f">= {at_least}")
-    print(f"{'ok  ' if met else 'MISS'} {name}: {ratio:.3g}x ({ours:.4g} / {baseline:.4g} {unit}; target {target})")
+    figures = f"{ours:.4g} / {baseline:.4g} {unit}" + (f"; target {target}" if at_most or at_least else "")
+    print(f"{'ok  ' if met else 'MISS'} {name}: {ratio:.3g}x ({figures})", flush=True)

@@ -1,20 +1,29 @@
 """How soon the page is served, and how much memory the loaded app holds."""
 
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import psutil
 
-from benchmarks.measure import report
+from benchmarks.measure import medians, report
 from knowledge.models.encoder import DEFAULT
 from knowledge.models.reranker import MODELS
 from tests.support.app import App
 
 BARE = Path(__file__).parent / "baselines" / "bare_gradio.py"
 STARTS = 3
-EVERY_TOOL = ("3 feet in metres", "time in Quito", "days until Easter", "What is the gate code?", "年假有多少天")
+DEPENDENCIES = "gradio, langgraph.graph, chromadb, sentence_transformers"
+EVERY_TOOL = (
+    "3 feet in metres",
+    "time in Quito",
+    "days until Easter",
+    "How many days of annual leave do I get?",
+    "年假有多少天",
+)
 
 
 def seconds_to_serve(app: App) -> float:
@@ -29,10 +38,14 @@ def seconds_to_answer(folder: str) -> float:
     """From the start of a process to its first answer from the documents."""
     began = time.perf_counter()
     with App(folder, SWITCHBOARD_CACHE_DIR=f"{folder}/cache") as app:
-        app.ask("What is the gate code?")
+        assert app.ask("How many days of annual leave do I get?")["results"][0]["sources"]
         seconds = time.perf_counter() - began
         app.kill()
     return seconds
+
+
+def import_dependencies() -> None:
+    subprocess.run([sys.executable, "-c", f"import os, {DEPENDENCIES}; os._exit(0)"], check=True)
 
 
 def megabytes(app: App) -> float:
@@ -42,6 +55,8 @@ def megabytes(app: App) -> float:
 def main(folder: str) -> None:
     first, later = seconds_to_answer(folder), seconds_to_answer(folder)
     report("the first answer of a first start, beside a later start's", first, later, "s", at_most=1.5)
+    answering, importing = medians(range(STARTS), lambda _: seconds_to_answer(folder), lambda _: import_dependencies())
+    report("the first answer from the documents, beside importing the dependencies", answering, importing, "ms")
     pairs = [
         (seconds_to_serve(App(folder, SWITCHBOARD_MODEL="")), seconds_to_serve(App(folder, script=BARE)))
         for _ in range(STARTS)

@@ -99,6 +99,13 @@ class QuantityFinder:
         if len(self.quantities) <= MOST_MARKED:
             self.quantities = [replace(each, marks=self._marks(each)) for each in self.quantities]
 
+    @property
+    def loose_currencies(self) -> set[str]:
+        """Those that are named with no number, as in "what's that in pounds?"."""
+        loose = (at for at, word in enumerate(self.words) if word and at not in self.taken)
+        named = (found[0] if (found := self._unit(at)) else "GBP" * (self.words[at] == "pound") for at in loose)
+        return set(filter(_is_money, named))
+
     def _marks(self, own: Quantity) -> str:
         def is_like(one: str, other: str) -> bool:
             return one in units() and other in units() and units()[one].kind == units()[other].kind

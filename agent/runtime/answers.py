@@ -37,7 +37,7 @@ def compose_answer(results: Iterable[Result], decision: Decision, language: Lang
     if decision.left_out:
         parts.append(say("left_out", language, taken=len(decision.calls), left=decision.left_out))
     # A model that is away fails the router and the tool alike, and the tool has said so.
-    return "\n\n".join(part for at, part in enumerate(parts) if part and not (at and part in parts[0]))
+    return "\n\n".join(part for at, part in enumerate(dict.fromkeys(parts)) if part and not (at and part in parts[0]))
 
 
 def as_written(results: Iterable[Result], language: Language) -> str:

@@ -68,6 +68,22 @@ def test_a_remark_or_a_question_that_cannot_be_answered_gets_no_value(shared_ass
     assert values(last(shared_assistant, said)) == []
 
 
+@pytest.mark.parametrize(
+    ("said", "offer"),
+    [
+        (
+            "the hotel is 120 euros a night for 3 nights, how much is that? >> what's that in pounds at 0.86?",
+            "360 * 0.86",
+        ),
+        ("3 nights at €120, what's the total? >> times 0.86 to get pounds", "3 * 120 * 0.86"),
+        ("酒店每晚120欧元，住3晚，一共多少钱？ >> 按7.8算是多少人民币？", "360 * 7.8"),
+    ],
+)
+def test_a_rate_of_exchange_is_offered_and_not_taken_for_a_new_price(shared_assistant, said, offer):
+    turn = last(shared_assistant, said)
+    assert values(turn) == [] and offer in turn.results[0].suggestions
+
+
 def test_the_answer_states_its_reading_and_the_calculator_gets_the_expression(shared_assistant):
     turn = last(shared_assistant, "the bill is 96 and there are 4 of us, how much each?")
     assert turn.decision.calls[0].input == "96/4"

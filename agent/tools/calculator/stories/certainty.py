@@ -9,7 +9,7 @@ from itertools import pairwise
 from agent.contract import RECENT, Request
 from agent.language.negation import is_hedged
 from agent.language.patterns import folded
-from agent.language.quantities import Quantity, is_year, quantities
+from agent.language.quantities import Quantity, QuantityFinder, is_year, quantities
 from agent.language.roles import NONE, QUESTION, STOP, labelled_beside, unlabelled
 from agent.language.units import units
 from agent.language.values import without_dates
@@ -45,7 +45,7 @@ def is_certain(story: Story, text: str, request: Request) -> bool:
     plain, parts, latest = folded(text), story.told.parts, carried.latest(request)
     if story.probability < SURE or story.asides or is_hedged(plain) or cue("relation").search(plain):
         return False
-    if not is_sound(story, text) or _turns_on_its_verbs(story, plain):
+    if not is_sound(story, text) or _turns_on_its_verbs(story, plain) or _names_another_currency(story, text):
         return False
     used = [value for value in latest if any(carried.as_quantity(value) == each for _, each in parts)]
     if used and not request.earlier("calculator") and cue("another").match(plain):
@@ -144,6 +144,12 @@ def _has_a_stray_factor(story: Story) -> bool:
     price, lengths = prices[0], [count for count in counts if count.kind == "length"]
     is_area = len(lengths) > 1 and price.per and not price.per.endswith("²")
     return bool(is_area or (price.per and price.kind not in ("money", "number") and not all(c.unit for c in counts)))
+
+
+def _names_another_currency(story: Story, text: str) -> bool:
+    """In "what's that in pounds at 0.86?", the figure is a rate of exchange, which no role stands for."""
+    is_money = story.unit in units() and units()[story.unit].kind == "money"
+    return (story.follows or is_money) and bool(QuantityFinder(text).loose_currencies - {story.unit})
 
 
 def _turns_on_its_verbs(story: Story, plain: str) -> bool:
