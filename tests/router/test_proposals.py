@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from agent.records import Attempt, Decision, Evidence, Result
+from agent.runtime.answers import compose_answer
 from tests.support.model_server import ModelServer, Silence
 
 STORY = "Nadia had 37 acorns in her 2 pockets. Her cousin gave her 26 more. How many acorns does she have now?"
@@ -42,6 +44,12 @@ def test_a_bad_reply_ends_as_with_no_model_and_says_why(make_assistant, reply, w
         turn = ask(make_assistant, server, STORY, model_timeout=1)
     assert [(result.tool, result.value) for result in turn.results] == [("calculator", None)]
     assert why in turn.answer
+
+
+def test_two_readings_that_failed_alike_get_one_note():
+    failed = Attempt(stage="model", decided=False, reason="model_unused", detail="It named no tool.")
+    decision = Decision(calls=(), stage="fallback", confidence=0, scores={}, evidence=Evidence(attempts=(failed,) * 2))
+    assert compose_answer([Result(tool="llm", text="Hello.")], decision, "en").count("reading was not used") == 1
 
 
 def test_the_clock_gets_the_message_unchanged_and_proves_the_restatement(make_assistant):
