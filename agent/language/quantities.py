@@ -289,5 +289,10 @@ def is_year(quantity: Quantity, text: str) -> bool:
     return any(found.start() <= start < found.end() <= end + 1 for found in cue("year").finditer(folded(text)))
 
 
+def is_label(quantity: Quantity, text: str) -> bool:
+    """Whether a number of this text says which one, and not how many: "clause 2.2", 第三条."""
+    return bool(cue("numbering").search(folded(text[: quantity.span[0]])))
+
+
 def quantities(text: str) -> list[Quantity]:
     return QuantityFinder(text).quantities

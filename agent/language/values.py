@@ -10,7 +10,7 @@ from functools import lru_cache
 from agent.language.dates import DateError, When, scan
 from agent.language.dates.days import InMonth, Weekday
 from agent.language.patterns import folded
-from agent.language.quantities import Quantity, cue, is_year, quantities
+from agent.language.quantities import Quantity, cue, is_label, is_year, quantities
 from agent.language.units import units
 from agent.records import Span, Value
 from knowledge.quoting.sentences import sentences
@@ -75,7 +75,7 @@ def _dates(text: str) -> list[tuple[When, Span]]:
 
 def _is_amount(quantity: Quantity, text: str) -> bool:
     """A number in words counts only with a unit: 一线城市 and "no one" hold none."""
-    is_name = cue("numbering").search(text[: quantity.span[0]]) or is_year(quantity, text)
+    is_name = is_label(quantity, text) or is_year(quantity, text)
     return bool(quantity.unit or quantity.text[0].isdecimal()) and quantity.unit != ":" and not is_name
 
 

@@ -131,6 +131,12 @@ def test_what_is_not_proved_gets_no_value(talk, said):
     assert exact(talk(said)) == []
 
 
+@pytest.mark.parametrize("message", ["What does clause 2.2 say?", "what is in Article 5?", "第3条规定的是多少"])
+def test_a_number_that_names_something_is_offered_in_no_sum(talk, message):
+    turn = talk(f"how long do I have to submit a claim? >> {message}")
+    assert exact(turn) == offered(talk, turn) == []
+
+
 def test_a_meeting_that_is_not_wanted_makes_no_file(talk):
     assert [(r.tool, r.files) for r in talk("I no longer need the call on Friday at 10").results] == [("llm", ())]
 

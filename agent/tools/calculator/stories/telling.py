@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.contract import Request
-from agent.language.quantities import is_year, quantities
+from agent.language.quantities import is_label, is_year, quantities
 from agent.language.roles import QUESTION
 from agent.records import Result, Value
 from agent.text import Language, literal
@@ -30,7 +30,9 @@ def stories_in(request: Request) -> list[Story]:
     if span and not (request.amends or request.steps) and re.search(r"\d", text[: span[0]] + text[span[1] :]):
         return []
     text, told = _solved(text, request)
-    stories = sorted([*told, *pairings(request)], key=lambda story: -story.probability)
+    read = [story for story in told if not _joins_a_label(story, text)]
+    paired = [story for story in pairings(request) if not _joins_a_label(story, request.text)]
+    stories = sorted([*read, *paired], key=lambda story: -story.probability)
     certain = [story for story in stories if story.tree and is_certain(story, text, request)]
     if len({evaluate(story.tree).digits for story in certain if story.tree}) != 1:
         return stories
@@ -91,6 +93,11 @@ def _solved(text: str, request: Request) -> tuple[str, Sequence[Story]]:
         later = solve(read) if numbers and QUESTION.search(text.lower()) and not QUESTION.search(said.lower()) else ()
     later = [replace(story, follows=True) for story in later if story.tree]
     return (read, later) if later else (text, stories)
+
+
+def _joins_a_label(story: Story, text: str) -> bool:
+    """After a price, "what does clause 2.2 say?" asks for no sum of the two."""
+    return story.follows and any(not each.unit and is_label(each, text) for _, each in story.told.parts)
 
 
 def _unanswered(request: Request) -> str:
