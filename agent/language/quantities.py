@@ -81,7 +81,7 @@ def _spellings() -> dict[str, str]:
     return {form: word for form, word in (plurals | WORDS["spellings"]).items() if form not in WORDS["units"]}
 
 
-def _is_money(unit: str) -> bool:
+def is_money(unit: str) -> bool:
     return unit in units() and units()[unit].kind == "money"
 
 
@@ -104,7 +104,7 @@ class QuantityFinder:
         """Those that are named with no number, as in "what's that in pounds?"."""
         loose = (at for at, word in enumerate(self.words) if word and at not in self.taken)
         named = (found[0] if (found := self._unit(at)) else "GBP" * (self.words[at] == "pound") for at in loose)
-        return set(filter(_is_money, named))
+        return set(filter(is_money, named))
 
     def _marks(self, own: Quantity) -> str:
         def is_like(one: str, other: str) -> bool:
@@ -232,7 +232,7 @@ class QuantityFinder:
             elif not unit:
                 value, unit, end = self._with_unit(value, end)
             if not unit and at and (sign := self._unit(at - 1)) and not self.words[at - 1].isalpha():
-                unit = sign[0] if _is_money(sign[0]) else ""
+                unit = sign[0] if is_money(sign[0]) else ""
             unit, _, per = WORDS["rates"].get(unit, unit).partition("/")
             size, after = 1, end
             if not per and (rate := self._per(end, bare=True) or (self.words[end].isalpha() and self._rate_after(end))):
@@ -247,7 +247,7 @@ class QuantityFinder:
     def _is_code(self, at: int) -> bool:
         """Digits that are joined to the letters before them, as in A4 and Q3, but not in rs20, x4 or 5ft10."""
         joined = CODE.search(self._before(at)) if is_digits(self.tokens[at][0]) else None
-        return bool(joined and joined[0] != "x" and not ((unit := self._unit(at - 1)) and _is_money(unit[0])))
+        return bool(joined and joined[0] != "x" and not ((unit := self._unit(at - 1)) and is_money(unit[0])))
 
     def _rate_after(self, noun: int) -> tuple[str, int, int] | None:
         """The "a day" of "30 pages a day"."""

@@ -68,11 +68,11 @@ def _search(knowledge: Knowledge, request: Request, scope: RequestScope, cited: 
     is_confined = bool(scope.chosen or (first and earlier and before.confined))
     is_pointed_at = is_confined or question.explicit or request.follows or request.forced or request.documents
     least = POINTED_AT if is_pointed_at else COVERED
+    subject = (cited and cited.subject) or question.subject
+    if len(request.text) > MAX_PROVED:  # The router has searched for the same words, so this costs little.
+        subject = abridged(subject)
 
     def find(documents: Sequence[str] | None) -> Findings:
-        subject = (cited and cited.subject) or question.subject
-        if len(request.text) > MAX_PROVED:  # The router has searched for the same words, so this costs little.
-            subject = abridged(subject)
         findings = knowledge.find(subject, earlier=earlier, documents=documents, user=request.user)
         return findings if not cited or all(map(cited.admits, findings.passages[:1])) else Findings()
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from agent.contract import RECENT, Request
 from agent.language.negation import is_hedged
 from agent.language.patterns import folded
-from agent.language.quantities import Quantity, QuantityFinder, is_year, quantities
+from agent.language.quantities import Quantity, QuantityFinder, is_money, is_year, quantities
 from agent.language.roles import NONE, QUESTION, STOP, labelled_beside, unlabelled
 from agent.language.units import units
 from agent.language.values import without_dates
@@ -148,8 +148,7 @@ def _has_a_stray_factor(story: Story) -> bool:
 
 def _names_another_currency(story: Story, text: str) -> bool:
     """In "what's that in pounds at 0.86?", the figure is a rate of exchange, which no role stands for."""
-    is_money = story.unit in units() and units()[story.unit].kind == "money"
-    return (story.follows or is_money) and bool(QuantityFinder(text).loose_currencies - {story.unit})
+    return (story.follows or is_money(story.unit)) and bool(QuantityFinder(text).loose_currencies - {story.unit})
 
 
 def _turns_on_its_verbs(story: Story, plain: str) -> bool:
